@@ -1,0 +1,64 @@
+package starhost
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Options say how a program is run. The zero value is the code profile with
+// no tools.
+type Options struct {
+	// Profile chooses the default dialect and limits, and how a program gives
+	// its result. Empty means [Code].
+	Profile Profile
+	// Dialect overrides the profile's.
+	Dialect Dialect
+	// Limits override the profile's.
+	Limits Limits
+	// Tools is what the program reaches through its tools object.
+	Tools Toolbox
+	// Search, if set, is the program's search function. It gets the JSON of
+	// the argument and returns {"tools": [{"name": …}, …], …}. It is called on
+	// the program's own goroutine, so it must be quick.
+	Search func(ctx context.Context, input json.RawMessage) (json.RawMessage, error)
+	// Now is the program's clock; nil means time.Now.
+	Now func() time.Time
+	// Random is the source of Math.random, in [0, 1); nil means the system's.
+	Random func() float64
+	// OwnProcess promises that the process does nothing but run this program.
+	// Only then can the execute profile measure the memory that is live;
+	// otherwise it counts all that is allocated, as the code profile does.
+	OwnProcess bool
+}
+
+// A Profile is a set of defaults.
+type Profile string
+
+// The profiles.
+const (
+	// Code gives the model the program's result, in the confined dialect.
+	Code Profile = "code"
+	// Execute gives the model what text(value) selects, in the standard
+	// dialect. A tool call resolves to the result's Data alone.
+	Execute Profile = "execute"
+)
+
+// A Dialect is how much of JavaScript a program may use.
+type Dialect string
+
+// The dialects.
+const (
+	// Confined leaves out prototypes, symbols and risky regular expressions.
+	Confined Dialect = "confined"
+	// Standard is JavaScript as Node runs it.
+	Standard Dialect = "standard"
+)
+
+// Dialect returns the dialect that the profile has by default.
+func (p Profile) Dialect() Dialect {
+	if p == Execute {
+		return Standard
+	}
+	return Confined
+}

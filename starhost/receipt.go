@@ -1,0 +1,82 @@
+package starhost
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// A Receipt is all that a model sees of a program.
+type Receipt struct {
+	// OK says whether the program ran to its end.
+	OK bool `json:"ok"`
+	// Value is the program's result, unless that is null.
+	Value json.RawMessage `json:"value,omitempty"`
+	// Text is what text(value) selected, in the execute profile.
+	Text []string `json:"text,omitempty"`
+	// Error is why the program failed.
+	Error *Error `json:"error,omitempty"`
+	// Logs are the console's lines.
+	Logs []string `json:"logs,omitempty"`
+	// Warnings tell of what went wrong without ending the program.
+	Warnings []Warning `json:"warnings,omitempty"`
+	// ToolCalls has each counted call, in the order of starting.
+	ToolCalls []ToolCall `json:"toolCalls"`
+	// Found names the tools that search returned.
+	Found []string `json:"found,omitempty"`
+	// Truncated says that something was cut to fit the limit output_bytes.
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// JSON returns the text to send to the model: compact, with no needless
+// escapes, and for a receipt from [Run] within the limit output_bytes.
+func (r Receipt) JSON() []byte {
+	if r.ToolCalls == nil {
+		r.ToolCalls = []ToolCall{}
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r); err != nil {
+		return Receipt{Error: &Error{Kind: InternalError, Message: "The receipt's value is not JSON"}}.JSON()
+	}
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+}
+
+// An Error is why a program or one of its calls failed.
+type Error struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	// Line and Column count from 1 in the source as it was sent.
+	Line   int `json:"line,omitempty"`
+	Column int `json:"column,omitempty"`
+	// Hint names the cure, where there is one.
+	Hint string `json:"hint,omitempty"`
+}
+
+func (e *Error) Error() string { return string(e.Kind) + ": " + e.Message }
+
+// A Warning tells of something that went wrong without ending the program.
+type Warning struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+}
+
+// A ToolCall is the outcome of one call.
+type ToolCall struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	// Error is the kind of error, if the call failed or was denied.
+	Error Kind `json:"error,omitempty"`
+}
+
+// A Status is how a call ended.
+type Status string
+
+// The ways in which a call ends.
+const (
+	StatusCompleted Status = "completed"
+	StatusFailed    Status = "failed"
+	StatusDenied    Status = "denied"    // the host or the user refused it
+	StatusCancelled Status = "cancelled" // the program ended first
+	StatusAbandoned Status = "abandoned" // it ignored its cancellation, and may yet take effect
+)
