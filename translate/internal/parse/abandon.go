@@ -1,0 +1,75 @@
+package parse
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const (
+	// quickBytes is how much goja's parser reads in about 10 ms.
+	quickBytes = 256 << 10
+	// maxAbandoned bounds the parses that still run for nobody.
+	maxAbandoned = 4
+)
+
+var abandoned atomic.Int32
+
+// isQuick reports whether goja is sure to finish soon. It reads an arrow's
+// parameter list twice, and at worst what follows a yield. The count is of raw
+// text, since after an error goja takes strings and comments for code.
+func isQuick(code string) bool {
+	rereadings := strings.Count(code, "yield")
+	for before, rest, found := strings.Cut(code, "=>"); found; before, rest, found = strings.Cut(rest, "=>") {
+		before = strings.TrimRight(before, " ")
+		if n := len(before); n == 0 || !inName(before[n-1]) || before[n-1] > 'z' {
+			rereadings++
+		}
+	}
+	return len(code) <= quickBytes>>rereadings
+}
+
+// abandonable runs a parser, which cannot be cancelled, and stops waiting for
+// it when ctx ends.
+func abandonable(ctx context.Context, parse func() (*Program, *diag.Error)) (*Program, *diag.Error) {
+	if ctx.Err() != nil {
+		return nil, cancelled()
+	}
+	if abandoned.Load() >= maxAbandoned {
+		return nil, diag.Errorf(diag.ParseError, "The parser is still busy with earlier programs that ran out of time").
+			WithHint("Try again shortly, or send a short program in plain JavaScript.")
+	}
+	var (
+		program *Program
+		failure *diag.Error
+		decided atomic.Bool // by the parse's end or by ctx's, whichever is first
+	)
+	done := make(chan struct{})
+	go func() {
+		defer func() {
+			if recover() != nil {
+				program, failure = nil, diag.Errorf(diag.ParseError, "The program cannot be read")
+			}
+			if decided.Swap(true) {
+				abandoned.Add(-1)
+			}
+			close(done)
+		}()
+		program, failure = parse()
+	}()
+	select {
+	case <-done:
+		return program, failure
+	case <-ctx.Done():
+		if !decided.Swap(true) {
+			abandoned.Add(1)
+		}
+		return nil, cancelled()
+	}
+}
+
+func cancelled() *diag.Error {
+	return diag.Errorf(diag.Cancelled, "The program was stopped while it was being parsed")
+}

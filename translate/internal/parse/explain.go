@@ -1,0 +1,126 @@
+package parse
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const throughTools = "A program is JavaScript that reaches the world only through `tools`, as in `await tools.name({…})`."
+
+// refuseTokens finds what esbuild would compile without a word.
+func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
+	for i, t := range tokens {
+		switch {
+		case t.kind == closer && t.partner == i:
+			// Past this bracket the source could close the function around it.
+			return s.explain(tokens, t.at, fmt.Sprintf("Unexpected %q", t.text))
+		case confined && t.kind == word && t.text == "enum" && tokens[i+1].kind == word && textOf(tokens, i+2) == "{" &&
+			textOf(tokens, i-1) != "declare" && textOf(tokens, i-2) != "declare":
+			return s.errorAt(t.at, diag.UnsupportedSyntax, "enum is not supported in the confined dialect").
+				WithHint(fmt.Sprintf("Write an object: const %s = { A: 0, B: 1 }.", diag.Clip(tokens[i+1].text, 40)))
+		}
+	}
+	return nil
+}
+
+// explain turns a parser's complaint into an error that names the cure.
+func (s *source) explain(tokens []token, offset int, message string) *diag.Error {
+	i := tokenAt(tokens, offset)
+	if err := s.unsupported(tokens, i, message); err != nil {
+		return err
+	}
+	err := s.errorAt(offset, diag.ParseError, "%s", diag.Clip(strictWords.Replace(message), 300))
+	if tokens[i].kind == endOfText && (strings.Contains(message, `"}"`) || strings.Contains(message, `")"`) || strings.Contains(message, "end of file")) {
+		err.Message = "Unexpected end of the program"
+	}
+	switch {
+	case s.foreign() != "":
+		err.Hint = s.foreign()
+	case strings.Contains(s.code, "```"):
+		err.Hint = "Send the program alone: at most one code fence, with no text before or after it."
+	case strings.Contains(message, `"await"`) || textOf(tokens, i-1) == "await":
+		err.Hint = "await works at the top level and in async functions: mark the function around it async, or use a for…of loop instead of a callback."
+	case strings.Contains(message, "Unterminated string"):
+		err.Hint = `Close the string on its line. Write \n for a line break, or use a template in backticks.`
+	default:
+		err.Hint = s.unclosed(tokens, i)
+	}
+	return err
+}
+
+// strictWords drops esbuild's talk of the module that it is told it reads.
+var strictWords = strings.NewReplacer("in an ECMAScript module", "in strict mode")
+
+func (s *source) unsupported(tokens []token, i int, message string) *diag.Error {
+	refuse := func(at int, what, hint string) *diag.Error {
+		return s.errorAt(tokens[at].at, diag.UnsupportedSyntax, "%s is not supported", what).WithHint(hint)
+	}
+	if strings.Contains(message, `".mts"`) {
+		return refuse(i, "The type assertion <T>x", "Write x as T. A generic arrow function is written <T,>(x: T) => x.")
+	}
+	// A parser stops at the word itself, or at one of the next few.
+	for at := i; at >= max(i-2, 0); at-- {
+		t, next := tokens[at], textOf(tokens, at+1)
+		switch {
+		case t.kind == property || next == ":" || next == "=":
+		case t.text == "import":
+			return refuse(at, "import", "There are no modules. "+throughTools)
+		case t.text == "export" && next == "default":
+			return refuse(at, "export default", "Write the body of the function alone, and return the result.")
+		case t.text == "export":
+			return refuse(at, "export", "Leave out export: a program is the body of a function, and gives its result with return.")
+		case t.text == "@" && s.foreign() == "":
+			return refuse(at, "A decorator", "Call the function on the class or the method instead.")
+		case at == len(tokens)-1 || tokens[at+1].newline || tokens[at+1].kind != word && tokens[at+1].kind != literal:
+		case t.text == "namespace" || t.text == "module":
+			return refuse(at, "namespace", "Declare its members at the top level, or put them in an object.")
+		case t.text == "using" && textOf(tokens, at+2) == "=":
+			return refuse(at, "using", "Write const, and clean up in a finally block.")
+		case t.text == "accessor":
+			return refuse(at, "accessor", "Write a plain field, or a getter and a setter.")
+		}
+	}
+	return nil
+}
+
+// unclosed names the bracket that is open at token i, if it is never closed
+// by its own kind.
+func (s *source) unclosed(tokens []token, i int) string {
+	for at := i - 1; at >= 0; at-- {
+		t := tokens[at]
+		pair := t.text + tokens[t.partner].text
+		if t.kind == opener && len(t.text) == 1 && t.partner >= i && pair != "()" && pair != "[]" && pair != "{}" {
+			line, column := s.position(t.at)
+			return fmt.Sprintf("The %q at line %d, column %d is not closed.", t.text, line, column)
+		}
+	}
+	return ""
+}
+
+var (
+	python = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^\s*((async )?def \w+\(|from [\w.]+ import |(for \w.* in|if|elif|while|with|except|class) [^(].*:$|(try|except|else):$|print\(|# )|\bf"|\blambda \w+:|\w for \w+ in \w`)
+	})
+	shell = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*(#!.*\n\s*)?(\$ )?(ls|cd|cat|grep|rg|find|git|echo|curl|wget|npm|npx|node|python3?|pip|go|make|sed|awk|head|tail|wc|mkdir|rm|cp|mv|pwd|sudo|bash|sh|docker|jq)([ \t]+[^\s=(]|\s*$)`)
+	})
+)
+
+// foreign returns a hint if the source looks like Python or a shell command.
+func (s *source) foreign() string {
+	switch start := diag.Prefix(s.code, 4096); {
+	case shell().MatchString(start):
+		return "This looks like a shell command. " + throughTools
+	case python().MatchString(start):
+		return "This looks like Python. " + throughTools
+	}
+	return ""
+}
+
+// Foreign returns a hint if the program, though it parses, looks like Python
+// or a shell command, as `ls -la` does. Otherwise it returns "".
+func (p *Program) Foreign() string { return p.source.foreign() }

@@ -1,0 +1,172 @@
+// Package parse turns a program's source into goja's JavaScript tree, and maps
+// places in that tree back to the source as it was sent. TypeScript goes
+// through esbuild first; plain JavaScript does not.
+//
+// It runs nothing and reads no file. A tree that it returns may still break
+// rules that goja's parser does not check: those are package early's.
+package parse
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/parser"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+// The parsers see a program as the body of this function.
+const (
+	opening = "(async function(){"
+	closing = "\n})"
+)
+
+// A marker goes before a statement to make it a comma expression. An unnamed
+// function can then start it, and esbuild cannot fold it away.
+const (
+	markerName = "$result$"
+	marker     = markerName + ", "
+)
+
+// A Program is a parsed source. It is not safe for concurrent use.
+type Program struct {
+	// Body holds the statements of the async function that the program is.
+	Body []ast.Statement
+	// Final is the last of Body if that is an expression, whose value is then
+	// the program's result.
+	Final *ast.ExpressionStatement
+	// Text is the JavaScript that was parsed: a node's Idx-1 is an offset in it.
+	Text string
+
+	source   source
+	markedAt int         // where in the source's code the marker went, or -1
+	typed    *typeScript // nil for plain JavaScript
+	tokens   []token     // of Text, once needed
+}
+
+// Parse reads a program. The confined dialect has no enum.
+func Parse(ctx context.Context, text string, confined bool) (*Program, *diag.Error) {
+	src, err := newSource(text)
+	if err != nil {
+		return nil, err
+	}
+	found := survey(src.code)
+	if found.excess.reason != "" {
+		return nil, src.refuse(found.excess)
+	}
+	if !found.typed && isQuick(src.code) {
+		if p := parsePlain(src, found); p != nil {
+			return p, nil
+		}
+		found.typed = true
+	}
+	return abandonable(ctx, func() (*Program, *diag.Error) {
+		if !found.typed {
+			if p := parsePlain(src, found); p != nil {
+				return p, nil
+			}
+		}
+		// This is also the way of faulty JavaScript, as esbuild's messages
+		// are the better ones, and of the rare legal forms that goja refuses
+		// until esbuild has printed them afresh.
+		return parseTypeScript(src, found, confined)
+	})
+}
+
+// parsePlain returns nil unless goja takes the source as it is.
+func parsePlain(src source, found findings) *Program {
+	p := &Program{source: src, markedAt: found.unnamedFunction}
+	p.Text = p.wrapped()
+	if p.parseText() != nil || !p.settleResult(found) {
+		return nil
+	}
+	return p
+}
+
+func (p *Program) wrapped() string {
+	code := p.source.code
+	if p.markedAt < 0 {
+		return opening + code + closing
+	}
+	return opening + code[:p.markedAt] + marker + code[p.markedAt:] + closing
+}
+
+// parseText sets Body from Text.
+func (p *Program) parseText() (failure *parser.Error) {
+	defer func() {
+		if recover() != nil {
+			failure = &parser.Error{Message: "The program cannot be read", Offset: len(opening)}
+		}
+	}()
+	tree, err := parser.ParseFile(nil, "", p.Text, 0, parser.WithDisableSourceMaps)
+	if list, ok := errors.AsType[parser.ErrorList](err); ok {
+		return list[0]
+	}
+	if statement, ok := tree.Body[0].(*ast.ExpressionStatement); ok && len(tree.Body) == 1 {
+		if wrapper, ok := statement.Expression.(*ast.FunctionLiteral); ok {
+			p.Body = wrapper.Body.List
+			return nil
+		}
+	}
+	return &parser.Error{Message: `Unexpected "}"`, Offset: len(opening)}
+}
+
+// settleResult sets Final, takes the marker out again, and makes a call of a
+// lone function. It reports whether the marker was where it belongs.
+func (p *Program) settleResult(found findings) bool {
+	p.Body = slices.DeleteFunc(p.Body, func(s ast.Statement) bool {
+		_, empty := s.(*ast.EmptyStatement)
+		return empty
+	})
+	if len(p.Body) > 0 {
+		p.Final, _ = p.Body[len(p.Body)-1].(*ast.ExpressionStatement)
+	}
+	if p.Final == nil {
+		return p.markedAt < 0
+	}
+	if p.markedAt >= 0 && !unmark(p.Final) {
+		return false
+	}
+	switch function := p.Final.Expression.(type) {
+	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
+		if len(p.Body) == 1 {
+			p.Final.Expression = &ast.CallExpression{
+				Callee: function, LeftParenthesis: function.Idx0(), RightParenthesis: function.Idx1() - 1,
+			}
+			return true
+		}
+	}
+	return found.unnamedFunction < 0
+}
+
+func unmark(statement *ast.ExpressionStatement) bool {
+	comma, ok := statement.Expression.(*ast.SequenceExpression)
+	if !ok {
+		return false
+	}
+	if first, ok := comma.Sequence[0].(*ast.Identifier); !ok || first.Name != markerName {
+		return false
+	}
+	if comma.Sequence = comma.Sequence[1:]; len(comma.Sequence) == 1 {
+		statement.Expression = comma.Sequence[0]
+	}
+	return true
+}
+
+// Parenthesized reports whether parentheses hold e but not its neighbour, a
+// place beside it. The tree itself keeps no parentheses.
+func (p *Program) Parenthesized(e ast.Node, neighbour file.Idx) bool {
+	if p.tokens == nil {
+		p.tokens = tokenize(p.Text)
+	}
+	end, outside := int(e.Idx1())-1, int(neighbour)-1
+	for i := tokenAt(p.tokens, int(e.Idx0())-1) - 1; i >= 0 && p.tokens[i].text == "("; i-- {
+		if left, right := p.tokens[i].at, p.tokens[p.tokens[i].partner].at; right >= end {
+			return outside < left || outside > right
+		}
+	}
+	return false
+}

@@ -1,0 +1,89 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+// Position returns the line and column, from 1, in the source as it was sent.
+// For TypeScript the first call may run esbuild again, for a source map.
+func (p *Program) Position(at file.Idx) (line, column int) {
+	return p.source.position(p.codeOffset(at))
+}
+
+// ErrorAt makes an error at a place in the tree.
+func (p *Program) ErrorAt(at file.Idx, kind diag.Kind, format string, args ...any) *diag.Error {
+	return p.source.errorAt(p.codeOffset(at), kind, format, args...)
+}
+
+func (p *Program) codeOffset(at file.Idx) int {
+	offset := min(max(int(at)-1, 0), len(p.Text))
+	if p.typed != nil {
+		offset, _ = p.typed.origin(offset)
+	}
+	return p.unwrap(offset)
+}
+
+// unwrap turns an offset in the wrapped text into one in the source's code.
+func (p *Program) unwrap(offset int) int {
+	offset -= len(opening)
+	if p.markedAt >= 0 && offset > p.markedAt {
+		offset = max(offset-len(marker), p.markedAt)
+	}
+	return min(max(offset, 0), len(p.source.code))
+}
+
+// Name returns a variable's name as the user wrote it, which is not the name
+// in the tree where esbuild has renamed a variable that shadows another.
+func (p *Program) Name(id *ast.Identifier) string {
+	if p.typed == nil {
+		return id.Name.String()
+	}
+	return p.typed.originalName(id.Name.String(), int(id.Idx)-1)
+}
+
+// Excerpt returns the text between two places, with the user's own names.
+func (p *Program) Excerpt(from, to file.Idx) string {
+	end := min(max(int(to)-1, 0), len(p.Text))
+	start := min(max(int(from)-1, 0), end)
+	text := p.Text[start:end]
+	if p.typed == nil {
+		return text
+	}
+	var restored strings.Builder
+	done := 0
+	for _, t := range tokenize(text) {
+		if t.kind == word || t.kind == property {
+			restored.WriteString(text[done:t.at])
+			restored.WriteString(p.typed.originalName(t.text, start+t.at))
+			done = t.at + len(t.text)
+		}
+	}
+	return restored.String() + text[done:]
+}
+
+// JavaScript returns the program with its types dropped.
+func (p *Program) JavaScript() string {
+	if p.typed == nil {
+		return strings.Trim(p.source.code, "\n") + "\n"
+	}
+	start, end := strings.Index(p.Text, "{")+1, strings.LastIndex(p.Text, "}")
+	body := p.Excerpt(file.Idx(start+1), file.Idx(end+1))
+	if p.markedAt >= 0 {
+		before, after, _ := strings.Cut(body, marker)
+		body = before + after
+	}
+	// The wrapper's indentation goes, but a template's text is the program's.
+	var text strings.Builder
+	done := 0
+	for _, t := range tokenize(body) {
+		text.WriteString(strings.ReplaceAll(body[done:t.at], "\n  ", "\n"))
+		text.WriteString(t.text)
+		done = t.at + len(t.text)
+	}
+	return strings.TrimLeft(text.String(), "\n") + "\n"
+}
