@@ -18,6 +18,9 @@ func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
 		case t.kind == closer && t.partner == i:
 			// Past this bracket the source could close the function around it.
 			return s.explain(tokens, t.at, fmt.Sprintf("Unexpected %q", t.text))
+		case t.text == "<" && isAssertion(tokens, i):
+			return s.errorAt(t.at, diag.UnsupportedSyntax, "The type assertion <T>x is not supported").
+				WithHint("Write x as T. If this is JSX or HTML, put it in a string.")
 		case confined && t.kind == word && t.text == "enum" && tokens[i+1].kind == word && textOf(tokens, i+2) == "{" &&
 			textOf(tokens, i-1) != "declare" && textOf(tokens, i-2) != "declare":
 			return s.errorAt(t.at, diag.UnsupportedSyntax, "enum is not supported in the confined dialect").
@@ -27,10 +30,38 @@ func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
 	return nil
 }
 
+// isAssertion tells the < of <T>x from a comparison, and from the type
+// parameters of a function or a signature.
+func isAssertion(tokens []token, i int) bool {
+	if i > 0 {
+		before := tokens[i-1]
+		if before.operand || before.kind == closer || before.text[0] == '>' || before.kind == keyword && before.text != "return" && before.text != "await" {
+			return false
+		}
+	}
+	// The bound keeps a run of unclosed ones linear.
+	for open, end := 1, min(i+MaxNesting, len(tokens)-1); open > 0; {
+		i = max(i, tokens[i].partner) + 1
+		switch {
+		case i >= end || tokens[i].kind == closer || tokens[i].text == ";":
+			return false
+		case tokens[i].text == "<" || tokens[i].text == "<<":
+			open += len(tokens[i].text)
+		case tokens[i].text[0] == '>':
+			open -= strings.Count(tokens[i].text, ">")
+		}
+	}
+	if tokens[i+1].text != "(" {
+		return true
+	}
+	after := textOf(tokens, tokens[i+1].partner+1)
+	return after != "=>" && after != ":" && after != "{"
+}
+
 // explain turns a parser's complaint into an error that names the cure.
 func (s *source) explain(tokens []token, offset int, message string) *diag.Error {
 	i := tokenAt(tokens, offset)
-	if err := s.unsupported(tokens, i, message); err != nil {
+	if err := s.unsupported(tokens, i); err != nil {
 		return err
 	}
 	err := s.errorAt(offset, diag.ParseError, "%s", diag.Clip(strictWords.Replace(message), 300))
@@ -55,12 +86,9 @@ func (s *source) explain(tokens []token, offset int, message string) *diag.Error
 // strictWords drops esbuild's talk of the module that it is told it reads.
 var strictWords = strings.NewReplacer("in an ECMAScript module", "in strict mode")
 
-func (s *source) unsupported(tokens []token, i int, message string) *diag.Error {
+func (s *source) unsupported(tokens []token, i int) *diag.Error {
 	refuse := func(at int, what, hint string) *diag.Error {
 		return s.errorAt(tokens[at].at, diag.UnsupportedSyntax, "%s is not supported", what).WithHint(hint)
-	}
-	if strings.Contains(message, `".mts"`) {
-		return refuse(i, "The type assertion <T>x", "Write x as T. A generic arrow function is written <T,>(x: T) => x.")
 	}
 	// A parser stops at the word itself, or at one of the next few.
 	for at := i; at >= max(i-2, 0); at-- {

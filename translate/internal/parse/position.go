@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
@@ -71,19 +72,23 @@ func (p *Program) JavaScript() string {
 	if p.typed == nil {
 		return strings.Trim(p.source.code, "\n") + "\n"
 	}
-	start, end := strings.Index(p.Text, "{")+1, strings.LastIndex(p.Text, "}")
-	body := p.Excerpt(file.Idx(start+1), file.Idx(end+1))
-	if p.markedAt >= 0 {
-		before, after, _ := strings.Cut(body, marker)
-		body = before + after
-	}
-	// The wrapper's indentation goes, but a template's text is the program's.
+	// The wrapper and its indentation go, but a template's text is the program's.
+	tokens := tokenize(p.Text)
+	brace := slices.IndexFunc(tokens, func(t token) bool { return t.text == "{" })
 	var text strings.Builder
-	done := 0
-	for _, t := range tokenize(body) {
-		text.WriteString(strings.ReplaceAll(body[done:t.at], "\n  ", "\n"))
-		text.WriteString(t.text)
-		done = t.at + len(t.text)
+	for i := brace + 1; i < tokens[brace].partner; i++ {
+		t, before := tokens[i], tokens[i-1]
+		if p.typed.droppedFields[t.at] {
+			for tokens[i].text != ";" {
+				i = tokens[i].partner + 1
+			}
+			continue
+		}
+		space := strings.ReplaceAll(p.Text[before.at+len(before.text):t.at], "\n  ", "\n")
+		if t.kind == word || t.kind == property {
+			t.text = p.typed.originalName(t.text, t.at)
+		}
+		text.WriteString(space + t.text)
 	}
-	return strings.TrimLeft(text.String(), "\n") + "\n"
+	return strings.TrimLeft(strings.Replace(text.String(), marker, "", 1), "\n") + "\n"
 }

@@ -16,6 +16,7 @@ type typeScript struct {
 	encodedMap    []byte
 	decodedMap    *sourcemap.Consumer
 	words         map[string]bool
+	droppedFields map[int]bool // by offset in the output
 }
 
 // origin returns the input's offset for one of the output, and the name there
