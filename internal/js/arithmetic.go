@@ -1,0 +1,142 @@
+package js
+
+import (
+	"math"
+	"math/big"
+
+	"go.starlark.net/syntax"
+)
+
+// An Operator is an arithmetic or bitwise operator, named by the Starlark
+// operator that a program is lowered to.
+type Operator = syntax.Token
+
+// The operators.
+const (
+	Add           = syntax.PLUS
+	Subtract      = syntax.MINUS
+	Multiply      = syntax.STAR
+	Divide        = syntax.SLASH
+	Remainder     = syntax.PERCENT
+	And           = syntax.AMP
+	Or            = syntax.PIPE
+	Xor           = syntax.CIRCUMFLEX
+	ShiftLeft     = syntax.LTLT
+	ShiftRight    = syntax.GTGT
+	ShiftUnsigned = syntax.SLASHSLASH
+	// Power has no instruction in Starlark, so it is lowered to a call.
+	Power = syntax.STARSTAR
+)
+
+// One is the right operand of ++ and --: it is 1 or 1n, as the left one needs,
+// and never joins a string.
+type One struct{ Opaque }
+
+// Arithmetic applies a binary operator to any two values.
+func Arithmetic(op Operator, x, y Value) Value {
+	r := runOf(x)
+	if _, ok := y.(One); ok {
+		if x, y = r.ToNumeric(x), Integer(1); TypeOf(x) == "bigint" {
+			y = r.NewBigInt(big.NewInt(1))
+		}
+	}
+	if r == nil {
+		r = runOf(y)
+	}
+	if op == Add {
+		x, y = r.ToPrimitive(x, HintDefault), r.ToPrimitive(y, HintDefault)
+		_, leftText := x.(*String)
+		_, rightText := y.(*String)
+		if leftText || rightText {
+			return r.Concat(r.ToString(x), r.ToString(y))
+		}
+	}
+	x, y = r.ToNumeric(x), r.ToNumeric(y)
+	a, leftNumber := AsNumber(x)
+	b, rightNumber := AsNumber(y)
+	switch {
+	case leftNumber && rightNumber:
+		return floatArithmetic(op, a, b)
+	case leftNumber || rightNumber:
+		panic(r.TypeError("Cannot mix BigInt and other types, use explicit conversions"))
+	}
+	return r.bigArithmetic(op, x.(*BigInt).Big, y.(*BigInt).Big)
+}
+
+func intArithmetic(op Operator, a, b int) Value {
+	switch op {
+	case Add:
+		return Integer(a + b)
+	case Subtract:
+		return Integer(a - b)
+	case Multiply:
+		if product := a * b; product != 0 {
+			return Integer(product)
+		}
+	case Remainder:
+		if a >= 0 && b > 0 {
+			return Integer(int(uint32(a) % uint32(b)))
+		}
+	case And:
+		return Integer(a & b)
+	case Or:
+		return Integer(a | b)
+	case Xor:
+		return Integer(a ^ b)
+	case ShiftLeft:
+		return Integer(int(int32(a) << (b & 31)))
+	case ShiftRight:
+		return Integer(a >> (b & 31))
+	case ShiftUnsigned:
+		return Integer(int(uint32(a) >> (b & 31)))
+	}
+	return floatArithmetic(op, float64(a), float64(b))
+}
+
+func floatArithmetic(op Operator, a, b float64) Value {
+	switch op {
+	case Add:
+		return Number(a + b)
+	case Subtract:
+		return Number(a - b)
+	case Multiply:
+		return Number(a * b)
+	case Divide:
+		return Number(a / b)
+	case Remainder:
+		if x, y := int(a), int(b); x > 0 && y > 0 && a < 1<<62 && b < 1<<62 && float64(x) == a && float64(y) == b {
+			return Integer(x % y)
+		}
+		return Number(math.Mod(a, b))
+	case Power:
+		return Number(Pow(a, b))
+	}
+	return intArithmetic(op, int(Int32(a)), int(Int32(b)))
+}
+
+// Pow is ** for numbers.
+func Pow(base, exponent float64) float64 {
+	if math.IsNaN(exponent) || math.Abs(base) == 1 && math.IsInf(exponent, 0) {
+		return math.NaN()
+	}
+	return math.Pow(base, exponent)
+}
+
+// unary applies +, - or ~.
+func unary(op syntax.Token, v Value) Value {
+	r := runOf(v)
+	if op == syntax.PLUS {
+		return Number(r.ToNumber(v))
+	}
+	v = r.ToNumeric(v)
+	f, isNumber := AsNumber(v)
+	switch {
+	case isNumber && op == syntax.MINUS:
+		return Number(-f)
+	case isNumber:
+		return Integer(int(^Int32(f)))
+	case op == syntax.MINUS:
+		return r.NewBigInt(new(big.Int).Neg(v.(*BigInt).Big))
+	}
+	return r.NewBigInt(new(big.Int).Not(v.(*BigInt).Big))
+}

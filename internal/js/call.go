@@ -1,0 +1,126 @@
+package js
+
+import (
+	"go.starlark.net/starlark"
+)
+
+// A def takes this and then exactly its parameters. When a call has just that
+// many arguments, generated code calls the def itself; any other call goes
+// through the function object, which adapts it.
+
+// callee returns what generated code is to call for v with that many arguments.
+func (r *Run) callee(v Value, arguments int) Value {
+	if o, ok := v.(*Object); ok {
+		if f, ok := o.internal.(*Function); ok {
+			if f.Def != nil && f.Code.takes(arguments) && r.mayEnter(f.Code) {
+				return f.Def
+			}
+			return o
+		}
+	}
+	return &notCallable{run: r, miss: r.lastMiss}
+}
+
+func (c *Code) takes(arguments int) bool {
+	return c.Params == arguments && c.Kind <= PlainFunction && !c.Variadic
+}
+
+// Name implements starlark.Callable.
+func (*Object) Name() string { return "function" }
+
+// CallInternal calls the function with this and the arguments.
+func (o *Object) CallInternal(_ *starlark.Thread, args starlark.Tuple, _ []starlark.Tuple) (Value, error) {
+	r := o.run
+	r.stack.uncounted++
+	result := r.call(o, args[0], Args(args[1:]))
+	r.stack.uncounted--
+	return result, nil
+}
+
+// Call calls a function, and throws if v is none.
+func (r *Run) Call(v, this Value, args ...Value) Value {
+	o := r.Callable(v)
+	if f := o.internal.(*Function); f.Def != nil && f.Code.Kind <= PlainFunction && !f.Code.Variadic {
+		return r.invoke(f, this, args)
+	}
+	// The copy keeps the caller's arguments off the heap in the case above.
+	r.Work(len(args) / 8)
+	return r.call(o, this, append(Args(nil), args...))
+}
+
+func (r *Run) call(o *Object, this Value, args Args) Value {
+	f := o.internal.(*Function)
+	switch kind := f.Code.Kind; {
+	case f.native != nil:
+		r.Descend()
+		result := f.native(r, this, args)
+		r.Ascend()
+		return result
+	case kind == BaseConstructor || kind == DerivedConstructor:
+		panic(r.TypeError("Class constructor %s cannot be invoked without 'new'", f.Code.Name))
+	case f.Code.Start != nil:
+		return f.Code.Start(o, this, args)
+	}
+	return r.invokeWith(f, this, args)
+}
+
+func (r *Run) invokeWith(f *Function, this Value, args Args) Value {
+	if f.Code.Variadic {
+		return r.invoke(f, this, []Value{r.NewArray(append(Make[Value](r, len(args))[:0], args...))})
+	}
+	return r.invoke(f, this, args)
+}
+
+func (r *Run) invoke(f *Function, this Value, args []Value) Value {
+	// Starlark copies the arguments on entry, so one buffer serves every call.
+	all := append(r.scratch[:0], this)
+	for i := range f.Code.Params {
+		all = append(all, Args(args).At(i))
+	}
+	r.scratch = all
+	return r.Invoke(f, all)
+}
+
+// Invoke calls a function's def, which counts toward call_depth.
+func (r *Run) Invoke(f *Function, args starlark.Tuple) Value {
+	if !r.mayEnter(f.Code) {
+		r.newTarget = nil
+		panic(r.tooDeep())
+	}
+	result, err := starlark.Call(&r.Thread, f.Def, args, nil)
+	if err != nil {
+		panic(r.thrownBy(err))
+	}
+	return result
+}
+
+// MissingCallee is the state of an object that has an answer of its own to a
+// call of a method that it lacks.
+type MissingCallee interface {
+	Internal
+	CallMissing(r *Run, name Key, args Args) Value
+}
+
+// notCallable fails a call after its arguments have been evaluated.
+type notCallable struct {
+	Opaque
+	run  *Run
+	miss Miss
+}
+
+func (*notCallable) Name() string { return "undefined" }
+
+func (n *notCallable) CallInternal(_ *starlark.Thread, args starlark.Tuple, _ []starlark.Tuple) (Value, error) {
+	return n.run.CallNothing(n.miss, args[0], Args(args[1:])), nil
+}
+
+// CallNothing is the call of a value that is no function; miss is the last one
+// before the arguments were evaluated.
+func (r *Run) CallNothing(miss Miss, this Value, args Args) Value {
+	subject := r.Subject()
+	if owner, ok := InternalOf[MissingCallee](miss.Owner); ok && (miss.Owner == this || subject == string(miss.Key)) {
+		return owner.CallMissing(r, miss.Key, args)
+	}
+	r.lastMiss = miss
+	panic(r.Fault("%s is not a function", subject))
+}

@@ -1,0 +1,125 @@
+package js
+
+import (
+	"fmt"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+// ErrorState is the internal state of an error: what the receipt will say of
+// it if nothing catches it.
+type ErrorState struct {
+	// Kind is empty for an ExecutionFailure.
+	Kind diag.Kind
+	Hint string
+	// Tool names the tool whose call failed.
+	Tool string
+	// At is the offset in the program's text where the error was made, or 0.
+	At int
+	// Miss is set if the error comes of using undefined as something else.
+	Miss *Miss
+}
+
+// Class implements Internal.
+func (*ErrorState) Class() Class { return ClassError }
+
+// A Miss is a read of a property that was not there. The last one before a
+// fault is what a hint is made from.
+type Miss struct {
+	Owner Value
+	Key   Key
+	Index int // if Key is empty
+}
+
+// LastMiss returns the latest read of a property that was not there.
+func (r *Run) LastMiss() Miss { return r.lastMiss }
+
+// NewError returns an error with the prototype. A nil message is left out.
+func (r *Run) NewError(proto *Object, message *String) (*Object, *ErrorState) {
+	r.Alloc(64)
+	r.Work(16)
+	state := &ErrorState{At: r.Here()}
+	e := r.NewInstance(proto, state)
+	stack := r.Shared("Error")
+	if p, ok := proto.Lookup("name"); ok {
+		if name, ok := p.Value.(*String); ok {
+			stack = name
+		}
+	}
+	if message != nil && message.Len() > 0 && message.Len() < MaxStringLength/2 {
+		stack = r.Concat(r.Concat(stack, r.Shared(": ")), message)
+	}
+	e.addField("stack", Property{r.Concat(stack, r.Shared("\n    at <anonymous>")), Hidden})
+	if message != nil {
+		e.addField("message", Property{message, Hidden})
+	}
+	return e, state
+}
+
+// NewThrow returns an exception with a new error. A program's own text must
+// come in through Show, Quote or diag.Clip, which keep it short.
+func (r *Run) NewThrow(proto Intrinsic, format string, args ...any) *Thrown {
+	e, _ := r.NewError(r.Intrinsic(proto), r.Foreign(fmt.Sprintf(format, args...)))
+	return r.Throw(e)
+}
+
+// TypeError is NewThrow for a TypeError.
+func (r *Run) TypeError(format string, args ...any) *Thrown {
+	return r.NewThrow(TypeErrorPrototype, format, args...)
+}
+
+// RangeError is NewThrow for a RangeError.
+func (r *Run) RangeError(format string, args ...any) *Thrown {
+	return r.NewThrow(RangeErrorPrototype, format, args...)
+}
+
+// SyntaxError is NewThrow for a SyntaxError.
+func (r *Run) SyntaxError(format string, args ...any) *Thrown {
+	return r.NewThrow(SyntaxErrorPrototype, format, args...)
+}
+
+// WithHint adds the cure to an exception with a new error, and returns it.
+func (t *Thrown) WithHint(hint string) *Thrown {
+	t.state().Hint = hint
+	return t
+}
+
+func (t *Thrown) state() *ErrorState { return t.Value.(*Object).internal.(*ErrorState) }
+
+// Failure returns an exception with a new error of the kind. Unless that is
+// ExecutionFailure, the program sees it as the error's kind.
+func (r *Run) Failure(proto Intrinsic, why *diag.Error) *Thrown {
+	t := r.NewThrow(proto, "%s", why.Message).WithHint(why.Hint)
+	if why.Kind != diag.ExecutionFailure {
+		t.state().Kind = why.Kind
+		t.Value.(*Object).addField("kind", Property{r.Shared(string(why.Kind)), Hidden})
+	}
+	return t
+}
+
+// Refuse is Failure for an error that Node would not have thrown, so that a
+// program that catches it gets a warning.
+func (r *Run) Refuse(proto Intrinsic, why *diag.Error) *Thrown {
+	if r.Refusals++; r.Refusals == 1 {
+		r.FirstRefusal = why.Message
+	}
+	return r.Failure(proto, why)
+}
+
+// Fault is TypeError for the use of a value that is likely to be undefined.
+func (r *Run) Fault(format string, args ...any) *Thrown {
+	miss := r.lastMiss
+	t := r.TypeError(format, args...)
+	t.state().Miss = &miss
+	return t
+}
+
+// immutable is TypeError for a write that fails. Node would allow most writes
+// to the library.
+func (r *Run) immutable(target Value, format string, args ...any) *Thrown {
+	if o, ok := target.(*Object); ok && o.IsBuiltin() {
+		return r.Refuse(TypeErrorPrototype, diag.Errorf(diag.ExecutionFailure, format, args...).
+			WithHint("Built-in objects are read-only. Write a function of your own instead."))
+	}
+	return r.TypeError(format, args...)
+}

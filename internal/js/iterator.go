@@ -1,0 +1,204 @@
+package js
+
+import "go.starlark.net/starlark"
+
+// A Stepper is the state of an iterator of the library. While a program leaves
+// its next method alone, iterating it makes no {value, done} objects.
+type Stepper interface {
+	Internal
+	// Step returns the next value, or false at the end.
+	Step(r *Run) (Value, bool)
+}
+
+// An Iterator is one iteration in progress: the standard's Iterator Record.
+type Iterator struct {
+	Opaque
+	run     *Run
+	array   *Object // iterated by index, with no iterator object
+	index   int
+	stepper Stepper
+	// Object and NextMethod are nil for an array.
+	Object     *Object
+	NextMethod Value
+	// Finished is set at the end, by a throw from next, and by Close.
+	Finished bool
+}
+
+var resultRecord = Record{"value", "done"}
+
+// IteratorResult returns {value, done}.
+func (r *Run) IteratorResult(value Value, done bool) *Object {
+	return resultRecord.New(r, value, Bool(done))
+}
+
+// StepResult is the next method of an iterator of the library.
+func (r *Run) StepResult(s Stepper) *Object {
+	if v, ok := s.Step(r); ok {
+		return r.IteratorResult(v, false)
+	}
+	return r.IteratorResult(Undefined, true)
+}
+
+// GetIterator begins to iterate v, or throws.
+func (r *Run) GetIterator(v Value) *Iterator {
+	if it := r.TryIterator(v); it != nil {
+		return it
+	}
+	name := TypeOf(v)
+	switch v.(type) {
+	case *Object, undefined, *Symbol:
+	default:
+		name += " " + r.Show(v)
+	}
+	panic(r.Fault("%s is not iterable (cannot read property Symbol(Symbol.iterator))", name))
+}
+
+// TryIterator is GetIterator, but returns nil if v is not iterable.
+func (r *Run) TryIterator(v Value) *Iterator {
+	if o, ok := v.(*Object); ok && o.class == ClassArray && o.IsPristine(ArrayPrototype) {
+		return &Iterator{run: r, array: o}
+	}
+	if IsNullish(v) {
+		return nil
+	}
+	method := r.Get(v, SymIterator)
+	if !IsCallable(method) {
+		return nil
+	}
+	return r.IteratorFrom(r.Call(method, v))
+}
+
+// IteratorFrom is GetIteratorDirect: it iterates by v's own next method.
+func (r *Run) IteratorFrom(v Value) *Iterator {
+	o, ok := v.(*Object)
+	if !ok {
+		panic(r.TypeError("Result of the Symbol.iterator method is not an object"))
+	}
+	r.Alloc(80)
+	it := &Iterator{run: r, Object: o, NextMethod: r.Get(o, "next")}
+	if next, ok := it.NextMethod.(*Object); ok && next.IsBuiltin() && o.shape == &r.root {
+		it.stepper, _ = o.internal.(Stepper)
+	}
+	return it
+}
+
+// Step returns the next value, or false at the end.
+func (it *Iterator) Step() (Value, bool) { return it.step(true) }
+
+// Skip is Step without reading the value.
+func (it *Iterator) Skip() { it.step(false) }
+
+func (it *Iterator) step(read bool) (v Value, ok bool) {
+	r := it.run
+	r.Work(1)
+	if it.Finished {
+		return Undefined, false
+	}
+	it.Finished = true
+	switch {
+	case it.array != nil:
+		if ok = it.index < int(it.array.length); ok {
+			v = r.GetIndex(it.array, it.index)
+			it.index++
+		}
+	case it.stepper != nil:
+		r.Descend()
+		v, ok = it.stepper.Step(r)
+		r.Ascend()
+	default:
+		result := r.ResultObject(r.Call(it.NextMethod, it.Object))
+		if ok = !Truthy(r.Get(result, "done")); ok && read {
+			v = r.Get(result, "value")
+		}
+	}
+	if !ok {
+		return Undefined, false
+	}
+	it.Finished = false
+	return v, true
+}
+
+// ResultObject returns what an iterator's method gave, or throws if that is no
+// object.
+func (r *Run) ResultObject(v Value) *Object {
+	o, ok := v.(*Object)
+	if !ok {
+		panic(r.TypeError("Iterator result %s is not an object", r.Show(v)))
+	}
+	return o
+}
+
+// Guard has the iterator closed if anything is thrown before Close is called.
+// Guarded iterators must be closed in the reverse order of guarding.
+func (it *Iterator) Guard() *Iterator {
+	if it.array == nil {
+		it.run.open = Append(it.run, it.run.open, it)
+	}
+	return it
+}
+
+// Close is IteratorClose: unless the iteration has finished, it calls the
+// iterator's return method.
+func (it *Iterator) Close() {
+	r := it.run
+	if it.Release(); it.Finished || it.array != nil {
+		it.Finished = true
+		return
+	}
+	it.Finished = true
+	if method := r.GetMethod(it.Object, "return"); method != nil {
+		r.ResultObject(r.Call(method, it.Object))
+	}
+}
+
+// Release undoes Guard.
+func (it *Iterator) Release() {
+	if open := it.run.open; len(open) > 0 && open[len(open)-1] == it {
+		open[len(open)-1] = nil
+		it.run.open = open[:len(open)-1]
+	}
+}
+
+// closeAbove closes the iterators that an exception has left, innermost first.
+// What their return methods throw is dropped in its favour.
+func (r *Run) closeAbove(count int) {
+	for len(r.open) > count {
+		r.catch(r.open[len(r.open)-1].Close)
+	}
+}
+
+// Each calls visit with the rest of the values, and closes the iterator if
+// visit throws or returns false.
+func (it *Iterator) Each(visit func(Value) bool) {
+	it.Guard()
+	for v, ok := it.Step(); ok && visit(v); {
+		v, ok = it.Step()
+	}
+	it.Close()
+}
+
+// Collect appends the rest of the values to list.
+func (it *Iterator) Collect(list []Value) []Value {
+	if it.array != nil && !it.Finished {
+		list = Grow(it.run, list, max(len(it.array.elements)-it.index, 0))
+	}
+	for v, ok := it.Step(); ok; v, ok = it.Step() {
+		list = Append(it.run, list, v)
+	}
+	return list
+}
+
+// Iterate lets Starlark's for statement drive the iterator.
+func (it *Iterator) Iterate() starlark.Iterator { return it }
+
+// Next implements starlark.Iterator.
+func (it *Iterator) Next(p *Value) bool {
+	v, ok := it.step(true)
+	if ok {
+		*p = v
+	}
+	return ok
+}
+
+// Done implements starlark.Iterator. Generated code closes the iterator itself.
+func (*Iterator) Done() {}

@@ -1,0 +1,166 @@
+package js
+
+import (
+	"maps"
+	"slices"
+)
+
+// A Library describes the built-in objects of one dialect. It is made once and
+// only read after that: each run makes from it the objects that it touches.
+type Library struct {
+	// Confined says which dialect this is.
+	Confined bool
+	// NewRegExp evaluates a regular expression literal.
+	NewRegExp func(r *Run, pattern, flags *String) *Object
+
+	tables  [maxIntrinsics]*Table
+	globals map[string]Row
+}
+
+// A Table describes one built-in object.
+type Table struct {
+	// Proto defaults to FunctionPrototype if Call is set, else ObjectPrototype.
+	Proto Intrinsic
+	// Name, Length, Call and Construct are for a function. Without Call, a
+	// constructor refuses to be called without new.
+	Name      string
+	Length    int
+	Call      Native
+	Construct Constructor
+	// State makes the object's internal state, if it has any.
+	State func(r *Run) Internal
+	Rows  []Row
+
+	code  Code
+	shape shape
+}
+
+// A Row describes one property of a built-in object, or one global.
+type Row struct {
+	field
+	value func(r *Run) Value
+}
+
+// Define describes an object.
+func (l *Library) Define(id Intrinsic, t Table) {
+	if t.Call == nil && t.Construct != nil {
+		t.Call = func(r *Run, _ Value, _ Args) Value { panic(r.TypeError("Constructor %s requires 'new'", t.Name)) }
+	}
+	if t.Proto == 0 {
+		if t.Proto = ObjectPrototype; t.Call != nil {
+			t.Proto = FunctionPrototype
+		}
+	}
+	if t.Call != nil {
+		t.code = Code{Name: t.Name, Length: t.Length, Construct: t.Construct}
+		t.Rows = append([]Row{Constant("length", Integer(t.Length)), Text("name", t.Name)}, t.Rows...)
+	}
+	t.shape = shape{rows: append([]Row{}, t.Rows...), index: make(map[Key]int, len(t.Rows))}
+	for slot, row := range t.Rows {
+		t.shape.fields = append(t.shape.fields, row.field)
+		t.shape.index[row.key] = slot
+	}
+	l.tables[id] = &t
+}
+
+// DefineClass describes a constructor and its prototype, and links the two.
+// It makes no global.
+func (l *Library) DefineClass(constructorID Intrinsic, constructor Table, prototypeID Intrinsic, prototype Table) {
+	link := Ref("prototype", prototypeID)
+	link.flags = 0
+	constructor.Rows = append([]Row{link}, constructor.Rows...)
+	prototype.Rows = append([]Row{Ref("constructor", constructorID)}, prototype.Rows...)
+	l.Define(constructorID, constructor)
+	l.Define(prototypeID, prototype)
+}
+
+// Globals adds global names.
+func (l *Library) Globals(rows ...Row) {
+	if l.globals == nil {
+		l.globals = map[string]Row{}
+	}
+	for _, row := range rows {
+		l.globals[string(row.key)] = row
+	}
+}
+
+// StandardGlobals adds global names that the confined dialect lacks.
+func (l *Library) StandardGlobals(rows ...Row) {
+	if !l.Confined {
+		l.Globals(rows...)
+	}
+}
+
+// HasGlobal reports whether there is such a global.
+func (l *Library) HasGlobal(name string) bool {
+	_, ok := l.globals[name]
+	return ok
+}
+
+// GlobalNames lists the globals in order.
+func (l *Library) GlobalNames() []string { return slices.Sorted(maps.Keys(l.globals)) }
+
+// Computed is a row whose value is made for each run.
+func Computed(key Key, value func(r *Run) Value) Row { return Row{field{key, overridable}, value} }
+
+// Constant is a row for a number, a boolean or undefined.
+func Constant(key Key, v Value) Row { return Row{field{key, 0}, func(*Run) Value { return v }} }
+
+// Text is a row for a string.
+func Text(key Key, text string) Row {
+	row := Computed(key, func(r *Run) Value { return r.Shared(text) })
+	if key.IsSymbol() {
+		row.flags = 0
+	}
+	return row
+}
+
+// Ref is a row for another built-in object. A function that has two names, as
+// Array.prototype.values has, is defined as an Intrinsic and referred to twice.
+func Ref(key Key, id Intrinsic) Row {
+	return Computed(key, func(r *Run) Value { return r.Intrinsic(id) })
+}
+
+// Method is a row for a function.
+func Method(key Key, length int, native Native) Row {
+	code := &Code{Name: rowName(key), Length: length}
+	return Computed(key, func(r *Run) Value { return r.newBuiltin(code, native) })
+}
+
+// Getter is a row for an accessor that has no setter.
+func Getter(key Key, get Native) Row { return GetterSetter(key, get, nil) }
+
+// GetterSetter is a row for an accessor.
+func GetterSetter(key Key, get, set Native) Row {
+	return Row{field{key, 0}, func(r *Run) Value {
+		a := &Accessor{Getter: r.newBuiltin(&Code{Name: "get " + rowName(key)}, get)}
+		if set != nil {
+			a.Setter = r.newBuiltin(&Code{Name: "set " + rowName(key), Length: 1}, set)
+		}
+		return a
+	}}
+}
+
+// Species is the row of a constructor whose methods make their subclass's instances.
+func Species() Row {
+	return Getter(SymSpecies, func(_ *Run, this Value, _ Args) Value { return this })
+}
+
+// Enumerable returns the row as an enumerable one, as the web's classes have.
+func (row Row) Enumerable() Row {
+	row.flags |= Enumerable
+	return row
+}
+
+func rowName(key Key) string {
+	if key.IsSymbol() {
+		return "[" + string(key[len(symbolMark):]) + "]"
+	}
+	return string(key)
+}
+
+func (r *Run) newBuiltin(code *Code, native Native) *Object {
+	f := r.newFunction(FunctionPrototype, Function{Code: code, native: native})
+	f.flags |= isBuiltin | notExtensible
+	return f
+}

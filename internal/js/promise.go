@@ -1,0 +1,170 @@
+package js
+
+import "slices"
+
+// A Reaction is what happens, as a job, when a promise has settled.
+type Reaction interface {
+	React(r *Run, v Value, rejected bool)
+}
+
+// ReactionFunc makes a function a Reaction.
+type ReactionFunc func(v Value, rejected bool)
+
+// React implements Reaction.
+func (f ReactionFunc) React(_ *Run, v Value, rejected bool) { f(v, rejected) }
+
+// Promise is the internal state of a promise.
+type Promise struct {
+	// Object is the promise as a program sees it.
+	Object *Object
+	// Result is nil while the promise is pending.
+	Result    Value
+	Rejected  bool
+	handled   bool
+	reactions []Reaction
+}
+
+// Class implements Internal.
+func (*Promise) Class() Class { return ClassPromise }
+
+// NewPromise returns a pending promise.
+func (r *Run) NewPromise() *Promise { return r.NewPromiseOf(r.Intrinsic(PromisePrototype)) }
+
+// NewPromiseOf returns a pending promise with the prototype.
+func (r *Run) NewPromiseOf(proto *Object) *Promise {
+	r.Alloc(objectBytes + 64)
+	r.Work(3)
+	both := &struct {
+		object  Object
+		promise Promise
+	}{}
+	both.object = Object{run: r, shape: &r.root, proto: asPrototype(proto), class: ClassPromise, internal: &both.promise}
+	both.promise.Object = &both.object
+	return &both.promise
+}
+
+// Resolve fulfils the promise with v, or has it follow v if that is a thenable.
+// Only one of Resolve and Reject may be called, once.
+func (p *Promise) Resolve(v Value) {
+	r := p.Object.run
+	o, ok := v.(*Object)
+	if !ok {
+		p.settle(v, false)
+		return
+	}
+	if o == p.Object {
+		p.Reject(r.TypeError("Chaining cycle detected for promise #<Promise>").Value)
+		return
+	}
+	if followed, ok := o.internal.(*Promise); ok && o.IsPristine(PromisePrototype) {
+		r.Enqueue(ReactionFunc(func(Value, bool) { followed.Then(p) }), v, false)
+		return
+	}
+	var then Value
+	switch thrown := r.Try(func() { then = r.Get(o, "then") }); {
+	case thrown != nil:
+		p.Reject(thrown.Value)
+	case !IsCallable(then):
+		p.settle(v, false)
+	default:
+		r.Enqueue(ReactionFunc(func(Value, bool) { p.Execute(then, o) }), v, false)
+	}
+}
+
+// Reject rejects the promise.
+func (p *Promise) Reject(reason Value) { p.settle(reason, true) }
+
+// React lets one promise follow another.
+func (p *Promise) React(_ *Run, v Value, rejected bool) {
+	if rejected {
+		p.Reject(v)
+	} else {
+		p.Resolve(v)
+	}
+}
+
+var resolverCode = &Code{Length: 1}
+
+// Resolvers returns the functions resolve and reject, of which only the first
+// call counts.
+func (p *Promise) Resolvers() (resolve, reject *Object) {
+	r, used := p.Object.run, false
+	resolver := func(rejected bool) *Object {
+		return r.NewNative(resolverCode, func(r *Run, _ Value, args Args) Value {
+			if !used {
+				used = true
+				p.React(r, args.At(0), rejected)
+			}
+			return Undefined
+		})
+	}
+	return resolver(false), resolver(true)
+}
+
+// Execute calls executor with the promise's resolvers, and rejects the promise
+// if that throws.
+func (p *Promise) Execute(executor, this Value) {
+	r := p.Object.run
+	resolve, reject := p.Resolvers()
+	if thrown := r.Try(func() { r.Call(executor, this, resolve, reject) }); thrown != nil {
+		r.Call(reject, Undefined, thrown.Value)
+	}
+}
+
+func (p *Promise) settle(v Value, rejected bool) {
+	r := p.Object.run
+	p.Result, p.Rejected = v, rejected
+	for _, reaction := range p.reactions {
+		r.Enqueue(reaction, v, rejected)
+	}
+	p.reactions = nil
+	if rejected && !p.handled {
+		if len(r.unhandled) == cap(r.unhandled) {
+			r.unhandled = Grow(r, r.Unhandled(), len(r.unhandled)/2+1)
+		}
+		r.unhandled = append(r.unhandled, p)
+	}
+}
+
+// Then has the reaction run when the promise has settled. The caller charges
+// for the reaction.
+func (p *Promise) Then(reaction Reaction) {
+	r := p.Object.run
+	p.handled = true
+	switch {
+	case p.Result != nil:
+		r.Enqueue(reaction, p.Result, p.Rejected)
+	case p.reactions == nil:
+		r.Alloc(16)
+		p.reactions = []Reaction{reaction}
+	default:
+		p.reactions = Append(r, p.reactions, reaction)
+	}
+}
+
+// Unhandled returns the promises that were rejected with nothing to handle it.
+func (r *Run) Unhandled() []*Promise {
+	r.unhandled = slices.DeleteFunc(r.unhandled, func(p *Promise) bool { return p.handled })
+	return r.unhandled
+}
+
+// ToPromise is Promise.resolve(v).
+func (r *Run) ToPromise(v Value) *Promise {
+	if p, ok := InternalOf[*Promise](v); ok {
+		if p.Object.IsPristine(PromisePrototype) || r.Get(v, "constructor") == r.Intrinsic(PromiseConstructor) {
+			return p
+		}
+	}
+	p := r.NewPromise()
+	p.Resolve(v)
+	return p
+}
+
+// Await has the reaction run when await v would go on. It may throw.
+func (r *Run) Await(v Value, reaction Reaction) {
+	if _, ok := v.(*Object); !ok {
+		r.Enqueue(reaction, v, false)
+		return
+	}
+	r.ToPromise(v).Then(reaction)
+}

@@ -1,0 +1,126 @@
+// Package js holds JavaScript's values and the operations on them: properties,
+// conversions, calls, iteration and promises. It knows nothing of syntax, and
+// of the library only what a [Library] tells it.
+//
+// Three rules hold throughout, and for every caller:
+//
+//   - Every object, string, symbol and BigInt belongs to one [Run] and points to
+//     it. That is how Starlark's operators, which get no thread, reach the
+//     meter, and why no run can see another.
+//   - A JavaScript exception is a panic with a [*Thrown], caught by [Run.Try].
+//     A stopped run is a panic that Try lets pass.
+//   - Whatever is allocated or looped over is charged to the run first.
+package js
+
+import (
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"github.com/codemode/codemode/internal/meter"
+)
+
+// Config is what a run is given.
+type Config struct {
+	Library *Library
+	Host    Host
+	// Confined turns on the checks of the confined dialect that the text of a
+	// program cannot show.
+	Confined bool
+
+	CallDepth, CopyNodes, DataDepth int
+
+	Now    func() time.Time
+	Random func() float64
+}
+
+// Host is a run's way to the world outside it.
+type Host interface {
+	// ToolNames lists the tools.
+	ToolNames() []string
+	// HasTool reports whether the tool can be called.
+	HasTool(name string) bool
+	// CallTool starts a call, of an unknown tool too, and returns its promise.
+	CallTool(name string, input Value) *Object
+	// Wait blocks until a call has settled its promise. It returns false at
+	// once if no call is open.
+	Wait() bool
+	// Search looks for tools.
+	Search(input Value) Value
+	// Select is text(value).
+	Select(value Value)
+	// Log adds the line that render makes, of at most room bytes, to the logs.
+	Log(render func(room int) string)
+}
+
+// Source tells what a program's text has at an offset, for use in messages.
+type Source interface {
+	// Subject returns the expression that is called, iterated or read from at
+	// the offset, such as "r.items", or "" if it has no short name.
+	Subject(offset int) string
+}
+
+// A Run is the state of one program.
+type Run struct {
+	meter.Meter
+	Config
+	// Source is nil until the program is linked.
+	Source Source
+	// FrameBytes is the size of the program's largest frame that can recur.
+	FrameBytes int
+	// Receiver holds the object whose method was looked up last.
+	Receiver Box
+	// Refusals counts the errors made that Node would not have thrown.
+	Refusals     int
+	FirstRefusal string
+
+	stack      callStack
+	newTarget  *Object
+	scratch    starlark.Tuple
+	raised     *Thrown
+	lastMiss   Miss
+	open       []*Iterator
+	jobs       jobQueue
+	unhandled  []*Promise
+	root       shape
+	shapes     int
+	epoch      int // changes whenever a prototype's layout does
+	symbols    map[Key]*Symbol
+	uniqueKeys int
+	empty      String
+	characters *[128]*String
+	intrinsics [maxIntrinsics]*Object
+	locals     [maxLocals]any
+}
+
+// NewRun returns a run with the given limits on operations and memory.
+func NewRun(config Config, operations, bytes int) *Run {
+	r := &Run{Config: config}
+	r.Init(operations, bytes)
+	r.empty.run = r
+	r.stack.uncounted = entryFrames
+	return r
+}
+
+const maxLocals = 8
+
+var localCount int
+
+// A Local is a variable of the library of which each run has its own.
+type Local[T any] struct{ index int }
+
+// NewLocal declares a Local. It is for the initializers of package variables.
+func NewLocal[T any]() Local[T] {
+	localCount++
+	return Local[T]{localCount - 1}
+}
+
+// Of returns the run's variable, which starts as T's zero value.
+func (l Local[T]) Of(r *Run) *T {
+	v, ok := r.locals[l.index].(*T)
+	if !ok {
+		v = new(T)
+		r.locals[l.index] = v
+	}
+	return v
+}

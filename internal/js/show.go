@@ -1,0 +1,56 @@
+package js
+
+import "github.com/codemode/codemode/internal/diag"
+
+// shownBytes is how much of a program's text a message repeats.
+const shownBytes = 120
+
+// Show returns v as V8's messages name it. It is short, and runs no code of the
+// program's.
+func (r *Run) Show(v Value) string {
+	switch v := v.(type) {
+	case *String:
+		return diag.Clip(v.Text(), shownBytes)
+	case *Symbol:
+		return r.Show(v.Text())
+	case *BigInt:
+		return r.Show(v.Text(10))
+	case *Object:
+		if f, ok := v.internal.(*Function); ok {
+			return diag.Clip(f.Code.Source(), shownBytes)
+		}
+		if v.class == ClassArray {
+			return "[object Array]"
+		}
+		return "#<" + r.ClassName(v) + ">"
+	}
+	return primitiveText(v)
+}
+
+// Quote is Show, with a string in quotes.
+func (r *Run) Quote(v Value) string {
+	if _, ok := v.(*String); ok {
+		return `"` + r.Show(v) + `"`
+	}
+	return r.Show(v)
+}
+
+// ClassName returns the name of the object's constructor, or "Object".
+func (r *Run) ClassName(o *Object) string {
+	class, _ := o.Lookup("constructor")
+	if class, ok := class.Value.(*Object); ok {
+		p, _ := class.Own("name")
+		if name, ok := p.Value.(*String); ok && name.Len() > 0 {
+			return r.Show(name)
+		}
+	}
+	return "Object"
+}
+
+// Source returns what Function.prototype.toString gives.
+func (c *Code) Source() string {
+	if c.Text == "" {
+		return "function " + c.Name + "() { [native code] }"
+	}
+	return c.Text
+}

@@ -1,0 +1,111 @@
+package js
+
+import (
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const (
+	// entryFrames are Starlark's top level and the program's body.
+	entryFrames = 2
+	// maxLevels caps Go's own recursion, whatever call_depth is.
+	maxLevels = 20_000
+	// levelBytes is Go's stack for one level of recursion.
+	levelBytes = 2048
+)
+
+// callStack counts what Starlark's own stack does not tell.
+type callStack struct {
+	uncounted int // Starlark's frames that are no call of the program's
+	native    int // Go's recursion between Starlark's frames
+	deepest   int // the most levels that have been charged
+}
+
+// mayEnter charges a call of the code, and reports whether call_depth allows it.
+func (r *Run) mayEnter(code *Code) bool {
+	frames := r.Thread.CallStackDepth()
+	r.Thread.Steps += uint64(code.Locals / 16)
+	if frames+r.stack.native > r.stack.deepest {
+		r.deepen()
+	}
+	return frames-r.stack.uncounted < r.CallDepth
+}
+
+// deepen charges a level of the stack that the run has not reached before.
+// Frames are freed on return, so only the deepest stack counts.
+func (r *Run) deepen() {
+	levels := r.Thread.CallStackDepth() + r.stack.native
+	if levels > maxLevels {
+		panic(r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "Maximum call stack size exceeded").
+			WithHint("Use a loop instead of recursion, or data that is nested less deeply.")))
+	}
+	r.Alloc((levels - r.stack.deepest) * (levelBytes + r.FrameBytes))
+	r.stack.deepest = levels
+}
+
+func (r *Run) tooDeep() *Thrown {
+	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure,
+		"Maximum call stack size exceeded: call_depth is %d", r.CallDepth).
+		WithHint("Check that the recursion ends, or use a loop with an array as its stack."))
+}
+
+// Descend is called before Go code recurses as deep as a program's data, and
+// Ascend after. A throw in between needs no Ascend.
+func (r *Run) Descend() {
+	r.Work(1)
+	if r.stack.native++; r.Thread.CallStackDepth()+r.stack.native > r.stack.deepest {
+		r.deepen()
+	}
+}
+
+// Ascend undoes Descend.
+func (r *Run) Ascend() { r.stack.native-- }
+
+// Aside runs a part of the runtime that Starlark has called, and whose frame
+// therefore does not count toward call_depth.
+func (r *Run) Aside(f func(r *Run, args Args) Value, args Args) Value {
+	r.stack.uncounted++
+	result := f(r, args)
+	r.stack.uncounted--
+	return result
+}
+
+// positionColumns packs an offset into Starlark's line and column, whose table
+// is smallest when neighbours differ by little in both.
+const positionColumns = 32
+
+// Position returns the Starlark position that stands for an offset in the
+// program's text.
+func Position(offset int) syntax.Position {
+	return syntax.MakePosition(&fileName, int32(offset/positionColumns+1), int32(offset%positionColumns+1))
+}
+
+var fileName = "program"
+
+// Offset is the inverse of Position.
+func Offset(p syntax.Position) int { return int(p.Line-1)*positionColumns + int(p.Col-1) }
+
+// Here returns the offset in the program's text of what is running, or 0.
+func (r *Run) Here() int {
+	for depth := range r.Thread.CallStackDepth() {
+		frame := r.Thread.DebugFrame(depth)
+		if _, ok := frame.Callable().(*starlark.Function); ok {
+			return max(Offset(frame.Position()), 0)
+		}
+	}
+	return 0
+}
+
+// Subject returns the text of the expression that the running instruction
+// calls, iterates or reads from.
+func (r *Run) Subject() string {
+	r.Work(16)
+	if r.Source != nil {
+		if subject := r.Source.Subject(r.Here()); subject != "" {
+			return subject
+		}
+	}
+	return "(intermediate value)"
+}

@@ -1,0 +1,294 @@
+package js
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxStringLength is V8's limit, in UTF-16 units.
+const MaxStringLength = 1<<29 - 24
+
+const (
+	stringBytes     = 32
+	longStringBytes = 80
+)
+
+// A String is a sequence of UTF-16 units. It is kept as WTF-8: UTF-8 in which
+// half of a surrogate pair has three bytes of its own, and a whole pair is
+// always one character of four. So equal strings have equal bytes, and most
+// work is done by Go's own string functions.
+type String struct {
+	text string
+	run  *Run
+	more *stringExtra // nil for flat ASCII, whose bytes are its units
+}
+
+type stringExtra struct {
+	length      int
+	left, right *String // the halves of a rope that is not yet flat
+	tail        *[]byte // the buffer that text is the start of, if it has room
+	wide        *wideView
+}
+
+// wideView serves indexing into a string that is not ASCII.
+type wideView struct {
+	units        []uint16
+	unit, offset int // one known pair of positions, to walk from
+}
+
+func (r *Run) newString(text string, length int) *String {
+	if length == len(text) {
+		switch length {
+		case 0:
+			return &r.empty
+		case 1:
+			return r.character(text[0])
+		}
+		r.Alloc(stringBytes)
+		return &String{text: text, run: r}
+	}
+	s := r.newLongString(length)
+	s.text = text
+	return s
+}
+
+func (r *Run) newLongString(length int) *String {
+	r.Alloc(longStringBytes)
+	both := &struct {
+		String
+		stringExtra
+	}{}
+	both.run, both.more, both.length = r, &both.stringExtra, length
+	return &both.String
+}
+
+func (r *Run) character(c byte) *String {
+	if r.characters == nil {
+		r.characters = new([utf8.RuneSelf]*String)
+	}
+	if r.characters[c] == nil {
+		r.characters[c] = &String{text: string(rune(c)), run: r}
+	}
+	return r.characters[c]
+}
+
+// Str returns a string for newly made WTF-8 text, and charges its bytes. For
+// text that may be long, use a [Builder], which charges beforehand.
+func (r *Run) Str(text string) *String {
+	r.Alloc(len(text))
+	return r.Shared(text)
+}
+
+// Shared returns a string for WTF-8 text whose bytes are already paid for: a
+// constant, or a part of another string.
+func (r *Run) Shared(text string) *String {
+	r.Scan(len(text))
+	return r.newString(text, UnitCount(text))
+}
+
+// Foreign returns a string for text from outside, which need not be UTF-8.
+func (r *Run) Foreign(text string) *String {
+	r.Scan(len(text))
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return r.Str(text)
+}
+
+// Len returns the number of UTF-16 units.
+func (s *String) Len() int {
+	if s.more == nil {
+		return len(s.text)
+	}
+	return s.more.length
+}
+
+// Text returns the string as WTF-8.
+func (s *String) Text() string {
+	if s.more != nil && s.more.left != nil {
+		s.flatten()
+	}
+	return s.text
+}
+
+// IsASCII reports whether the bytes of Text are the string's units.
+func (s *String) IsASCII() bool { return s.more == nil || len(s.Text()) == s.more.length }
+
+// UTF8 returns the string with U+FFFD for each half of a surrogate pair.
+func (s *String) UTF8() string {
+	if s.IsASCII() {
+		return s.text
+	}
+	s.run.Scan(len(s.text))
+	if utf8.ValidString(s.text) {
+		return s.text
+	}
+	b := s.run.NewBuilder(len(s.text))
+	for rest := s.text; rest != ""; {
+		c, size := DecodeRune(rest)
+		if IsSurrogate(c) {
+			c = utf8.RuneError
+		}
+		b.Rune(c)
+		rest = rest[size:]
+	}
+	return b.Text()
+}
+
+// Units returns the string as UTF-16. The caller must not change the result.
+func (s *String) Units() []uint16 {
+	if s.more == nil {
+		return s.run.encodeUnits(s.text, len(s.text))
+	}
+	view := s.view()
+	if view.units == nil {
+		view.units = s.run.encodeUnits(s.Text(), s.more.length)
+	}
+	return view.units
+}
+
+func (s *String) view() *wideView {
+	if s.more.wide == nil {
+		s.run.Alloc(48)
+		s.more.wide = new(wideView)
+	}
+	return s.more.wide
+}
+
+// At returns the unit at index i, which must be in range.
+func (s *String) At(i int) uint16 {
+	if s.IsASCII() {
+		return uint16(s.text[i])
+	}
+	return s.Units()[i]
+}
+
+// CharAt returns the string of the one unit at index i.
+func (s *String) CharAt(i int) *String { return s.run.FromRune(rune(s.At(i))) }
+
+// FromRune returns the string of one code point or one half of a pair.
+func (r *Run) FromRune(c rune) *String {
+	if c < utf8.RuneSelf {
+		return r.character(byte(c))
+	}
+	return r.Str(string(AppendRune(make([]byte, 0, utf8.UTFMax), c)))
+}
+
+// Sub returns the part of Text between two byte offsets, which must lie
+// between characters. It shares the bytes.
+func (s *String) Sub(from, to int) *String {
+	if s.IsASCII() {
+		return s.run.newString(s.text[from:to], to-from)
+	}
+	return s.run.Shared(s.text[from:to])
+}
+
+// Slice returns the units from index from up to index to, both in range.
+func (s *String) Slice(from, to int) *String {
+	if from == 0 && to == s.Len() {
+		return s
+	}
+	if from >= to {
+		return &s.run.empty
+	}
+	if s.IsASCII() {
+		return s.run.newString(s.text[from:to], to-from)
+	}
+	start, splitsFirst := s.Offset(from)
+	end, splitsLast := s.Offset(to)
+	if splitsFirst || splitsLast {
+		return s.run.FromUnits(s.Units()[from:to])
+	}
+	part := s.run.newString(s.text[start:end], to-from)
+	if units := s.view().units; units != nil && part.more != nil {
+		part.view().units = units[from:to]
+	}
+	return part
+}
+
+// Offset returns the byte offset in Text of the unit at index. If that unit is
+// the second of a pair, it returns the pair's offset and true. The cost is the
+// distance from the last such question, or from the nearer end.
+func (s *String) Offset(index int) (offset int, inPair bool) {
+	if s.IsASCII() {
+		return index, false
+	}
+	v := s.view()
+	if index < v.unit-index {
+		v.unit, v.offset = 0, 0
+	} else if s.more.length-index < index-v.unit {
+		v.unit, v.offset = s.more.length, len(s.text)
+	}
+	s.run.Work(1 + max(index-v.unit, v.unit-index)/8)
+	for v.unit < index {
+		size := leadSize(s.text[v.offset])
+		v.unit, v.offset = v.unit+1+size/4, v.offset+size
+	}
+	for v.unit > index {
+		for v.offset--; !utf8.RuneStart(s.text[v.offset]); {
+			v.offset--
+		}
+		v.unit -= 1 + leadSize(s.text[v.offset])/4
+	}
+	return v.offset, v.unit != index
+}
+
+// Index is the inverse of Offset, for an offset between characters.
+func (s *String) Index(offset int) int {
+	if s.IsASCII() {
+		return offset
+	}
+	v := s.view()
+	if offset < v.offset-offset {
+		v.unit, v.offset = 0, 0
+	}
+	s.run.Scan(max(offset-v.offset, v.offset-offset))
+	if offset >= v.offset {
+		v.unit += UnitCount(s.text[v.offset:offset])
+	} else {
+		v.unit -= UnitCount(s.text[offset:v.offset])
+	}
+	v.offset = offset
+	return v.unit
+}
+
+// Equal reports whether two strings have the same units.
+func (s *String) Equal(t *String) bool {
+	if s == t {
+		return true
+	}
+	if s.Len() != t.Len() {
+		return false
+	}
+	if n := s.Len(); n > 64 {
+		s.run.Scan(n / 4)
+	}
+	return s.Text() == t.Text()
+}
+
+// Compare orders two strings by their UTF-16 units.
+func (s *String) Compare(t *String) int {
+	a, b := s.Text(), t.Text()
+	n := min(len(a), len(b))
+	s.run.Scan(n)
+	if s.IsASCII() || t.IsASCII() {
+		return strings.Compare(a, b)
+	}
+	i := 0
+	for i < n && a[i] == b[i] {
+		i++
+	}
+	if i == n {
+		return len(a) - len(b)
+	}
+	for !utf8.RuneStart(a[i]) {
+		i--
+	}
+	x, _ := DecodeRune(a[i:])
+	y, _ := DecodeRune(b[i:])
+	if firstUnit(x) != firstUnit(y) {
+		return int(firstUnit(x) - firstUnit(y))
+	}
+	// Two pairs with one first half, or a pair and that half alone.
+	return int(secondUnit(a[i:]) - secondUnit(b[i:]))
+}

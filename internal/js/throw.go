@@ -1,0 +1,135 @@
+package js
+
+import (
+	"errors"
+	"fmt"
+
+	"go.starlark.net/starlark"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/meter"
+)
+
+// A Thrown is an exception in flight. Go code throws by panicking with one:
+//
+//	panic(r.TypeError("%s is not iterable", name))
+type Thrown struct {
+	Opaque
+	Value Value
+	// At is the offset in the program's text where it was thrown, or 0.
+	At int
+}
+
+// Throw returns the exception that throws v.
+func (r *Run) Throw(v Value) *Thrown {
+	r.Work(16)
+	if state, ok := InternalOf[*ErrorState](v); ok && state.At != 0 {
+		return &Thrown{Value: v, At: state.At}
+	}
+	return &Thrown{Value: v, At: r.Here()}
+}
+
+// errRaised unwinds Starlark's frames for a throw statement. Being an EvalError
+// already, it makes Starlark copy no call stack.
+var errRaised = &starlark.EvalError{Msg: "JavaScript exception"}
+
+// Raise returns the error by which an instruction throws without a panic.
+func (r *Run) Raise(t *Thrown) error {
+	r.raised = t
+	return errRaised
+}
+
+// thrownBy returns the exception that an error of Starlark's stands for, and
+// halts the run if it stands for none.
+func (r *Run) thrownBy(err error) *Thrown {
+	if r.Stopped() != nil {
+		panic(meter.Halt{})
+	}
+	if errors.Is(err, errRaised) {
+		return r.raised
+	}
+	var message runlessError
+	var evalError *starlark.EvalError
+	if !errors.As(err, &message) || !errors.As(err, &evalError) {
+		panic(err)
+	}
+	r.Work(4 * len(evalError.CallStack))
+	t := r.Fault("%s", message)
+	t.At = Offset(evalError.CallStack.At(0).Pos)
+	t.state().At = t.At
+	return t
+}
+
+// Try runs f and returns what it throws, or nil.
+func (r *Run) Try(f func()) *Thrown {
+	open := len(r.open)
+	thrown := r.catch(f)
+	if thrown != nil {
+		r.closeAbove(open)
+	}
+	return thrown
+}
+
+// TryDef calls a def that is a part of a function, not a function itself. It
+// returns the def's result, or the *Thrown.
+func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value) {
+	open := len(r.open)
+	thrown := r.catch(func() {
+		if !counted {
+			r.stack.uncounted++
+		}
+		if r.Thread.CallStackDepth()+r.stack.native > r.stack.deepest {
+			r.deepen()
+		}
+		var err error
+		if result, err = starlark.Call(&r.Thread, def, args, nil); err != nil {
+			result = r.thrownBy(err)
+		}
+		if !counted {
+			r.stack.uncounted--
+		}
+	})
+	if thrown != nil {
+		result = thrown
+	}
+	if _, threw := result.(*Thrown); threw {
+		r.closeAbove(open)
+	}
+	return result
+}
+
+// Resume continues a coroutine's def, as TryDef does, within call_depth.
+func (r *Run) Resume(f *Function, args starlark.Tuple) Value {
+	var allowed bool
+	if r.Thread.CallStackDepth()+r.stack.native < maxLevels {
+		allowed = r.mayEnter(f.Code)
+	}
+	if !allowed {
+		return r.tooDeep()
+	}
+	return r.TryDef(f.Def, args, true)
+}
+
+func (r *Run) catch(f func()) (thrown *Thrown) {
+	uncounted, native, returned := r.stack.uncounted, r.stack.native, false
+	defer func() {
+		if returned || r.Stopped() != nil {
+			return
+		}
+		recovered := recover()
+		var ok bool
+		if thrown, ok = recovered.(*Thrown); !ok {
+			r.Fail(Bug(recovered))
+		}
+		r.stack.uncounted, r.stack.native = uncounted, native
+	}()
+	f()
+	returned = true
+	return nil
+}
+
+// Bug returns the error for a panic that is neither a throw nor a halt.
+func Bug(recovered any) *diag.Error {
+	return diag.Errorf(diag.InternalError, "codemode failed on this program: %s", diag.Clip(fmt.Sprint(recovered), 200)).
+		WithHint("This is a bug in codemode, not in the program. Try writing it another way.")
+}
