@@ -19,6 +19,14 @@ var definitions = []func(*js.Library){
 	defineFunction,
 	defineErrors,
 	definePromise,
+	defineObject,
+	defineArray,
+	defineMap,
+	defineSet,
+	defineWeakCollections,
+	defineSymbol,
+	defineIterator,
+	defineStructuredClone,
 }
 
 var (

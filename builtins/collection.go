@@ -1,0 +1,153 @@
+package builtins
+
+import "github.com/codemode/codemode/internal/js"
+
+// A collection is the state of a Map, Set, WeakMap or WeakSet. A set keeps
+// each member as its own value. The weak kinds hold their keys until the run
+// ends, which no program can tell.
+type collection struct {
+	hashTable
+	class js.Class
+}
+
+const collectionBytes = 96
+
+func (c *collection) Class() js.Class { return c.class }
+
+// A collectionKind is one of those four classes.
+type collectionKind struct {
+	name                   string
+	class                  js.Class
+	constructor, prototype js.Intrinsic
+	// adder names the method that the constructor calls with each item.
+	adder js.Key
+}
+
+func newCollectionKind(name string, class js.Class, adder js.Key) *collectionKind {
+	return &collectionKind{name, class, js.NewIntrinsic(), js.NewIntrinsic(), adder}
+}
+
+func (k *collectionKind) define(lib *js.Library, statics []js.Row, methods ...js.Row) js.Row {
+	methods = append(methods,
+		k.method("has", 1, func(r *js.Run, c *collection, _ js.Value, args js.Args) js.Value {
+			return js.Bool(c.has(r, args.At(0)))
+		}),
+		k.method("delete", 1, func(r *js.Run, c *collection, _ js.Value, args js.Args) js.Value {
+			return js.Bool(c.delete(r, args.At(0)))
+		}),
+		js.Text(js.SymToStringTag, k.name))
+	lib.DefineClass(k.constructor, js.Table{Name: k.name, Construct: k.construct, Rows: statics}, k.prototype, js.Table{Rows: methods})
+	return js.Ref(js.Key(k.name), k.constructor)
+}
+
+type collectionNative func(r *js.Run, c *collection, this js.Value, args js.Args) js.Value
+
+func (k *collectionKind) method(name js.Key, length int, native collectionNative) js.Row {
+	return js.Method(name, length, k.native(name, native))
+}
+
+func (k *collectionKind) native(name js.Key, native collectionNative) js.Native {
+	return func(r *js.Run, this js.Value, args js.Args) js.Value {
+		c, ok := js.InternalOf[*collection](this)
+		if !ok || c.class != k.class {
+			panic(r.TypeError("Method %s.prototype.%s called on incompatible receiver %s", k.name, name, r.Show(this)))
+		}
+		return native(r, c, this, args)
+	}
+}
+
+func (k *collectionKind) create(r *js.Run, newTarget *js.Object) (*js.Object, *collection) {
+	r.Alloc(collectionBytes)
+	c := &collection{class: k.class}
+	return r.NewInstance(r.PrototypeFor(newTarget, k.prototype), c), c
+}
+
+func (k *collectionKind) construct(r *js.Run, args js.Args, newTarget *js.Object) *js.Object {
+	o, c := k.create(r, newTarget)
+	if js.IsNullish(args.At(0)) {
+		return o
+	}
+	add := func(key, value js.Value) { c.add(r, key, value) }
+	if !o.IsPristine(k.prototype) {
+		adder := r.Callable(r.Get(o, k.adder))
+		if add = func(key, value js.Value) { r.Call(adder, o, key, value) }; k.adder == "add" {
+			add = func(member, _ js.Value) { r.Call(adder, o, member) }
+		}
+	}
+	r.GetIterator(args[0]).Each(func(item js.Value) bool {
+		if k.adder == "add" {
+			add(item, item)
+		} else {
+			add(entryParts(r, item))
+		}
+		return true
+	})
+	return o
+}
+
+func entryParts(r *js.Run, item js.Value) (key, value js.Value) {
+	entry, ok := item.(*js.Object)
+	if !ok {
+		panic(r.TypeError("Iterator value %s is not an entry object", r.Show(item)))
+	}
+	return r.GetIndex(entry, 0), r.GetIndex(entry, 1)
+}
+
+// add is set, with the rules of the collection's class.
+func (c *collection) add(r *js.Run, key, value js.Value) {
+	switch c.class {
+	case js.ClassSet:
+		value = withoutNegativeZero(value)
+	case js.ClassWeakMap:
+		checkWeakKey(r, key, "Invalid value used as weak map key")
+	case js.ClassWeakSet:
+		checkWeakKey(r, key, "Invalid value used in weak set")
+	}
+	c.set(r, key, value)
+}
+
+func withoutNegativeZero(v js.Value) js.Value {
+	if f, ok := v.(js.Float); ok && f == 0 {
+		return js.Integer(0)
+	}
+	return v
+}
+
+// orderedRows are the members that Map and Set have and the weak kinds lack.
+func (k *collectionKind) orderedRows() []js.Row {
+	return []js.Row{
+		js.Getter("size", k.native("size", func(_ *js.Run, c *collection, _ js.Value, _ js.Args) js.Value { return js.Integer(c.size) })),
+		k.method("clear", 0, func(_ *js.Run, c *collection, _ js.Value, _ js.Args) js.Value {
+			c.clear()
+			return js.Undefined
+		}),
+		k.method("forEach", 1, func(r *js.Run, c *collection, this js.Value, args js.Args) js.Value {
+			callback := r.Callable(args.At(0))
+			for key, value := range c.all(r) {
+				r.Call(callback, args.At(1), value, key, this)
+			}
+			return js.Undefined
+		}),
+	}
+}
+
+// A collectionIterator is the state of a Map's or a Set's iterator.
+type collectionIterator struct {
+	table  *hashTable // nil at the end
+	cursor hashCursor
+	yields yielding
+}
+
+const collectionIteratorBytes = 48
+
+func (*collectionIterator) Class() js.Class { return js.ClassIterator }
+
+func (it *collectionIterator) Step(r *js.Run) (js.Value, bool) {
+	if it.table != nil {
+		if key, value := it.table.next(r, &it.cursor); key != nil {
+			return it.yields.of(r, key, value), true
+		}
+	}
+	it.table = nil
+	return js.Undefined, false
+}
