@@ -27,6 +27,13 @@ var definitions = []func(*js.Library){
 	defineSymbol,
 	defineIterator,
 	defineStructuredClone,
+	defineString,
+	defineRegExp,
+	defineNumber,
+	defineBoolean,
+	defineBigInt,
+	defineDate,
+	defineURIFunctions,
 }
 
 var (
