@@ -1,0 +1,162 @@
+// Package jsontext reads and edits JSON as text, so that the order of keys and
+// the spelling of numbers survive. It knows nothing of tools or schemas.
+package jsontext
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxDepth bounds the recursion of all that walks a decoded value.
+const maxDepth = 512
+
+// Marshal is json.Marshal without the escapes that only HTML needs.
+func Marshal[T any](value T) (json.RawMessage, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+}
+
+// Quote returns text as a JSON string.
+func Quote(text string) string {
+	quoted, _ := Marshal(text) // a string always encodes
+	return string(quoted)
+}
+
+// Decode returns the value of text. It refuses a key that appears twice, since
+// a check and a tool could each read a different one.
+func Decode(text []byte) (any, error) {
+	var value any
+	if err := json.Unmarshal(text, &value); err != nil {
+		return nil, err
+	}
+	keys, depth := measure(text)
+	if depth > maxDepth {
+		return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
+	}
+	if keys != countKeys(value) {
+		return nil, errors.New("an object has the same key twice")
+	}
+	return value, nil
+}
+
+// Depth returns how deeply the valid JSON text is nested.
+func Depth(text []byte) int {
+	_, depth := measure(text)
+	return depth
+}
+
+func measure(text []byte) (keys, deepest int) {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i = stringEnd(text, i) - 1
+		case ':':
+			keys++
+		case '{', '[':
+			depth++
+			deepest = max(deepest, depth)
+		case '}', ']':
+			depth--
+		}
+	}
+	return keys, deepest
+}
+
+func countKeys(value any) (keys int) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, member := range value {
+			keys += 1 + countKeys(member)
+		}
+	case []any:
+		for _, element := range value {
+			keys += countKeys(element)
+		}
+	}
+	return keys
+}
+
+// stringEnd returns the index after the string that opens at text[start].
+func stringEnd(text []byte, start int) int {
+	i := start + 1
+	for ; i < len(text) && text[i] != '"'; i++ {
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return min(i+1, len(text))
+}
+
+// A Token is a key, a string or a number.
+type Token struct {
+	// Text is the string's value, or the number as it is spelt.
+	Text string
+	// Keys lead from the root to a value; arrays add nothing to them.
+	Keys  []string
+	IsKey bool
+}
+
+// Field returns the keys joined by dots.
+func (t Token) Field() string { return strings.Join(t.Keys, ".") }
+
+// Rewrite passes each token of the valid JSON text to edit, and where the
+// answer differs puts it in the token's place, as a string.
+func Rewrite(text []byte, edit func(Token) string) []byte {
+	var (
+		out     []byte
+		copied  int
+		keys    []string
+		objects []bool // for each open bracket, whether it is an object's
+		atKey   bool
+	)
+	for i := 0; i < len(text); {
+		end := i + 1
+		switch c := text[i]; {
+		case c == '{':
+			objects, keys, atKey = append(objects, true), append(keys, ""), true
+		case c == '[':
+			objects = append(objects, false)
+		case c == '}':
+			objects, keys, atKey = objects[:len(objects)-1], keys[:len(keys)-1], false
+		case c == ']':
+			objects = objects[:len(objects)-1]
+		case c == ',':
+			atKey = objects[len(objects)-1]
+		case c == '"' || c == '-' || '0' <= c && c <= '9':
+			token := Token{Keys: keys, IsKey: atKey}
+			token.Text, end = scalar(text, i)
+			if atKey {
+				keys[len(keys)-1], atKey = token.Text, false
+			}
+			if edited := edit(token); edited != token.Text {
+				out = append(append(out, text[copied:i]...), Quote(edited)...)
+				copied = end
+			}
+		}
+		i = end
+	}
+	if copied == 0 {
+		return text
+	}
+	return append(out, text[copied:]...)
+}
+
+func scalar(text []byte, start int) (value string, end int) {
+	if text[start] == '"' {
+		end = stringEnd(text, start)
+		return gjson.ParseBytes(text[start:end]).Str, end
+	}
+	for end = start; end < len(text) && strings.IndexByte("+-.0123456789Ee", text[end]) >= 0; {
+		end++
+	}
+	return string(text[start:end]), end
+}

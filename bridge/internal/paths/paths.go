@@ -1,0 +1,99 @@
+// Package paths says which file a path really names, and whether that file is
+// likely to hold credentials. It opens no file and decides no call.
+package paths
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	// MaxBytes is the longest path that is looked at.
+	MaxBytes = 4096
+	maxLinks = 40
+)
+
+// A Path is a place in the file system, with forward slashes.
+type Path struct {
+	// Rel starts at the root, for a place inside it; otherwise it is Abs.
+	Rel string
+	Abs string
+}
+
+// Outside reports whether the place is outside the root.
+func (p Path) Outside() bool { return p.Rel == p.Abs }
+
+// Spelt returns the place that name spells, with no link followed.
+func Spelt(root, name string) Path { return within(root, filepath.Clean(join(root, name))) }
+
+// Resolve returns the places that name may lead to from root, a resolved
+// folder. There are two if a link is followed by "..": one program cleans the
+// path before it opens it, and another leaves that to the system.
+func Resolve(root, name string) ([]Path, error) {
+	if len(name) > MaxBytes || strings.ContainsRune(name, 0) {
+		return nil, errors.New("it is too long, or holds a NUL character")
+	}
+	whole := join(root, name)
+	var places []Path
+	for _, form := range slices.Compact([]string{filepath.Clean(whole), whole}) {
+		links := 0
+		place, err := follow(form, &links)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, within(root, place))
+	}
+	return slices.Compact(places), nil
+}
+
+// Root returns the absolute path of dir, with its links resolved.
+func Root(dir string) (string, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
+}
+
+func join(dir, name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return dir + string(filepath.Separator) + name
+}
+
+// follow resolves the links of a path whose end need not exist, as when a tool
+// is about to create it. A link that dangles leads to where it would create.
+func follow(path string, links *int) (string, error) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved, nil
+	}
+	dir, base := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
+	if base == "" {
+		return path, nil
+	}
+	dir, err := follow(dir, links)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, base)
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path, nil
+	}
+	if *links++; *links > maxLinks {
+		return "", errors.New("its links form a loop")
+	}
+	return follow(join(dir, target), links)
+}
+
+func within(root, abs string) Path {
+	rel, err := filepath.Rel(root, abs)
+	if err != nil || rel == ".." || strings.HasPrefix(rel, ".."+string(filepath.Separator)) {
+		rel = abs
+	}
+	return Path{Rel: filepath.ToSlash(rel), Abs: filepath.ToSlash(abs)}
+}

@@ -1,0 +1,193 @@
+// Package search ranks tools against a query, by BM25 over their names,
+// descriptions and parameters. It is local, and knows nothing of permissions:
+// its caller says which tools may be found.
+package search
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const (
+	maxQueryWords   = 16
+	maxFieldBytes   = 2048
+	saturation      = 1.2 // BM25's k1
+	lengthPenalty   = 0.6 // BM25's b
+	synonymDiscount = 0.6
+	exactName       = 1e6
+)
+
+// The fields of a tool, and what a word counts in each.
+const (
+	nameField = iota
+	descriptionField
+	parameterField
+	fields
+)
+
+var fieldWeights = [fields]float32{4, 1.5, 0.4}
+
+// A Tool is what is indexed of one.
+type Tool struct {
+	Name, Group, Description string
+	InputSchema              json.RawMessage
+}
+
+// An Index answers queries about a fixed list of tools, from any goroutine.
+type Index struct {
+	size     int
+	names    map[string][]int // by the name in lower case
+	terms    map[string]int32 // by stem
+	postings [][]posting      // by term
+}
+
+type posting struct {
+	tool  int32
+	score float32
+}
+
+var synonymTable = sync.OnceValue(related)
+
+// New indexes the tools.
+func New(tools []Tool) *Index {
+	x := &Index{size: len(tools), names: make(map[string][]int, len(tools)), terms: map[string]int32{}}
+	known := map[string]int32{} // the term of each spelling, as stemming is slow
+	texts := make([][fields][]int32, len(tools))
+	var total [fields]int
+	for i, tool := range tools {
+		name := strings.ToLower(tool.Name)
+		x.names[name] = append(x.names[name], i)
+		for field, text := range [fields]string{tool.Name, tool.Description, tool.Group + parameters(tool.InputSchema)} {
+			for word := range words(diag.Prefix(text, maxFieldBytes)) {
+				term, ok := known[word]
+				if !ok {
+					term = x.term(stem(word))
+					known[word] = term
+				}
+				if term >= 0 {
+					texts[i][field] = append(texts[i][field], term)
+				}
+			}
+			total[field] += len(texts[i][field])
+		}
+	}
+	for i, text := range texts {
+		for field, terms := range text {
+			relativeLength := float32(len(terms)*len(tools)) / float32(total[field])
+			x.count(int32(i), terms, fieldWeights[field]/(1-lengthPenalty+lengthPenalty*relativeLength))
+		}
+	}
+	for _, list := range x.postings {
+		rarity := float32(math.Log(1 + (float64(len(tools)-len(list))+0.5)/(float64(len(list))+0.5)))
+		for i, p := range list {
+			list[i].score = rarity * p.score / (p.score + saturation)
+		}
+	}
+	return x
+}
+
+// term numbers a stem; the empty one is -1.
+func (x *Index) term(stem string) int32 {
+	if stem == "" {
+		return -1
+	}
+	term, ok := x.terms[stem]
+	if !ok {
+		term = int32(len(x.postings))
+		x.terms[stem], x.postings = term, append(x.postings, nil)
+	}
+	return term
+}
+
+func (x *Index) count(tool int32, terms []int32, weight float32) {
+	for _, term := range terms {
+		if list := x.postings[term]; len(list) > 0 && list[len(list)-1].tool == tool {
+			list[len(list)-1].score += weight
+		} else {
+			x.postings[term] = append(list, posting{tool, weight})
+		}
+	}
+}
+
+// parameters returns the names, descriptions and choices of a schema's fields.
+func parameters(schema json.RawMessage) string {
+	var text strings.Builder
+	for name, property := range gjson.GetBytes(schema, "properties").ForEach {
+		text.WriteString(" " + name.Str)
+		for keyword, value := range property.ForEach {
+			if keyword.Str == "description" || keyword.Str == "enum" {
+				text.WriteString(" " + diag.Prefix(value.String(), 200))
+			}
+		}
+	}
+	return text.String()
+}
+
+// Search returns the positions of up to limit tools that match, best first.
+// It asks visible only about those that would be among them.
+func (x *Index) Search(query string, limit int, visible func(tool int) bool) []int {
+	scores := x.score(query)
+	var best []int
+	for tool, score := range scores {
+		if score == 0 || len(best) == limit && score <= scores[best[limit-1]] || !visible(tool) {
+			continue
+		}
+		place := len(best)
+		for place > 0 && scores[best[place-1]] < score {
+			place--
+		}
+		best = slices.Insert(best, place, tool)
+		best = best[:min(len(best), limit)]
+	}
+	return best
+}
+
+func (x *Index) score(query string) []float32 {
+	scores, ofWord := make([]float32, x.size), make([]float32, x.size)
+	for _, s := range queryStems(query) {
+		// A word counts once for a tool, through its best synonym.
+		x.raise(ofWord, s, 1)
+		for _, synonym := range synonymTable()[s] {
+			x.raise(ofWord, synonym, synonymDiscount)
+		}
+		for tool, score := range ofWord {
+			scores[tool] += score
+		}
+		clear(ofWord)
+	}
+	for _, tool := range x.names[strings.ToLower(strings.TrimPrefix(strings.TrimSpace(query), "tools."))] {
+		scores[tool] += exactName
+	}
+	return scores
+}
+
+func (x *Index) raise(scores []float32, stem string, factor float32) {
+	if term, ok := x.terms[stem]; ok {
+		for _, p := range x.postings[term] {
+			if score := p.score * factor; score > scores[p.tool] {
+				scores[p.tool] = score
+			}
+		}
+	}
+}
+
+func queryStems(query string) []string {
+	var stems []string
+	counted := 0
+	for word := range words(query) {
+		if counted++; counted > maxQueryWords {
+			break
+		}
+		if s := stem(word); s != "" && !slices.Contains(stems, s) {
+			stems = append(stems, s)
+		}
+	}
+	return stems
+}

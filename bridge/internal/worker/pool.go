@@ -1,0 +1,137 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+
+	"github.com/codemode/codemode/starhost"
+)
+
+const maxActive = 4
+
+// A Pool starts workers, and keeps some started ahead. None is used twice.
+type Pool struct {
+	// Slots must hold a token for each call of Run that is under way.
+	Slots chan struct{}
+
+	command func() (*exec.Cmd, error)
+	spares  chan *process
+	closed  chan struct{}
+	close   sync.Once
+	keepers sync.WaitGroup
+}
+
+// NewPool returns a pool that keeps the given number of workers ready.
+func NewPool(spares int) *Pool {
+	p := &Pool{Slots: make(chan struct{}, maxActive), command: self, spares: make(chan *process), closed: make(chan struct{})}
+	for range spares {
+		p.keepers.Go(p.keepSpare)
+	}
+	return p
+}
+
+func self() (*exec.Cmd, error) {
+	if !Available() {
+		return nil, errors.New("the host's main does not call bridge.WorkerMain")
+	}
+	path, err := os.Executable()
+	cmd := exec.Command(path, argument)
+	if runtime.GOOS == "linux" { // the very binary that runs, even after an upgrade
+		cmd.Path = "/proc/self/exe"
+	}
+	return cmd, err
+}
+
+func (p *Pool) keepSpare() {
+	for {
+		w, err := p.start()
+		if err != nil {
+			return // Run will meet the same error, and report it
+		}
+		select {
+		case p.spares <- w:
+			continue
+		case <-w.exited: // replaced once it is needed, so a worker that cannot start costs little
+			w.kill()
+			select {
+			case p.spares <- nil:
+				continue
+			case <-p.closed:
+			}
+		case <-p.closed:
+			w.kill()
+		}
+		return
+	}
+}
+
+// Run is starhost.Run in a worker. The options must have every limit, and their
+// Toolbox must enforce tool_calls. The worker is reaped before Run returns.
+func (p *Pool) Run(ctx context.Context, source string, options starhost.Options) starhost.Receipt {
+	var w *process
+	select {
+	case w = <-p.spares:
+	default:
+	}
+	if w == nil {
+		var err error
+		if w, err = p.start(); err != nil {
+			return starhost.Receipt{Error: &starhost.Error{Kind: starhost.InternalError, Message: "The program's worker could not be started: " + err.Error()}}
+		}
+	}
+	return supervise(ctx, w, source, options)
+}
+
+// Close ends the workers that were started ahead.
+func (p *Pool) Close() {
+	p.close.Do(func() { close(p.closed) })
+	p.keepers.Wait()
+}
+
+type process struct {
+	*pipe
+	cmd     *exec.Cmd
+	in, out *os.File
+	exited  chan struct{}
+}
+
+// start makes the pipes itself: those of exec.Cmd are closed as soon as the
+// process is reaped, when its receipt may still be unread.
+func (p *Pool) start() (*process, error) {
+	cmd, err := p.command()
+	if err != nil {
+		return nil, err
+	}
+	stdin, out, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stdin.Close()
+	in, stdout, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, out.Close())
+	}
+	defer stdout.Close()
+	cmd.Env, cmd.Stdin, cmd.Stdout = []string{}, stdin, stdout
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, in.Close(), out.Close())
+	}
+	w := &process{newPipe(in, out), cmd, in, out, make(chan struct{})}
+	go func() {
+		defer close(w.exited)
+		_ = cmd.Wait() // the receipt, or its absence, tells how it went
+	}()
+	return w, nil
+}
+
+// kill ends and reaps the process, and unblocks whatever uses its pipes.
+func (w *process) kill() {
+	_ = w.cmd.Process.Kill() // it may have exited
+	<-w.exited
+	w.in.Close()
+	w.out.Close()
+}

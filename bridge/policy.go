@@ -1,0 +1,222 @@
+package bridge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/paths"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/starhost"
+)
+
+// A Policy decides which calls may run. [Rules] is one. Whatever it says, the
+// host keeps main-only tools from subagents, all but read-only tools from
+// planning and review, and sensitive paths from everyone.
+type Policy interface {
+	// Decide must be quick and must not block. A panic denies the call.
+	Decide(Access) Decision
+}
+
+// An Access is what a policy is asked about. A call with paths is one access
+// for each, and the strictest decision holds. An access with neither an input
+// nor a path stands for the tool as a whole: denying it hides the tool.
+type Access struct {
+	Call
+	ReadOnly bool
+	// Path is cleaned, has its links resolved and uses slashes. It is relative
+	// to the tool's root if it is inside that, and otherwise equals AbsPath.
+	Path, AbsPath string
+}
+
+// A Decision is a policy's answer. The zero value leaves the call to the
+// default: a read-only tool is allowed, and any other asks.
+type Decision struct {
+	Action Action
+	// Reason names the ground, such as a rule, for the model and the user.
+	Reason string
+}
+
+// An Action is what is to be done with a call.
+type Action string
+
+// The actions, each stricter than the one before.
+const (
+	Allow Action = "allow"
+	Ask   Action = "ask"
+	Deny  Action = "deny"
+)
+
+// strictness counts an unknown action as a denial.
+func (a Action) strictness() int {
+	if i := slices.Index([]Action{"", Allow, Ask}, a); i >= 0 {
+		return i
+	}
+	return 3
+}
+
+func stricter(a, b Decision) Decision {
+	if b.Action.strictness() > a.Action.strictness() {
+		return b
+	}
+	return a
+}
+
+// A view is the catalog and the permissions of one session at one moment.
+type view struct {
+	catalog  *catalog
+	session  SessionInfo
+	policies [2]Policy // the host's and the agent's
+}
+
+// ruling asks the policies alone. The action is empty if they are silent.
+func (v view) ruling(call Call, e *entry, place paths.Path) (decision Decision) {
+	defer func() {
+		if r := recover(); r != nil {
+			decision = Decision{Deny, "the host's policy failed"}
+		}
+	}()
+	if place.Rel != "" && paths.Sensitive(place.Rel) {
+		return Decision{Deny, "that is a sensitive path"}
+	}
+	call.Session = v.session
+	for _, policy := range v.policies {
+		decision = stricter(decision, policy.Decide(Access{Call: call, ReadOnly: e.ReadOnly, Path: place.Rel, AbsPath: place.Abs}))
+	}
+	switch {
+	case decision.Action.strictness() > Ask.strictness():
+		decision.Action = Deny
+	case decision.Action == Ask && v.session.Permissions == Full:
+		decision.Action = Allow
+	}
+	return decision
+}
+
+// decide returns Allow, Ask or Deny. Only the default has no reason.
+func (v view) decide(call Call, e *entry, place paths.Path) Decision {
+	switch {
+	case e.own:
+		return Decision{Action: Allow}
+	case e.MainOnly && v.session.Subagent:
+		return Decision{Deny, "it is for the main session only"}
+	case !e.ReadOnly && v.session.Mode != Coding:
+		return Decision{Deny, fmt.Sprintf("a %s session may use read-only tools alone", v.session.Mode)}
+	}
+	switch decision := v.ruling(call, e, place); {
+	case decision.Action != "" && decision.Reason == "":
+		return Decision{decision.Action, "the host's policy says so"}
+	case decision.Action != "":
+		return decision
+	case e.ReadOnly || v.session.Permissions == Full:
+		return Decision{Action: Allow}
+	default:
+		return Decision{Action: Ask}
+	}
+}
+
+func (v view) visible(e *entry) bool {
+	return e != nil && v.decide(Call{Name: e.Name}, e, paths.Path{}).Action != Deny
+}
+
+func (v view) entries() []*entry {
+	return slices.DeleteFunc(slices.Clone(v.catalog.entries), func(e *entry) bool { return !v.visible(e) })
+}
+
+// A verdict is the decision on a whole call.
+type verdict struct {
+	Decision
+	places []paths.Path
+}
+
+// judge decides a call on the given paths, and refuses it with an error.
+func (v view) judge(ctx context.Context, call Call, e *entry, names []string) (verdict, error) {
+	var result verdict
+	if len(names) == 0 {
+		result.Decision = v.decide(call, e, paths.Path{})
+	}
+	subject := call.Name
+	for _, name := range names {
+		if err := ctx.Err(); err != nil {
+			return result, err
+		}
+		places, err := paths.Resolve(e.Root, name)
+		if err != nil {
+			return result, failure(starhost.InvalidToolInput, "", "The path %q is not valid: %v", diag.Clip(name, 200), err)
+		}
+		for _, place := range places {
+			result.weigh(v.decide(call, e, place))
+		}
+		// A link's own name can make a decision stricter, but allows nothing.
+		if spelt := paths.Spelt(e.Root, name); spelt != places[0] {
+			result.weigh(v.ruling(call, e, spelt))
+		}
+		result.places = append(result.places, places...)
+		if result.Action == Deny {
+			subject = fmt.Sprintf("%s on %q", call.Name, diag.Clip(name, 200))
+			break
+		}
+	}
+	if result.Action == Deny {
+		return result, failure(starhost.PermissionDenied, "Do not try it again; go on without it, or tell the user.", "%s is denied: %s", subject, result.Reason)
+	}
+	return result, nil
+}
+
+// weigh keeps the stricter decision, and of two alike one that has a reason.
+func (v *verdict) weigh(decision Decision) {
+	if v.Reason == "" && decision.Action == v.Action {
+		v.Decision = decision
+	}
+	v.Decision = stricter(v.Decision, decision)
+}
+
+// pathsIn returns the strings of an input that the tool declares to be paths.
+// Letter case does not count in a key, as Go's decoder ignores it too.
+func (e *entry) pathsIn(input []byte) []string {
+	if len(e.Paths) == 0 {
+		return nil
+	}
+	var names []string
+	jsontext.Rewrite(input, func(token jsontext.Token) string {
+		if !token.IsKey && slices.ContainsFunc(e.Paths, func(field string) bool { return hasField(token.Keys, field, strings.EqualFold) }) {
+			names = append(names, token.Text)
+		}
+		return token.Text
+	})
+	return names
+}
+
+// hasField reports whether keys spell the dotted field.
+func hasField(keys []string, field string, equal func(a, b string) bool) bool {
+	i := 0
+	for part := range strings.SplitSeq(field, ".") {
+		if i == len(keys) || !equal(keys[i], part) {
+			return false
+		}
+		i++
+	}
+	return i == len(keys)
+}
+
+// Allows reports whether the call's session could use a tool on a path without
+// being refused or asked. A tool that lists or searches files uses it to leave
+// out those that could not be read.
+func (c Call) Allows(tool, path string) bool {
+	if c.session == nil {
+		return true
+	}
+	v := c.session.view()
+	e := v.catalog.lookUp(tool)
+	if e == nil || len(e.Paths) == 0 {
+		// The rules for a tool that is not offered still say what is private.
+		e = &entry{Tool: Tool{ReadOnly: true}}
+		if caller := v.catalog.lookUp(c.Name); caller != nil {
+			e.Root = caller.Root
+		}
+	}
+	c.Name, c.Input = tool, nil
+	result, err := v.judge(context.Background(), c, e, []string{path})
+	return err == nil && result.Action == Allow
+}

@@ -1,0 +1,106 @@
+package bridge
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Rules is a [Policy]: of the rules that match, deny beats ask beats allow.
+type Rules []Rule
+
+// A Rule gives an action to the calls that match its patterns.
+type Rule struct {
+	// Tool is a pattern for the tool's name, such as "github_delete_*".
+	Tool string
+	// Path, if not empty, limits the rule to calls on a matching path, such as
+	// "private/**". It is relative to the tool's root, or absolute. In a rule
+	// that asks or denies, a folder stands for all that is in it, a pattern
+	// with no slash matches at any depth, and on macOS and Windows letter case
+	// does not count.
+	Path   string
+	Action Action
+}
+
+// String returns the rule as the configuration file spells it.
+func (r Rule) String() string {
+	if r.Path == "" {
+		return fmt.Sprintf("{ tool = %q, action = %q }", r.Tool, r.Action)
+	}
+	return fmt.Sprintf("{ tool = %q, path = %q, action = %q }", r.Tool, r.Path, r.Action)
+}
+
+// Validate names the first rule that is not valid.
+func (r Rules) Validate() error {
+	for _, rule := range r {
+		switch {
+		case rule.Action != Allow && rule.Action != Ask && rule.Action != Deny:
+			return fmt.Errorf("rule %s: the action must be allow, ask or deny", rule)
+		case !validToolPattern(rule.Tool):
+			return fmt.Errorf("rule %s: the tool must be a name or a pattern, such as \"*\"", rule)
+		case !doublestar.ValidatePattern(rule.Path):
+			return fmt.Errorf("rule %s: the path is not a valid pattern", rule)
+		case strings.HasPrefix(rule.Path, "~/") || slices.Contains(strings.Split(rule.Path, "/"), ".."):
+			return fmt.Errorf("rule %s: the path could never match; write it in full, with no ~ or ..", rule)
+		}
+	}
+	return nil
+}
+
+// Decide returns the strictest rule that matches.
+func (r Rules) Decide(access Access) Decision {
+	var chosen Rule
+	for _, rule := range r {
+		if rule.Action.strictness() > chosen.Action.strictness() && matchTool(rule.Tool, access.Name) && rule.covers(access) {
+			chosen = rule
+		}
+	}
+	if chosen.Action == "" {
+		return Decision{}
+	}
+	return Decision{chosen.Action, "the rule " + chosen.String() + " says so"}
+}
+
+func (r Rule) covers(access Access) bool {
+	if r.Path == "" || access.Path == "" {
+		return r.Path == ""
+	}
+	pattern, name := path.Clean(r.Path), access.Path
+	absolute := path.IsAbs(pattern) || filepath.IsAbs(pattern)
+	if absolute {
+		name = access.AbsPath
+	}
+	if r.Action == Allow {
+		return (absolute || access.Path != access.AbsPath) && doublestar.MatchUnvalidated(pattern, name)
+	}
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		pattern, name = strings.ToLower(pattern), strings.ToLower(name)
+	}
+	if !strings.Contains(r.Path, "/") {
+		pattern = "**/" + pattern
+	}
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(path.Join(pattern, "**"), name)
+}
+
+func validToolPattern(pattern string) bool {
+	return pattern != "" && doublestar.ValidatePattern(pattern)
+}
+
+// matchTool lets a star match a slash, which in a name separates nothing.
+func matchTool(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+}
+
+// checkedPolicy returns a policy that is safe to keep: never nil, and if it is
+// a list of rules, a valid copy.
+func checkedPolicy(policy Policy) (Policy, error) {
+	if rules, ok := policy.(Rules); ok || policy == nil {
+		return slices.Clone(rules), rules.Validate()
+	}
+	return policy, nil
+}

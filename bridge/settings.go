@@ -1,0 +1,127 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+)
+
+// Settings are those under the key "experimental", which the host acts on.
+type Settings struct {
+	// CodeMode offers the code tool.
+	CodeMode bool
+	// ToolDiscovery shows a model only PrimaryTools and what it has searched for.
+	ToolDiscovery bool
+	PrimaryTools  []string
+	// ContinueLoopOnDeny makes a user's rejection an error that the model or
+	// its program can handle, instead of the end of the turn.
+	ContinueLoopOnDeny bool
+}
+
+// Configure answers a message of the type settings.get or settings.set with the
+// stored settings. Each top-level key of a patch replaces that key's whole
+// value, from the next step on. A bad message is refused and changes nothing.
+//
+// Either message also takes up what another process has stored.
+func (h *Host) Configure(ctx context.Context, message json.RawMessage) (json.RawMessage, error) {
+	patch, err := parseSettingsMessage(message)
+	if err != nil {
+		return nil, err
+	}
+	if len(patch) > 0 {
+		if err := h.store.PatchSettings(ctx, patch); err != nil {
+			return nil, fmt.Errorf("storing the settings: %w", err)
+		}
+	}
+	_, stored, err := h.loadSettings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if stored == nil {
+		stored = map[string]json.RawMessage{}
+	}
+	return jsontext.Marshal(struct {
+		Type     string                     `json:"type"`
+		Settings map[string]json.RawMessage `json:"settings"`
+	}{"settings", stored})
+}
+
+func parseSettingsMessage(message json.RawMessage) (patch map[string]json.RawMessage, err error) {
+	var (
+		fields map[string]json.RawMessage
+		kind   string
+	)
+	if _, err := jsontext.Decode(message); err != nil {
+		return nil, fmt.Errorf("the settings message is not valid JSON: %w", err)
+	}
+	if err := field(message, "the settings message", "an object", &fields); err != nil {
+		return nil, err
+	}
+	if err := field(fields["type"], "type", "a string", &kind); err != nil {
+		return nil, err
+	}
+	switch {
+	case kind == "settings.get":
+		return nil, nil
+	case kind != "settings.set":
+		return nil, fmt.Errorf("type must be settings.set or settings.get, not %q", kind)
+	case fields["patch"] == nil:
+		return nil, errors.New("settings.set needs a patch")
+	}
+	if err := field(fields["patch"], "patch", "an object", &patch); err != nil {
+		return nil, err
+	}
+	_, err = Settings{}.with(patch)
+	return patch, err
+}
+
+// with returns s, overridden by what is set among the stored settings.
+func (s Settings) with(stored map[string]json.RawMessage) (Settings, error) {
+	var set map[string]json.RawMessage
+	s.PrimaryTools = slices.Clone(s.PrimaryTools)
+	err := errors.Join(
+		field(stored["experimental"], "experimental", "an object", &set),
+		field(set["code_mode"], "experimental.code_mode", "true or false", &s.CodeMode),
+		field(set["tool_discovery"], "experimental.tool_discovery", "true or false", &s.ToolDiscovery),
+		field(set["continue_loop_on_deny"], "experimental.continue_loop_on_deny", "true or false", &s.ContinueLoopOnDeny),
+		field(set["primary_tools"], "experimental.primary_tools", "a list of tool names", &s.PrimaryTools),
+	)
+	if err == nil && slices.Contains(s.PrimaryTools, "") {
+		err = errors.New("experimental.primary_tools must be a list of tool names")
+	}
+	return s, err
+}
+
+// field decodes text into value, unless it is absent.
+func field[T any](text json.RawMessage, name, want string, value *T) error {
+	if text != nil && (bytes.Equal(bytes.TrimSpace(text), []byte("null")) || json.Unmarshal(text, value) != nil) {
+		return fmt.Errorf("%s must be %s", name, want)
+	}
+	return nil
+}
+
+// loadSettings reads the store, which other processes may share. On an error it
+// returns the settings that it last read.
+func (h *Host) loadSettings(ctx context.Context) (Settings, map[string]json.RawMessage, error) {
+	h.settingsMu.Lock()
+	defer h.settingsMu.Unlock()
+	stored, err := h.store.Settings(ctx)
+	if err != nil {
+		return h.settings, nil, fmt.Errorf("reading the settings: %w", err)
+	}
+	settings, err := h.options.Defaults.with(stored)
+	if err != nil {
+		return h.settings, nil, fmt.Errorf("in the stored settings, %w", err)
+	}
+	if !reflect.DeepEqual(settings, h.settings) {
+		h.settings = settings
+		h.events.publish(Event{Kind: ToolsChanged})
+	}
+	return settings, stored, nil
+}

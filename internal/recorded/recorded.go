@@ -1,0 +1,122 @@
+// Package recorded makes tools that answer from a list of recorded calls, so
+// that a program can be tried with no side effects. They touch nothing else.
+package recorded
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/internal/diag"
+)
+
+// A Tool is one entry of a file of recorded tools.
+type Tool struct {
+	Name         string          `json:"name"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema"`
+	Calls        []Call          `json:"calls"`
+}
+
+// A Call is one answer of a tool. With no Input it answers any.
+type Call struct {
+	Input   json.RawMessage `json:"input"`
+	Output  string          `json:"output"`
+	Data    json.RawMessage `json:"data"`
+	Error   *string         `json:"error"`
+	DelayMS float64         `json:"delay_ms"`
+}
+
+// Parse reads a JSON list of recorded tools. Its error names the line.
+func Parse(text []byte) ([]Tool, error) {
+	var (
+		tools  []Tool
+		syntax *json.SyntaxError
+		typed  *json.UnmarshalTypeError
+	)
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	switch err := json.Unmarshal(text, &tools); {
+	case errors.As(err, &syntax):
+		return nil, fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	case errors.As(err, &typed) && typed.Field == "":
+		return nil, fmt.Errorf("line %d: recorded tools are a list of objects, each with a name and calls", line(typed.Offset))
+	case errors.As(err, &typed):
+		return nil, fmt.Errorf("line %d: %s cannot be a JSON %s", line(typed.Offset), typed.Field, typed.Value)
+	default:
+		return tools, err
+	}
+}
+
+// Replay returns read-only tools in which every record is still unused.
+func Replay(recorded []Tool) []bridge.Tool {
+	tools := make([]bridge.Tool, len(recorded))
+	for i, t := range recorded {
+		p := &player{name: t.Name, calls: t.Calls, used: make([]bool, len(t.Calls))}
+		for _, call := range t.Calls {
+			p.inputs = append(p.inputs, decode(call.Input))
+		}
+		tools[i] = bridge.Tool{
+			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema,
+			ReadOnly: true, Begin: p.begin,
+		}
+	}
+	return tools
+}
+
+type player struct {
+	name   string
+	calls  []Call
+	inputs []any // decoded, so that the order of keys does not count
+
+	mu   sync.Mutex
+	used []bool
+}
+
+func decode(text json.RawMessage) (value any) {
+	_ = json.Unmarshal(text, &value) // it is valid JSON or absent
+	return value
+}
+
+// begin takes the record at once, so that calls get theirs in the order made.
+func (p *player) begin(input json.RawMessage) bridge.ToolFunc {
+	call := p.take(decode(input))
+	return func(ctx context.Context, _ json.RawMessage) (bridge.Result, error) {
+		if call == nil {
+			return bridge.Result{}, fmt.Errorf("%s has no recorded call with the input %s", p.name, diag.Clip(string(input), 400))
+		}
+		if call.DelayMS > 0 {
+			select {
+			case <-time.After(time.Duration(call.DelayMS * float64(time.Millisecond))):
+			case <-ctx.Done():
+				return bridge.Result{}, ctx.Err()
+			}
+		}
+		if call.Error != nil {
+			return bridge.Result{}, errors.New(*call.Error)
+		}
+		return bridge.Result{Output: call.Output, Data: call.Data}, nil
+	}
+}
+
+// take returns the first unused record that matches, or else the last used one.
+func (p *player) take(input any) (call *Call) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i := range p.calls {
+		if p.calls[i].Input != nil && !reflect.DeepEqual(p.inputs[i], input) {
+			continue
+		}
+		if call = &p.calls[i]; !p.used[i] {
+			p.used[i] = true
+			break
+		}
+	}
+	return call
+}
