@@ -32,6 +32,7 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (Result, error) {
 			run = c.tool.Begin(input)
 		}
 		c.yield()
+		c.root = c.tool.Root
 		return run(context.WithValue(ctx, callKey{}, c.Call), input)
 	})
 	var known *starhost.Error

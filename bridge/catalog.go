@@ -63,7 +63,7 @@ func (e *entry) prepare() (err error) {
 			return fmt.Errorf("the output schema is not valid: %w", err)
 		}
 	}
-	if len(e.Paths) > 0 {
+	if len(e.Paths) > 0 || e.Root != "" {
 		e.Root, err = paths.Root(e.Root)
 	}
 	return err

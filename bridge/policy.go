@@ -200,23 +200,22 @@ func hasField(keys []string, field string, equal func(a, b string) bool) bool {
 	return i == len(keys)
 }
 
-// Allows reports whether the call's session could use a tool on a path without
-// being refused or asked. A tool that lists or searches files uses it to leave
-// out those that could not be read.
-func (c Call) Allows(tool, path string) bool {
+// Decide says what the call's session would be told if it used a tool on a path:
+// Allow, Ask or Deny. A tool that lists or searches files uses it to leave out
+// those that could not be read.
+func (c Call) Decide(tool, path string) Action {
 	if c.session == nil {
-		return true
+		return Allow
 	}
 	v := c.session.view()
 	e := v.catalog.lookUp(tool)
-	if e == nil || len(e.Paths) == 0 {
-		// The rules for a tool that is not offered still say what is private.
-		e = &entry{Tool: Tool{ReadOnly: true}}
-		if caller := v.catalog.lookUp(c.Name); caller != nil {
-			e.Root = caller.Root
-		}
+	if e == nil || len(e.Paths) == 0 { // its rules still say which paths are private
+		e = &entry{Tool: Tool{ReadOnly: true, Root: c.root}}
 	}
 	c.Name, c.Input = tool, nil
 	result, err := v.judge(context.Background(), c, e, []string{path})
-	return err == nil && result.Action == Allow
+	if err != nil {
+		return Deny
+	}
+	return result.Action
 }

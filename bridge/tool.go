@@ -87,6 +87,7 @@ type Call struct {
 	Input json.RawMessage
 
 	session *Session
+	root    string // the tool's
 }
 
 type callKey struct{}

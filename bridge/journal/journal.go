@@ -1,0 +1,164 @@
+// Package journal keeps a host's settings, sessions and history in a SQLite
+// file, which several processes may share. It records and reads; it never runs
+// or replays a call.
+package journal
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+const (
+	defaultMaxAge      = 30 * 24 * time.Hour
+	defaultMaxBytes    = 1 << 30
+	defaultLockTimeout = 5 * time.Second
+)
+
+// Options configure a [Journal].
+type Options struct {
+	// MaxAge is how long a finished item is kept; 30 days if zero.
+	MaxAge time.Duration
+	// MaxBytes is the size past which the oldest items go; 1 GiB if zero.
+	MaxBytes int64
+	// LockTimeout is how long a write waits for another process; 5 s if zero.
+	LockTimeout time.Duration
+}
+
+// A Journal is a [bridge.Store]. It is safe for concurrent use.
+type Journal struct {
+	path    string
+	options Options
+	db      *sql.DB
+
+	mu          sync.Mutex // held for each write
+	add, update *sql.Stmt
+	owner       *owner // nil until the first item is added
+	lockedUntil time.Time
+	pruned      time.Time
+	written     int64 // bytes since then
+}
+
+var _ bridge.Store = (*Journal)(nil)
+
+// Open opens or creates the journal at path, for its owner alone. It marks as
+// cancelled what dead processes left open, and prunes. A file that is damaged,
+// newer or not a journal is refused, and left as it is.
+func Open(ctx context.Context, path string, options Options) (*Journal, error) {
+	options.MaxAge, options.MaxBytes = cmp.Or(options.MaxAge, defaultMaxAge), cmp.Or(options.MaxBytes, defaultMaxBytes)
+	options.LockTimeout = cmp.Or(options.LockTimeout, defaultLockTimeout)
+	j := &Journal{path: path, options: options}
+	if err := j.open(ctx); err != nil {
+		if j.db != nil {
+			j.db.Close()
+		}
+		if code := resultCode(err); code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+			err = fmt.Errorf("%w (%w)", errDamaged, err)
+		}
+		return nil, fmt.Errorf("journal %s: %w", path, err)
+	}
+	return j, nil
+}
+
+func (j *Journal) open(ctx context.Context) (err error) {
+	if j.options.MaxAge < 0 || j.options.MaxBytes < 0 || j.options.LockTimeout < 0 {
+		return errors.New("none of its options may be negative")
+	}
+	if j.path, err = create(j.path); err != nil {
+		return err
+	}
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(j.path), "/"), RawQuery: fmt.Sprintf(
+		"_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(normal)&_pragma=journal_size_limit(%d)", j.options.LockTimeout.Milliseconds(), 16<<20)}
+	if j.db, err = sql.Open("sqlite", source.String()); err != nil {
+		return err
+	}
+	j.db.SetMaxOpenConns(1)
+	if err := j.checkFormat(ctx); err != nil {
+		return err
+	}
+	if err := os.Chmod(j.path, 0o600); err != nil {
+		return err
+	}
+	if j.add, err = j.db.PrepareContext(ctx, addItem); err != nil {
+		return err
+	}
+	if j.update, err = j.db.PrepareContext(ctx, updateItem); err != nil {
+		return err
+	}
+	if err := j.recover(ctx); err != nil {
+		return err
+	}
+	return j.prune(ctx)
+}
+
+// create makes the file private before SQLite, whose side files copy its mode,
+// can make it otherwise. It returns the one name that all processes agree on.
+func create(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// An existing file is not opened: closing it would drop the locks that
+	// another Journal of this process holds on it.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		file.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// Close marks what this process leaves open as cancelled, and closes the file.
+func (j *Journal) Close() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var err error
+	if j.owner != nil {
+		err = j.cancelItemsOf(context.Background(), j.owner.name)
+		j.owner.release()
+		j.owner = nil
+	}
+	return errors.Join(err, j.db.Close())
+}
+
+// write runs one write at a time. After one has waited for a lock in vain,
+// those queued behind it fail at once, or each would wait as long in its turn.
+func (j *Journal) write(change func() error) error {
+	asked := time.Now()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if asked.Before(j.lockedUntil) {
+		return errLocked
+	}
+	err := change()
+	if resultCode(err) == sqlite3.SQLITE_BUSY {
+		j.lockedUntil = time.Now().Add(j.options.LockTimeout / 10)
+		return errLocked
+	}
+	return err
+}
+
+var errLocked = errors.New("another process holds the journal's lock")
+
+func resultCode(err error) int {
+	if failure := new(sqlite.Error); errors.As(err, &failure) {
+		return failure.Code() & 0xff
+	}
+	return 0
+}

@@ -1,0 +1,162 @@
+package setup
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/starhost"
+)
+
+const defaultApprovalTimeoutMS = 300_000
+
+// Config is the configuration file.
+type Config struct {
+	Model struct {
+		CodeMode bool `toml:"code_mode"`
+	} `toml:"model"`
+	Code struct {
+		Dialect           starhost.Dialect `toml:"dialect"`
+		Worker            bool             `toml:"worker"`
+		ApprovalTimeoutMS int32            `toml:"approval_timeout_ms"`
+		Limits            starhost.Limits  `toml:"limits"`
+	} `toml:"code"`
+	Permissions struct {
+		Mode  bridge.Permissions `toml:"mode"`
+		Rules bridge.Rules       `toml:"rules"`
+	} `toml:"permissions"`
+	Secrets map[string]Secret `toml:"secrets"`
+	MCP     struct {
+		Servers map[string]Server `toml:"servers"`
+	} `toml:"mcp"`
+
+	path string
+	text []byte
+}
+
+// A Secret takes its value from the environment.
+type Secret struct {
+	Env    string   `toml:"env"`
+	Tools  []string `toml:"tools"`
+	Fields []string `toml:"fields"`
+}
+
+// A Server is an MCP server: a command to start, or a URL.
+type Server struct {
+	Command string            `toml:"command"`
+	Args    []string          `toml:"args"`
+	Env     map[string]string `toml:"env"`
+	URL     string            `toml:"url"`
+	Headers map[string]string `toml:"headers"`
+}
+
+// LoadConfig reads the file at path. If that is empty it reads the user's own,
+// which need not exist. The error names the file and the line.
+func LoadConfig(path string) (*Config, error) {
+	c := &Config{path: path}
+	c.Code.ApprovalTimeoutMS = defaultApprovalTimeoutMS
+	if path == "" {
+		dir, err := os.UserConfigDir()
+		if err != nil {
+			return c, nil
+		}
+		c.path = filepath.Join(dir, "codemode", "config.toml")
+	}
+	var err error
+	if c.text, err = ReadText(c.path); err != nil {
+		if path == "" && errors.Is(err, fs.ErrNotExist) {
+			return c, nil
+		}
+		return nil, err
+	}
+	if err := c.decode(); err != nil {
+		return nil, err
+	}
+	return c, c.validate()
+}
+
+func (c *Config) decode() error {
+	var (
+		unknown *toml.StrictMissingError
+		invalid *toml.DecodeError
+	)
+	switch err := toml.NewDecoder(bytes.NewReader(c.text)).DisallowUnknownFields().Decode(c); {
+	case err == nil:
+		return nil
+	case errors.As(err, &unknown):
+		line, _ := unknown.Errors[0].Position()
+		return Usagef("%s:%d: unknown key %s", c.path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	case errors.As(err, &invalid):
+		line, _ := invalid.Position()
+		message := strings.TrimPrefix(invalid.Error(), "toml: ")
+		if found, _, ok := strings.Cut(strings.TrimPrefix(message, "cannot decode TOML "), " into "); ok {
+			message = fmt.Sprintf("%s has the wrong type (%s)", strings.Join(invalid.Key(), "."), found)
+		}
+		return Usagef("%s:%d: %s", c.path, line, message)
+	default:
+		return Usagef("%s: %v", c.path, err)
+	}
+}
+
+func (c *Config) validate() error {
+	switch {
+	case !slices.Contains([]starhost.Dialect{"", starhost.Confined, starhost.Standard}, c.Code.Dialect):
+		return c.errorAt("dialect", "code.dialect must be confined or standard, not %q", c.Code.Dialect)
+	case !slices.Contains([]bridge.Permissions{"", bridge.Asking, bridge.Full}, c.Permissions.Mode):
+		return c.errorAt(string(c.Permissions.Mode), "permissions.mode must be ask or full, not %q", c.Permissions.Mode)
+	case c.Code.ApprovalTimeoutMS < 0:
+		return c.errorAt("approval_timeout_ms", "code.approval_timeout_ms may not be negative")
+	}
+	for name, value := range c.Code.Limits {
+		if err := (starhost.Limits{name: value}).Validate(); err != nil {
+			return c.errorAt(string(name), "code.limits: %v", err)
+		}
+	}
+	for _, rule := range c.Permissions.Rules {
+		if err := (bridge.Rules{rule}).Validate(); err != nil {
+			return c.errorAt(rule.Tool, "permissions.rules: %v", err)
+		}
+	}
+	for name, secret := range c.Secrets {
+		if secret.Env == "" || len(secret.Tools) == 0 {
+			return c.errorAt(name, "secrets.%s needs env and tools", name)
+		}
+	}
+	for name, server := range c.MCP.Servers {
+		if (server.Command == "") == (server.URL == "") {
+			return c.errorAt(name, "mcp.servers.%s needs either command or url", name)
+		}
+	}
+	return nil
+}
+
+func (c *Config) secrets() (secrets []bridge.Secret, err error) {
+	for _, name := range slices.Sorted(maps.Keys(c.Secrets)) {
+		s := c.Secrets[name]
+		value := os.Getenv(s.Env)
+		if value == "" {
+			return nil, c.errorAt(s.Env, "secrets.%s: the environment variable %s is not set", name, s.Env)
+		}
+		secrets = append(secrets, bridge.Secret{Name: name, Value: value, Tools: s.Tools, Fields: s.Fields})
+	}
+	return secrets, nil
+}
+
+// errorAt blames the first line that holds word outside a comment, since the
+// decoder keeps no positions for values that it accepts.
+func (c *Config) errorAt(word, format string, args ...any) error {
+	line := slices.IndexFunc(strings.Split(string(c.text), "\n"), func(line string) bool {
+		code, _, _ := strings.Cut(line, "#")
+		return strings.Contains(code, word)
+	})
+	return Usagef("%s:%d: %s", c.path, max(line, 0)+1, fmt.Sprintf(format, args...))
+}
