@@ -61,10 +61,11 @@ func (r *Run) call(o *Object, this Value, args Args) Value {
 	case f.Code.Start != nil:
 		return f.Code.Start(o, this, args)
 	}
-	return r.invokeWith(f, this, args)
+	return r.InvokeWith(f, this, args)
 }
 
-func (r *Run) invokeWith(f *Function, this Value, args Args) Value {
+// InvokeWith calls a def that takes this and the parameters, whatever its kind.
+func (r *Run) InvokeWith(f *Function, this Value, args Args) Value {
 	if f.Code.Variadic {
 		return r.invoke(f, this, []Value{r.NewArray(append(Make[Value](r, len(args))[:0], args...))})
 	}

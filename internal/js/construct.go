@@ -85,7 +85,7 @@ func (r *Run) invokeConstructor(f *Function, this Value, args Args, newTarget *O
 	if f.Code.UsesNewTarget {
 		r.newTarget = newTarget
 	}
-	return r.invokeWith(f, this, args)
+	return r.InvokeWith(f, this, args)
 }
 
 // TakeNewTarget returns new.target. A function that uses it takes it first of

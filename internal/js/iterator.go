@@ -68,6 +68,10 @@ func (r *Run) TryIterator(v Value) *Iterator {
 	return r.IteratorFrom(r.Call(method, v))
 }
 
+// IteratorOf iterates by a stepper that no program can see, and that needs no
+// closing.
+func (r *Run) IteratorOf(s Stepper) *Iterator { return &Iterator{run: r, stepper: s} }
+
 // IteratorFrom is GetIteratorDirect: it iterates by v's own next method.
 func (r *Run) IteratorFrom(v Value) *Iterator {
 	o, ok := v.(*Object)
@@ -131,7 +135,7 @@ func (r *Run) ResultObject(v Value) *Object {
 // Guard has the iterator closed if anything is thrown before Close is called.
 // Guarded iterators must be closed in the reverse order of guarding.
 func (it *Iterator) Guard() *Iterator {
-	if it.array == nil {
+	if it.Object != nil {
 		it.run.open = Append(it.run, it.run.open, it)
 	}
 	return it
@@ -141,7 +145,7 @@ func (it *Iterator) Guard() *Iterator {
 // iterator's return method.
 func (it *Iterator) Close() {
 	r := it.run
-	if it.Release(); it.Finished || it.array != nil {
+	if it.Release(); it.Finished || it.Object == nil {
 		it.Finished = true
 		return
 	}
@@ -202,3 +206,6 @@ func (it *Iterator) Next(p *Value) bool {
 
 // Done implements starlark.Iterator. Generated code closes the iterator itself.
 func (*Iterator) Done() {}
+
+// Stepper returns the library's iterator that is being stepped directly, or nil.
+func (it *Iterator) Stepper() Stepper { return it.stepper }

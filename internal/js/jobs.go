@@ -39,7 +39,18 @@ func (r *Run) runJob() bool {
 	return true
 }
 
-// outcome is the reaction of an await at the top level.
+// Block is await at the program's top level. Nothing lies beneath that on the
+// stack, so it can run jobs, and wait for tools, until its own job comes up.
+func (r *Run) Block(v Value) Value {
+	var awaited outcome
+	r.Await(v, &awaited)
+	r.runUntil(&awaited.value)
+	if awaited.rejected {
+		panic(r.Throw(awaited.value))
+	}
+	return awaited.value
+}
+
 type outcome struct {
 	value    Value
 	rejected bool
@@ -47,19 +58,27 @@ type outcome struct {
 
 func (o *outcome) React(_ *Run, v Value, rejected bool) { o.value, o.rejected = v, rejected }
 
-// Block is await at the program's top level. Nothing lies beneath that on the
-// stack, so it can run jobs, and wait for tools, until its own job comes up.
-func (r *Run) Block(v Value) Value {
-	var awaited outcome
-	r.Await(v, &awaited)
-	for awaited.value == nil {
+// Settle returns what a program's result settles to. It runs no job past that.
+func (r *Run) Settle(result Value) Value {
+	if _, ok := result.(*Object); !ok {
+		return result
+	}
+	p := r.NewPromise()
+	p.handled = true
+	p.Resolve(result)
+	r.runUntil(&p.Result)
+	if p.Rejected {
+		panic(r.Throw(p.Result))
+	}
+	return p.Result
+}
+
+func (r *Run) runUntil(settled *Value) {
+	for *settled == nil {
 		if !r.runJob() && !r.Host.Wait() {
+			r.StoppedAt = r.Here()
 			r.Fail(diag.Errorf(diag.ExecutionFailure, "The program awaits a promise that nothing can settle any more").
 				WithHint("Check that every new Promise calls resolve or reject. There are no timers."))
 		}
 	}
-	if awaited.rejected {
-		panic(r.Throw(awaited.value))
-	}
-	return awaited.value
 }

@@ -162,9 +162,17 @@ func (r *Run) ToPromise(v Value) *Promise {
 
 // Await has the reaction run when await v would go on. It may throw.
 func (r *Run) Await(v Value, reaction Reaction) {
-	if _, ok := v.(*Object); !ok {
+	switch v := v.(type) {
+	case *Object:
+		r.ToPromise(v).Then(reaction)
+	case Awaitable:
+		v.Await(r, reaction)
+	default:
 		r.Enqueue(reaction, v, false)
-		return
 	}
-	r.ToPromise(v).Then(reaction)
+}
+
+// Awaitable is a step of the runtime that generated code awaits.
+type Awaitable interface {
+	Await(r *Run, reaction Reaction)
 }

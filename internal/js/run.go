@@ -70,6 +70,8 @@ type Run struct {
 	FrameBytes int
 	// Receiver holds the object whose method was looked up last.
 	Receiver Box
+	// StoppedAt is where in the program's text the run was halted, or 0.
+	StoppedAt int
 	// Refusals counts the errors made that Node would not have thrown.
 	Refusals     int
 	FirstRefusal string

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// entryFrames are Starlark's top level and the program's body.
-	entryFrames = 2
+	// entryFrames is the program's body, which call_depth does not count.
+	entryFrames = 1
 	// maxLevels caps Go's own recursion, whatever call_depth is.
 	maxLevels = 20_000
 	// levelBytes is Go's stack for one level of recursion.
@@ -107,5 +107,8 @@ func (r *Run) Subject() string {
 			return subject
 		}
 	}
-	return "(intermediate value)"
+	return Unnamed
 }
+
+// Unnamed is the subject of an expression that has no short name.
+const Unnamed = "(intermediate value)"

@@ -42,15 +42,16 @@ func (r *Run) Raise(t *Thrown) error {
 // thrownBy returns the exception that an error of Starlark's stands for, and
 // halts the run if it stands for none.
 func (r *Run) thrownBy(err error) *Thrown {
-	if r.Stopped() != nil {
-		panic(meter.Halt{})
-	}
-	if errors.Is(err, errRaised) {
+	evalError, _ := errors.AsType[*starlark.EvalError](err)
+	if evalError == errRaised {
 		return r.raised
 	}
-	var message runlessError
-	var evalError *starlark.EvalError
-	if !errors.As(err, &message) || !errors.As(err, &evalError) {
+	if r.Stopped() != nil {
+		r.StoppedAt = Offset(evalError.CallStack.At(0).Pos)
+		panic(meter.Halt{})
+	}
+	message, ok := errors.AsType[runlessError](err)
+	if !ok {
 		panic(err)
 	}
 	r.Work(4 * len(evalError.CallStack))

@@ -1,0 +1,143 @@
+package rt
+
+import (
+	"go.starlark.net/starlark"
+
+	"github.com/codemode/codemode/internal/js"
+)
+
+// A Resumption is how a suspended body goes on.
+type Resumption int
+
+// The ways to go on, named for a generator's methods.
+const (
+	Next Resumption = iota
+	ThrowInto
+	Return
+)
+
+// A pause is why a body stopped running.
+type pause int
+
+const (
+	returned pause = iota
+	threw          // the value is a *js.Thrown
+	awaiting
+	yielding
+	delegating
+)
+
+// A suspension is what a resumable def returns when it has not finished. There
+// is one for each operation, as the driver empties it at once.
+type suspension struct {
+	js.Opaque
+	why   pause
+	value js.Value
+}
+
+func suspender(name string, why pause) *Operation {
+	return &Operation{name, func(*js.Run) js.Value { return &suspension{why: why} }}
+}
+
+func (s *suspension) Get(v js.Value) (js.Value, bool, error) {
+	s.value = v
+	return s, true, nil
+}
+
+// A coroutine is one call of a resumable def, def(frame, state, sent), and is
+// itself the frame. The def keeps what must outlive a cut in frame[i], where
+// this and the arguments come first, and says where to go on:
+//
+//	frame.next    the state that takes the value of the await or the yield
+//	frame.exit    the state that takes a return, if a finally must run first
+//	frame.handler the state that takes an exception, or 0
+type coroutine struct {
+	js.Opaque
+	run                 *js.Run
+	function            *js.Function
+	slots               []js.Value
+	next, exit, handler int
+	arguments           [3]js.Value
+}
+
+func newCoroutine(r *js.Run, f *js.Function, slots int, this js.Value, args js.Args) *coroutine {
+	r.Alloc(176)
+	c := &coroutine{run: r, function: f, slots: js.Make[js.Value](r, slots)}
+	c.slots[0] = this
+	if f.Code.Variadic {
+		c.slots[1] = r.NewArray(append(js.Make[js.Value](r, len(args))[:0], args...))
+		return c
+	}
+	for i := range f.Code.Params {
+		c.slots[1+i] = args.At(i)
+	}
+	return c
+}
+
+func (c *coroutine) Get(i js.Value) (js.Value, bool, error) { return c.slots[small(i)], true, nil }
+
+func (c *coroutine) SetKey(i, v js.Value) error {
+	c.slots[small(i)] = v
+	return nil
+}
+
+func (*coroutine) Attr(string) (js.Value, error) { return nil, nil }
+func (*coroutine) AttrNames() []string           { return nil }
+
+func (c *coroutine) SetField(name string, state js.Value) error {
+	switch name {
+	case "next":
+		c.next = small(state)
+	case "exit":
+		c.exit = small(state)
+	default:
+		c.handler = small(state)
+	}
+	return nil
+}
+
+// resume runs the body until it pauses or ends. For ThrowInto, sent is the
+// value to throw, or a *js.Thrown.
+func (c *coroutine) resume(how Resumption, sent js.Value) (pause, js.Value) {
+	for {
+		state := c.next
+		switch how {
+		case ThrowInto:
+			if !isThrown(sent) {
+				sent = c.run.Throw(sent)
+			}
+			if state, c.handler = c.handler, 0; state == 0 {
+				return threw, sent
+			}
+		case Return:
+			if state = c.exit; state == 0 {
+				return returned, sent
+			}
+		}
+		c.exit, c.arguments = 0, [3]js.Value{c, starlark.MakeInt(state), sent}
+		switch result := c.run.Resume(c.function, c.arguments[:]).(type) {
+		case *suspension:
+			return result.why, result.value
+		case *js.Thrown:
+			how, sent = ThrowInto, result
+		default:
+			return returned, result
+		}
+	}
+}
+
+// after returns how a body goes on when what it awaited has settled.
+func after(rejected bool) Resumption {
+	if rejected {
+		return ThrowInto
+	}
+	return Next
+}
+
+// reason returns the value that a pause or a resumption carries.
+func reason(v js.Value) js.Value {
+	if thrown, ok := v.(*js.Thrown); ok {
+		return thrown.Value
+	}
+	return v
+}
