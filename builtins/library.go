@@ -34,6 +34,9 @@ var definitions = []func(*js.Library){
 	defineBigInt,
 	defineDate,
 	defineURIFunctions,
+	defineMath,
+	defineJSON,
+	defineConsole,
 }
 
 var (

@@ -75,6 +75,9 @@ type Run struct {
 	// Refusals counts the errors made that Node would not have thrown.
 	Refusals     int
 	FirstRefusal string
+	// FirstLossy tells of the first value that the JSON boundary made null, as
+	// in "result.mean is NaN".
+	FirstLossy string
 
 	stack      callStack
 	newTarget  *Object

@@ -1,0 +1,233 @@
+package builtins
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/codemode/codemode/internal/datetext"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/js"
+)
+
+// deepestDescription bounds a describer's recursion, whatever data_depth is.
+const deepestDescription = 128
+
+const ellipsis = "…"
+
+// A describer writes values for the logs. Once it has passed its room, it reads
+// no further.
+type describer struct {
+	jsonBuffer
+	run     *js.Run
+	room    int
+	nodes   int
+	holders []*js.Object
+}
+
+func describeAll(r *js.Run, prefix string, values js.Args, room int) string {
+	d := describer{jsonBuffer: jsonBuffer{wellFormed: true}, run: r, room: min(room, js.MaxStringLength/8)}
+	// Only a string too long to be flattened can throw.
+	thrown := r.Try(func() {
+		d.text(prefix)
+		for i := 0; i < len(values) && !d.full(); i++ {
+			if i > 0 {
+				d.text(" ")
+			}
+			d.argument(values[i])
+		}
+	})
+	switch text := asText(d.out); {
+	case thrown == nil && !d.full():
+		return text
+	case room < len(ellipsis):
+		return ""
+	default:
+		return diag.Prefix(text, room-len(ellipsis)) + ellipsis
+	}
+}
+
+func (d *describer) full() bool { return len(d.out) > d.room || d.nodes > d.run.CopyNodes }
+
+// fitting returns the start of text that is enough to fill the room.
+func (d *describer) fitting(text string) string {
+	text = diag.Prefix(text, max(d.room-len(d.out), 0)+8)
+	d.run.Scan(len(text))
+	return text
+}
+
+func (d *describer) text(text string) { d.addWide(d.run, d.fitting(text)) }
+
+func (d *describer) quoted(text string) { d.quote(d.run, d.fitting(text)) }
+
+func (d *describer) argument(v js.Value) {
+	switch v := v.(type) {
+	case *js.Symbol:
+		d.text(v.Text().Text())
+	case *js.Object:
+		if v.Class() != js.ClassError {
+			d.value(v)
+			return
+		}
+		name, message := d.plainText(v, "name", "Error"), d.plainText(v, "message", "")
+		if d.text(name); name != "" && message != "" {
+			d.text(": ")
+		}
+		d.text(message)
+	default:
+		d.text(d.run.ToString(v).Text())
+	}
+}
+
+// plainText returns a property that is a string, and otherwise absent.
+func (d *describer) plainText(o *js.Object, key js.Key, absent string) string {
+	p, _ := o.Lookup(key)
+	if s, ok := p.Value.(*js.String); ok {
+		return s.Text()
+	}
+	return absent
+}
+
+func (d *describer) value(v js.Value) {
+	d.nodes++
+	switch v := js.Unbox(v).(type) {
+	case *js.String:
+		d.quoted(v.Text())
+	case *js.Object:
+		d.object(v)
+	case *js.Accessor:
+		d.text("[Getter]")
+	case *js.Symbol, *js.BigInt:
+		d.argument(v)
+	default:
+		if f, ok := v.(js.Float); ok && !isFiniteNumber(float64(f)) || js.IsUndefined(v) {
+			v = js.Null
+		}
+		d.argument(v)
+	}
+}
+
+// A wordy state is one whose object is described by a text of its own.
+type wordy interface{ describe(d *describer) }
+
+func (t *date) describe(d *describer) {
+	if d.run.Work(6); math.IsNaN(t.time) {
+		d.text(invalidDate)
+	} else {
+		d.quoted(datetext.ISO(t.time))
+	}
+}
+
+func (d *describer) object(o *js.Object) {
+	r := d.run
+	if state, ok := o.Internal().(wordy); ok {
+		state.describe(d)
+		return
+	}
+	r.Work(2 + len(d.holders)/8)
+	switch class := o.Class(); {
+	case class == js.ClassFunction:
+		d.text("[Function ")
+		if name := d.plainText(o, "name", ""); name != "" {
+			d.text(name)
+		} else {
+			d.text("(anonymous)")
+		}
+		d.text("]")
+	case class == js.ClassPromise:
+		d.text("Promise {…} (await it for its value)")
+	case class == js.ClassRegExp:
+		d.text("/" + d.fitting(r.ToString(regExpGetSource(r, o, nil)).Text()) + "/" + o.Internal().(*regExp).program.Flags.String())
+	case class == js.ClassIterator || class == js.ClassWeakMap || class == js.ClassWeakSet:
+		d.text(d.plainText(o, js.SymToStringTag, "Iterator"))
+		d.text(" {…}")
+	case slices.Contains(d.holders, o):
+		d.text("[Circular]")
+	case len(d.holders) >= min(r.DataDepth, deepestDescription):
+		d.text(ellipsis)
+	default:
+		d.holders = js.Append(r, d.holders, o)
+		d.contents(o)
+		d.holders = d.holders[:len(d.holders)-1]
+	}
+}
+
+func (d *describer) contents(o *js.Object) {
+	switch o.Class() {
+	case js.ClassArray:
+		d.elements(o)
+	case js.ClassMap, js.ClassSet:
+		d.entries(o)
+	default:
+		d.members(o)
+	}
+}
+
+func (d *describer) elements(a *js.Object) {
+	r := d.run
+	d.text("[")
+	dense, isDense := a.Dense()
+	for i := 0; i < r.Length(a) && !d.full(); i++ {
+		if i > 0 {
+			d.text(",")
+		}
+		if isDense && dense[i] != nil {
+			d.value(dense[i])
+		} else if p, ok := a.Lookup(js.IndexKey(i)); ok {
+			d.value(p.Value)
+		} else {
+			d.value(js.Null)
+		}
+	}
+	d.text("]")
+}
+
+func (d *describer) entries(o *js.Object) {
+	c := o.Internal().(*collection)
+	name, separator := mapKind.name, ""
+	if c.class == js.ClassSet {
+		name = setKind.name
+	}
+	d.text(name + "(" + strconv.Itoa(c.size) + ") {")
+	for key, value := range c.all(d.run) {
+		if d.full() {
+			return
+		}
+		d.text(separator)
+		if separator = ", "; c.class == js.ClassMap {
+			d.value(key)
+			d.text(" => ")
+		}
+		d.value(value)
+	}
+	d.text("}")
+}
+
+func (d *describer) members(o *js.Object) {
+	separator := ""
+	member := func(key js.Key, v js.Value) {
+		if d.nodes++; js.IsUndefined(v) || d.full() {
+			return
+		}
+		d.text(separator)
+		d.quoted(string(key))
+		d.text(":")
+		d.value(v)
+		separator = ","
+	}
+	d.text("{")
+	for _, key := range errorKeys {
+		if !isErrorKey(o, key) {
+			break
+		}
+		if p, ok := o.Lookup(key); ok {
+			member(key, p.Value)
+		}
+	}
+	o.EachEnumerable(js.StringKeys, func(key js.Key, p js.Property) {
+		if !isErrorKey(o, key) {
+			member(key, p.Value)
+		}
+	})
+	d.text("}")
+}

@@ -1,0 +1,275 @@
+package builtins
+
+import (
+	"math"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/numtext"
+)
+
+// A jsonParser reads JSON in one pass. Its strings share the text's bytes, and
+// its objects are made whole, with their final layout.
+//
+// It runs none of the program's code, so one parser serves a whole run. Each
+// method takes the offset to read at, and returns the offset after what it read.
+type jsonParser struct {
+	run   *js.Run
+	text  string
+	given js.Value // what the text was made from, for hints
+	depth int
+	// pending holds the members of the arrays and objects that are still open.
+	pending []js.Value
+	strings js.StringBatch
+	steps   [64]layoutStep
+}
+
+// A layoutStep remembers where a key led, since records repeat their keys.
+type layoutStep struct {
+	from, to js.Layout
+	key      js.Key
+}
+
+var jsonParsers = js.NewLocal[jsonParser]()
+
+// stride is how many bytes are scanned between two looks at the meter.
+const stride = 1 << 12
+
+func parseJSON(r *js.Run, text string, given js.Value) js.Value {
+	p := jsonParsers.Of(r)
+	clear(p.pending)
+	p.run, p.text, p.given, p.depth, p.pending = r, text, given, 0, p.pending[:0]
+	v, at := p.value(0)
+	if _, at = p.next(at); at < len(text) {
+		panic(p.syntaxError(at, "Unexpected non-whitespace character after JSON"))
+	}
+	p.text, p.given = "", nil
+	return v
+}
+
+// peek returns 0 at the end of the text.
+func (p *jsonParser) peek(at int) byte {
+	if at < len(p.text) {
+		return p.text[at]
+	}
+	return 0
+}
+
+// next skips white space, and returns the byte after it and its offset.
+func (p *jsonParser) next(at int) (byte, int) {
+	if at < len(p.text) && p.text[at] > ' ' {
+		return p.text[at], at
+	}
+	return p.skipSpace(at)
+}
+
+func (p *jsonParser) skipSpace(at int) (byte, int) {
+	for text := p.text; at < len(text); at++ {
+		if c := text[at]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c, at
+		}
+		if at%16 == 0 {
+			p.run.Work(1)
+		}
+	}
+	return 0, at
+}
+
+func (p *jsonParser) value(at int) (js.Value, int) {
+	p.run.Work(1)
+	c, at := p.next(at)
+	switch c {
+	case '"':
+		text, isASCII, end := p.string(at + 1)
+		if isASCII {
+			return p.strings.ASCII(p.run, text), end
+		}
+		return p.run.Shared(text), end
+	case '{':
+		p.descend()
+		o, end := p.object(at + 1)
+		p.ascend()
+		return o, end
+	case '[':
+		p.descend()
+		a, end := p.array(at + 1)
+		p.ascend()
+		return a, end
+	case '-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+		return p.number(at)
+	case 't':
+		return js.True, p.word(at, "true")
+	case 'f':
+		return js.False, p.word(at, "false")
+	case 'n':
+		return js.Null, p.word(at, "null")
+	}
+	panic(p.unexpected(at))
+}
+
+func (p *jsonParser) descend() {
+	r := p.run
+	if p.depth++; p.depth > r.DataDepth {
+		panic(r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
+			"The JSON is nested more than %d deep (data_depth)", r.DataDepth).
+			WithHint("Take what you need from the text with indexOf and slice.")))
+	}
+	r.Descend()
+}
+
+func (p *jsonParser) ascend() {
+	p.depth--
+	p.run.Ascend()
+}
+
+func (p *jsonParser) word(at int, word string) int {
+	for i := 1; i < len(word); i++ {
+		if p.peek(at+i) != word[i] {
+			panic(p.unexpected(at + i))
+		}
+	}
+	return at + len(word)
+}
+
+// take moves the pending members from start on into members.
+func (p *jsonParser) take(start int, members []js.Value) []js.Value {
+	for i := range members {
+		members[i], p.pending[start+i] = p.pending[start+i], nil
+	}
+	p.pending = p.pending[:start]
+	return members
+}
+
+func (p *jsonParser) array(at int) (*js.Object, int) {
+	r, start := p.run, len(p.pending)
+	c, at := p.next(at)
+	if c == ']' {
+		return r.NewArray(nil), at + 1
+	}
+	for ; ; at++ {
+		var v js.Value
+		v, at = p.value(at)
+		p.pending = js.Append(r, p.pending, v)
+		if c, at = p.next(at); c == ']' {
+			return r.NewArray(p.take(start, js.Make[js.Value](r, len(p.pending)-start))), at + 1
+		}
+		if c != ',' {
+			panic(p.syntaxError(at, "Expected ',' or ']' after array element in JSON"))
+		}
+	}
+}
+
+func (p *jsonParser) object(at int) (*js.Object, int) {
+	r, start := p.run, len(p.pending)
+	c, at := p.next(at)
+	if c == '}' {
+		return r.NewObject(), at + 1
+	}
+	if c != '"' {
+		panic(p.syntaxError(at, "Expected property name or '}' in JSON"))
+	}
+	layout := r.EmptyLayout()
+	var o *js.Object // made early if a key fits no layout
+	for {
+		var key string
+		var v js.Value
+		key, _, at = p.string(at + 1)
+		if c, at = p.next(at); c != ':' {
+			panic(p.syntaxError(at, "Expected ':' after property name in JSON"))
+		}
+		v, at = p.value(at + 1)
+		if o == nil && p.extend(&layout, js.Key(key)) {
+			p.pending = js.Append(r, p.pending, v)
+		} else {
+			if o == nil {
+				o = p.record(layout, start)
+			}
+			o.Put(js.Key(key), v)
+		}
+		if c, at = p.next(at); c == '}' {
+			break
+		}
+		if c != ',' {
+			panic(p.syntaxError(at, "Expected ',' or '}' after property value in JSON"))
+		}
+		if c, at = p.next(at + 1); c != '"' {
+			panic(p.syntaxError(at, "Expected double-quoted property name in JSON"))
+		}
+	}
+	if o == nil {
+		o = p.record(layout, start)
+	}
+	return o, at + 1
+}
+
+func (p *jsonParser) record(layout js.Layout, start int) *js.Object {
+	return p.run.NewRecord(layout, p.take(start, make([]js.Value, len(p.pending)-start)))
+}
+
+// extend adds the key to the layout, if it can be added.
+func (p *jsonParser) extend(layout *js.Layout, key js.Key) bool {
+	hash := uint(layout.Keys()*11 + len(key))
+	if key != "" {
+		hash += uint(key[0])*5 + uint(key[len(key)-1])*3
+	}
+	step := &p.steps[hash%uint(len(p.steps))]
+	if step.from != *layout || step.key != key {
+		to, ok := layout.With(p.run, key)
+		if !ok {
+			return false
+		}
+		*step = layoutStep{*layout, to, key}
+	}
+	*layout = step.to
+	return true
+}
+
+// exactDigits is how many decimal digits a float64 always holds exactly.
+const exactDigits = 15
+
+func (p *jsonParser) number(start int) (js.Value, int) {
+	at, sign := start, 1
+	if p.text[at] == '-' {
+		at, sign = at+1, -1
+	}
+	first := at
+	mantissa, at := p.digits(at, 0, "No number after minus sign in JSON")
+	if p.text[first] == '0' && at > first+1 {
+		panic(p.syntaxError(first+1, "Unexpected number in JSON"))
+	}
+	decimals := 0
+	if point := at; p.peek(at) == '.' {
+		mantissa, at = p.digits(at+1, mantissa, "Unterminated fractional number in JSON")
+		decimals = at - point - 1
+	}
+	switch {
+	case p.peek(at)|0x20 == 'e':
+		if at++; p.peek(at) == '+' || p.peek(at) == '-' {
+			at++
+		}
+		_, at = p.digits(at, 0, "Exponent part is missing a number in JSON")
+	case at-first > exactDigits:
+	case decimals == 0 && mantissa > 0 && mantissa <= math.MaxInt32:
+		return js.Integer(sign * mantissa), at
+	default:
+		p.run.Alloc(8)
+		return js.Number(float64(sign) * float64(mantissa) / math.Pow10(decimals)), at
+	}
+	p.run.Alloc(8)
+	p.run.Work(4 + (at-start)/4)
+	return js.Number(numtext.Parse(p.text[start:at])), at
+}
+
+// digits reads at least one digit onto the end of n, which may overflow.
+func (p *jsonParser) digits(start, n int, ifNone string) (sum, at int) {
+	text := p.text
+	for at = start; at < len(text) && text[at]-'0' <= 9; at++ {
+		if n = n*10 + int(text[at]-'0'); at%stride == 0 {
+			p.run.Scan(at - max(start, at-stride))
+		}
+	}
+	if at == start {
+		panic(p.syntaxError(at, ifNone))
+	}
+	return n, at
+}

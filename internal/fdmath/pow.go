@@ -1,0 +1,91 @@
+package fdmath
+
+import "math"
+
+// A wide is a number with twice the precision: the sum of its two parts.
+type wide struct{ hi, lo float64 }
+
+// widen adds a and a smaller b.
+func widen(a, b float64) wide {
+	sum := a + b
+	return wide{sum, b - (sum - a)}
+}
+
+func (a wide) plus(b wide) wide {
+	sum := a.hi + b.hi
+	part := sum - a.hi
+	return widen(sum, (a.hi-(sum-part))+(b.hi-part)+a.lo+b.lo)
+}
+
+func (a wide) times(b wide) wide {
+	product := mul(a.hi, b.hi)
+	return widen(product, math.FMA(a.hi, b.hi, -product)+mul(a.hi, b.lo)+mul(a.lo, b.hi))
+}
+
+func (a wide) inverse() wide {
+	q := 1 / a.hi
+	return widen(q, mul(q, math.FMA(-q, a.hi, 1)-mul(q, a.lo)))
+}
+
+func wideLn2() wide { return wide{math.Ln2, 2.319046813846299558e-17} }
+
+// wideExp returns m and k, where e^x is m × 2^k.
+func wideExp(x wide) (m wide, k int) {
+	const halvings = 8
+	turns := math.Round(x.hi / math.Ln2)
+	x = x.plus(wideLn2().times(wide{hi: -turns})).times(wide{hi: 1.0 / (1 << halvings)})
+	tail := poly(x.hi, 1.0/6, 1.0/24, 1.0/120, 1.0/720, 1.0/5040)
+	m = wide{hi: 1}.plus(x.plus(x.times(x).times(widen(0.5, mul(x.hi, tail)))))
+	for range halvings {
+		m = m.times(m)
+	}
+	return m, int(turns)
+}
+
+// wideLog corrects Log by one step of Newton's method.
+func wideLog(x float64) wide {
+	guess := Log(x)
+	m, k := wideExp(wide{hi: -guess})
+	return widen(guess, m.times(wide{hi: math.Ldexp(x, k)}).plus(wide{hi: -1}).hi)
+}
+
+// Pow is the operator ** and Math.pow. V8 leaves this one to the C library,
+// whose result is the nearest number in all but about one case in a thousand.
+// This one is the nearest.
+func Pow(x, y float64) float64 {
+	base, whole := math.Abs(x), y == math.Trunc(y)
+	switch {
+	case math.IsNaN(y) || base == 1 && math.IsInf(y, 0):
+		return math.NaN()
+	case y == 2:
+		return x * x
+	case !isPositiveFinite(base) || base == 1 || math.IsInf(y, 0) || y == 0.5 || x < 0 && !whole:
+		return math.Pow(x, y)
+	}
+	result := positivePow(base, y, whole)
+	if x < 0 && math.Mod(y, 2) != 0 {
+		return -result
+	}
+	return result
+}
+
+func positivePow(x, y float64, whole bool) float64 {
+	// Within these bounds no step of the squaring overflows or loses a low part.
+	if fraction, exponent := math.Frexp(x); whole && math.Abs(y) <= 512 {
+		result, square := wide{hi: 1}, wide{hi: fraction}
+		for n := int(math.Abs(y)); n > 0; n, square = n>>1, square.times(square) {
+			if n&1 != 0 {
+				result = result.times(square)
+			}
+		}
+		if y < 0 {
+			result = result.inverse()
+		}
+		return math.Ldexp(result.hi, exponent*int(y))
+	}
+	if size := y * Log(x); math.Abs(size) > 800 {
+		return Exp(size)
+	}
+	m, k := wideExp(wideLog(x).times(wide{hi: y}))
+	return math.Ldexp(m.hi, k)
+}
