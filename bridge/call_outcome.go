@@ -104,7 +104,11 @@ func (c *call) mask(result Result, err *starhost.Error) (Result, *starhost.Error
 
 // close records the outcome, and returns it whether or not that succeeds.
 func (c *call) close(result Result, err *starhost.Error) (Result, *starhost.Error) {
-	c.finish(statusOf(err), func(item *Item) {
+	status := statusOf(err)
+	if status == Denied && c.kind == ProgramItem && result.Output != "" && err.Kind != starhost.UserRejected {
+		status = Failed // it ran, and only a call of it was denied
+	}
+	c.finish(status, func(item *Item) {
 		item.Output, item.Meta.Title, item.Meta.Truncated = result.Output, result.Title, result.Truncated
 		switch {
 		case c.kind == ProgramItem && result.Output != "":

@@ -29,7 +29,7 @@ type entry struct {
 	Tool
 	validator *schema.Validator
 	// own marks code, execute and tool_search. They do nothing by themselves,
-	// so the policy judges only the calls that they lead to.
+	// so only a rule that names one of them applies to it.
 	own bool
 }
 
@@ -39,6 +39,18 @@ func newEntry(tool Tool) (*entry, error) {
 		return nil, fmt.Errorf("tool %q: %w", tool.Name, err)
 	}
 	return e, nil
+}
+
+// ownEntry returns a function that makes one of the host's own tools, once.
+func ownEntry(name, description, inputSchema string) func() *entry {
+	return sync.OnceValue(func() *entry {
+		tool := Tool{Name: name, Description: description, InputSchema: json.RawMessage(inputSchema), ReadOnly: true}
+		validator, err := schema.Compile(tool.InputSchema)
+		if err != nil {
+			panic(err) // the schema is a constant
+		}
+		return &entry{Tool: tool, validator: validator, own: true}
+	})
 }
 
 func (e *entry) prepare() (err error) {

@@ -31,8 +31,8 @@ type Options struct {
 	// Secrets are given to the tools that they are bound to, and masked in all
 	// that comes back.
 	Secrets []Secret
-	// Store is the journal. With none, no history is kept, and settings and
-	// grants last as long as the host.
+	// Store is the journal. With none, no history is kept, settings last as
+	// long as the host, and grants as long as their session is open.
 	Store Store
 	// Defaults are the settings that hold while they are unset.
 	Defaults Settings

@@ -14,7 +14,9 @@ import (
 
 // A Policy decides which calls may run. [Rules] is one. Whatever it says, the
 // host keeps main-only tools from subagents, all but read-only tools from
-// planning and review, and sensitive paths from everyone.
+// planning and review, and sensitive paths from everyone. It is asked about the
+// calls that a program makes, and not about the program: only a [Rule] that
+// spells out the name code, execute or tool_search applies to that tool itself.
 type Policy interface {
 	// Decide must be quick and must not block. A panic denies the call.
 	Decide(Access) Decision
@@ -83,6 +85,9 @@ func (v view) ruling(call Call, e *entry, place paths.Path) (decision Decision) 
 	}
 	call.Session = v.session
 	for _, policy := range v.policies {
+		if e.own {
+			policy = rulesNaming(e.Name, policy)
+		}
 		decision = stricter(decision, policy.Decide(Access{Call: call, ReadOnly: e.ReadOnly, Path: place.Rel, AbsPath: place.Abs}))
 	}
 	switch {
@@ -97,8 +102,6 @@ func (v view) ruling(call Call, e *entry, place paths.Path) (decision Decision) 
 // decide returns Allow, Ask or Deny. Only the default has no reason.
 func (v view) decide(call Call, e *entry, place paths.Path) Decision {
 	switch {
-	case e.own:
-		return Decision{Action: Allow}
 	case e.MainOnly && v.session.Subagent:
 		return Decision{Deny, "it is for the main session only"}
 	case !e.ReadOnly && v.session.Mode != Coding:

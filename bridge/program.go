@@ -13,7 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
-	"github.com/codemode/codemode/bridge/internal/schema"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -22,18 +21,12 @@ var executeTools = []string{"read_file", "list_files", "search_text", "git_statu
 
 func reachedByExecute(e *entry) bool { return e.ReadOnly && slices.Contains(executeTools, e.Name) }
 
-var programEntry = sync.OnceValue(func() entry {
-	return ownEntry(Tool{InputSchema: json.RawMessage(
-		`{"type":"object","properties":{"code":{"type":"string","description":"The program, in JavaScript or TypeScript"}},"required":["code"]}`)})
-})
+const programSchema = `{"type":"object","properties":{"code":{"type":"string","description":"The program, in JavaScript or TypeScript"}},"required":["code"]}`
 
-func ownEntry(tool Tool) entry {
-	validator, err := schema.Compile(tool.InputSchema)
-	if err != nil {
-		panic(err) // the schema is a constant
-	}
-	return entry{Tool: tool, validator: validator, own: true}
-}
+var (
+	codeEntry    = ownEntry(codeName, "", programSchema)
+	executeEntry = ownEntry(executeName, "", programSchema)
+)
 
 // A program is one run of code or execute, and the engine's Toolbox for it.
 type program struct {
@@ -57,12 +50,11 @@ type programReply struct {
 
 func (s *Step) callProgram(ctx context.Context, request Request, r runner) programReply {
 	p := &program{runner: r, shown: s.turn.session.view(), budget: new(atomic.Int64)}
+	tool := *codeEntry()
 	if r.profile == starhost.Execute {
-		p.budget = &s.turn.executeCalls
+		tool, p.budget = *executeEntry(), &s.turn.executeCalls
 	}
 	var answer programReply
-	tool := programEntry()
-	tool.Name = request.Name
 	tool.Run = func(ctx context.Context, _ json.RawMessage) (Result, error) {
 		input, _ := p.self.value.(map[string]any)
 		source, _ := input["code"].(string)

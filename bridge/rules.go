@@ -87,6 +87,11 @@ func (r Rule) covers(access Access) bool {
 	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(path.Join(pattern, "**"), name)
 }
 
+func rulesNaming(tool string, policy Policy) Rules {
+	rules, _ := policy.(Rules)
+	return slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return rule.Tool != tool })
+}
+
 func validToolPattern(pattern string) bool {
 	return pattern != "" && doublestar.ValidatePattern(pattern)
 }

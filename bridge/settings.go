@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -84,9 +85,11 @@ func parseSettingsMessage(message json.RawMessage) (patch map[string]json.RawMes
 // with returns s, overridden by what is set among the stored settings.
 func (s Settings) with(stored map[string]json.RawMessage) (Settings, error) {
 	var set map[string]json.RawMessage
+	if err := field(stored["experimental"], "experimental", "an object", &set); err != nil {
+		return s, err
+	}
 	s.PrimaryTools = slices.Clone(s.PrimaryTools)
-	err := errors.Join(
-		field(stored["experimental"], "experimental", "an object", &set),
+	err := cmp.Or(
 		field(set["code_mode"], "experimental.code_mode", "true or false", &s.CodeMode),
 		field(set["tool_discovery"], "experimental.tool_discovery", "true or false", &s.ToolDiscovery),
 		field(set["continue_loop_on_deny"], "experimental.continue_loop_on_deny", "true or false", &s.ContinueLoopOnDeny),

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -118,6 +119,9 @@ func NewTool[In, Out any](name, description string, run func(context.Context, In
 	tool.Run = func(ctx context.Context, input json.RawMessage) (Result, error) {
 		var in In
 		if err := json.Unmarshal(input, &in); err != nil {
+			if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) {
+				err = fmt.Errorf("%s cannot be the %s", mismatch.Field, mismatch.Value)
+			}
 			return Result{}, failure(starhost.InvalidToolInput, "", "The input of %s is not valid: %v", name, err)
 		}
 		out, err := run(ctx, in)

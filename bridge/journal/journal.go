@@ -47,6 +47,7 @@ type Journal struct {
 	mu          sync.Mutex // held for each write
 	add, update *sql.Stmt
 	owner       *owner // nil until the first item is added
+	closed      bool
 	lockedUntil time.Time
 	pruned      time.Time
 	written     int64 // bytes since then
@@ -128,6 +129,7 @@ func create(path string) (string, error) {
 func (j *Journal) Close() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.closed = true
 	var err error
 	if j.owner != nil {
 		err = j.cancelItemsOf(context.Background(), j.owner.name)
@@ -143,6 +145,9 @@ func (j *Journal) write(change func() error) error {
 	asked := time.Now()
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.closed {
+		return errors.New("the journal is closed")
+	}
 	if asked.Before(j.lockedUntil) {
 		return errLocked
 	}

@@ -105,9 +105,6 @@ type Token struct {
 	IsKey bool
 }
 
-// Field returns the keys joined by dots.
-func (t Token) Field() string { return strings.Join(t.Keys, ".") }
-
 // Rewrite passes each token of the valid JSON text to edit, and where the
 // answer differs puts it in the token's place, as a string.
 func Rewrite(text []byte, edit func(Token) string) []byte {

@@ -160,8 +160,8 @@ func (s *supervisor) answer(f frame, err error) {
 }
 
 func (s *supervisor) hold(id int) (release func()) {
+	s.tell(frame{Op: opHold, ID: id}) // first: it blocks on a hung worker, which only the clock can end
 	s.clock.pause()
-	s.tell(frame{Op: opHold, ID: id})
 	return func() {
 		s.clock.resume()
 		s.tell(frame{Op: opRelease, ID: id})
