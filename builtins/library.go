@@ -37,6 +37,12 @@ var definitions = []func(*js.Library){
 	defineMath,
 	defineJSON,
 	defineConsole,
+	defineURL,
+	defineURLSearchParams,
+	defineBase64,
+	defineCrypto,
+	defineTextCoding,
+	defineUint8Array,
 }
 
 var (

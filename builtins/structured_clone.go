@@ -7,9 +7,7 @@ import (
 
 func defineStructuredClone(lib *js.Library) {
 	lib.Globals(js.Method("structuredClone", 1, func(r *js.Run, _ js.Value, args js.Args) js.Value {
-		if len(args) == 0 {
-			panic(r.TypeError(`The "value" argument must be specified`))
-		}
+		requireArguments(r, args, "value")
 		c := cloner{run: r}
 		return c.clone(args[0])
 	}))
@@ -130,14 +128,6 @@ func (c *cloner) tooLarge(how string, limit int) *js.Thrown {
 		WithHint("Copy only the part that changes, as in {...object, field: value}."))
 }
 
-// dataCloneErrorCode is the code that the web gives this DOMException.
-const dataCloneErrorCode = 25
-
 func (c *cloner) uncloneable(v js.Value) *js.Thrown {
-	r := c.run
-	thrown := r.NewThrow(js.ErrorPrototype, "%s could not be cloned.", r.Show(v))
-	e := thrown.Value.(*js.Object)
-	e.Define("name", js.DataDescriptor(r.Shared("DataCloneError"), js.Hidden))
-	e.Define("code", js.DataDescriptor(js.Integer(dataCloneErrorCode), js.Hidden))
-	return thrown
+	return dataCloneError.throw(c.run, c.run.Show(v)+" could not be cloned.")
 }

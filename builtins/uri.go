@@ -23,6 +23,8 @@ func defineURIFunctions(lib *js.Library) {
 		js.Method("encodeURIComponent", 1, uriEncoder(uriMarks)),
 		js.Method("decodeURI", 1, uriDecoder(uriReserved)),
 		js.Method("decodeURIComponent", 1, uriDecoder("")),
+		js.Method("escape", 1, legacyEscape),
+		js.Method("unescape", 1, legacyUnescape),
 	)
 }
 
@@ -49,7 +51,7 @@ func percentDecode(text string) (byte, bool) {
 	if len(text) < 3 || text[0] != '%' || numtext.CountDigits(text[1:3], 16) < 2 {
 		return 0, false
 	}
-	return byte(numtext.ParseInt(text[1:3], 16)), true
+	return byte(hexValue(text[1:3])), true
 }
 
 func malformedURI(r *js.Run) *js.Thrown { return r.NewThrow(js.URIErrorPrototype, "URI malformed") }
@@ -106,4 +108,34 @@ func decodeEscapedRune(r *js.Run, text string) (c rune, length int) {
 	}
 	c, size := utf8.DecodeRune(encoded)
 	return c, 3 * size
+}
+
+func legacyEscape(r *js.Run, _ js.Value, args js.Args) js.Value {
+	s := r.ToString(args.At(0))
+	b := r.NewBuilder(s.Len())
+	for i := range s.Len() {
+		if unit := s.At(i); unit > 0xFF {
+			addHex(&b, "%u", rune(unit), 4, upperHex)
+		} else {
+			percentEncode(&b, byte(unit), "@*_+-./")
+		}
+	}
+	return b.Done()
+}
+
+func legacyUnescape(r *js.Run, _ js.Value, args js.Args) js.Value {
+	rest := r.ToString(args.At(0)).Text()
+	b := r.NewBuilder(len(rest))
+	for rest != "" {
+		c, size := js.DecodeRune(rest)
+		if escaped, ok := percentDecode(rest); ok {
+			c, size = rune(escaped), 3
+		} else if len(rest) >= 6 && rest[:2] == "%u" && numtext.CountDigits(rest[2:6], 16) == 4 {
+			c, size = hexValue(rest[2:6]), 6
+		}
+		r.Work(1)
+		b.Rune(c)
+		rest = rest[size:]
+	}
+	return b.Done()
 }
