@@ -47,11 +47,17 @@ func consoleAssert(r *js.Run, _ js.Value, args js.Args) js.Value {
 }
 
 func logLine(r *js.Run, prefix string, values js.Args) js.Value {
-	r.Host.Log(func(room int) string { return describeAll(r, prefix, values, room) })
+	r.Host.Log(func(room int) string {
+		d := describer{run: r, room: room, runsCode: true}
+		return d.line(prefix, values)
+	})
 	return js.Undefined
 }
 
 // Describe returns the text that console.log gives v, as UTF-8. Text that would
 // be longer than room bytes is cut, and ends in "…". It throws nothing, and runs
 // none of the program's code.
-func Describe(r *js.Run, v js.Value, room int) string { return describeAll(r, "", js.Args{v}, room) }
+func Describe(r *js.Run, v js.Value, room int) string {
+	d := describer{run: r, room: room}
+	return d.line("", js.Args{v})
+}

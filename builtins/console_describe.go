@@ -10,25 +10,24 @@ import (
 	"github.com/codemode/codemode/internal/js"
 )
 
-// deepestDescription bounds a describer's recursion, whatever data_depth is.
-const deepestDescription = 128
-
 const ellipsis = "…"
 
 // A describer writes values for the logs. Once it has passed its room, it reads
 // no further.
 type describer struct {
 	jsonBuffer
-	run     *js.Run
-	room    int
-	nodes   int
-	holders []*js.Object
+	run  *js.Run
+	room int
+	// runsCode lets getters and toJSON have their say, as they do in JSON.
+	runsCode bool
+	nodes    int
+	holders  []*js.Object
 }
 
-func describeAll(r *js.Run, prefix string, values js.Args, room int) string {
-	d := describer{jsonBuffer: jsonBuffer{wellFormed: true}, run: r, room: min(room, js.MaxStringLength/8)}
-	// Only a string too long to be flattened can throw.
-	thrown := r.Try(func() {
+// line cuts the text where it passes the room, or where something is thrown.
+func (d *describer) line(prefix string, values js.Args) string {
+	d.wellFormed, d.room = true, min(d.room, js.MaxStringLength/8)
+	thrown := d.run.Try(func() {
 		d.text(prefix)
 		for i := 0; i < len(values) && !d.full(); i++ {
 			if i > 0 {
@@ -40,10 +39,10 @@ func describeAll(r *js.Run, prefix string, values js.Args, room int) string {
 	switch text := asText(d.out); {
 	case thrown == nil && !d.full():
 		return text
-	case room < len(ellipsis):
+	case d.room < len(ellipsis):
 		return ""
 	default:
-		return diag.Prefix(text, room-len(ellipsis)) + ellipsis
+		return diag.Prefix(text, d.room-len(ellipsis)) + ellipsis
 	}
 }
 
@@ -66,7 +65,7 @@ func (d *describer) argument(v js.Value) {
 		d.text(v.Text().Text())
 	case *js.Object:
 		if v.Class() != js.ClassError {
-			d.value(v)
+			d.value(d.read(js.Property{Value: v}, nil, ""))
 			return
 		}
 		name, message := d.plainText(v, "name", "Error"), d.plainText(v, "message", "")
@@ -79,10 +78,28 @@ func (d *describer) argument(v js.Value) {
 	}
 }
 
+// read returns what JSON would write for the holder's property. If that takes
+// code that may not run, or that throws, it returns what it has so far.
+func (d *describer) read(p js.Property, holder js.Value, key js.Key) js.Value {
+	r, v := d.run, p.Value
+	if d.runsCode && p.Accessor() != nil {
+		r.Try(func() { v = r.Read(p, holder) })
+	}
+	o, ok := v.(*js.Object)
+	if !ok || !d.runsCode {
+		return v
+	}
+	hook, _ := o.Lookup("toJSON")
+	if method, ok := hook.Value.(*js.Object); ok && !method.IsBuiltin() && js.IsCallable(method) {
+		r.Try(func() { v = r.Call(method, o, r.KeyValue(key)) })
+	}
+	return v
+}
+
 // plainText returns a property that is a string, and otherwise absent.
 func (d *describer) plainText(o *js.Object, key js.Key, absent string) string {
 	p, _ := o.Lookup(key)
-	if s, ok := p.Value.(*js.String); ok {
+	if s, ok := d.read(p, o, key).(*js.String); ok {
 		return s.Text()
 	}
 	return absent
@@ -143,11 +160,13 @@ func (d *describer) object(o *js.Object) {
 		d.text(" {…}")
 	case slices.Contains(d.holders, o):
 		d.text("[Circular]")
-	case len(d.holders) >= min(r.DataDepth, deepestDescription):
+	case len(d.holders) >= r.DataDepth:
 		d.text(ellipsis)
 	default:
 		d.holders = js.Append(r, d.holders, o)
+		r.Descend()
 		d.contents(o)
+		r.Ascend()
 		d.holders = d.holders[:len(d.holders)-1]
 	}
 }
@@ -164,17 +183,14 @@ func (d *describer) contents(o *js.Object) {
 }
 
 func (d *describer) elements(a *js.Object) {
-	r := d.run
 	d.text("[")
-	dense, isDense := a.Dense()
-	for i := 0; i < r.Length(a) && !d.full(); i++ {
+	for i := 0; i < d.run.Length(a) && !d.full(); i++ {
 		if i > 0 {
 			d.text(",")
 		}
-		if isDense && dense[i] != nil {
-			d.value(dense[i])
-		} else if p, ok := a.Lookup(js.IndexKey(i)); ok {
-			d.value(p.Value)
+		key := js.IndexKey(i)
+		if p, ok := a.Lookup(key); ok {
+			d.value(d.read(p, a, key))
 		} else {
 			d.value(js.Null)
 		}
@@ -205,8 +221,12 @@ func (d *describer) entries(o *js.Object) {
 
 func (d *describer) members(o *js.Object) {
 	separator := ""
-	member := func(key js.Key, v js.Value) {
-		if d.nodes++; js.IsUndefined(v) || d.full() {
+	member := func(key js.Key, p js.Property) {
+		if d.nodes++; d.full() {
+			return
+		}
+		v := d.read(p, o, key)
+		if js.IsUndefined(v) {
 			return
 		}
 		d.text(separator)
@@ -221,12 +241,12 @@ func (d *describer) members(o *js.Object) {
 			break
 		}
 		if p, ok := o.Lookup(key); ok {
-			member(key, p.Value)
+			member(key, p)
 		}
 	}
 	o.EachEnumerable(js.StringKeys, func(key js.Key, p js.Property) {
 		if !isErrorKey(o, key) {
-			member(key, p.Value)
+			member(key, p)
 		}
 	})
 	d.text("}")
