@@ -85,6 +85,14 @@ func (h *Host) SetGroup(group string, tools ...Tool) error {
 	return h.changeCatalog(func(e *entry) bool { return e.Group == group }, tools)
 }
 
+// Tool returns the catalog's tool of that name, whatever the policy says of it.
+func (h *Host) Tool(name string) (Tool, bool) {
+	if e := h.catalog.Load().lookUp(name); e != nil {
+		return e.Tool, true
+	}
+	return Tool{}, false
+}
+
 func (h *Host) changeCatalog(remove func(*entry) bool, tools []Tool) error {
 	added := make([]*entry, len(tools))
 	for i, tool := range tools {
