@@ -8,49 +8,41 @@ func defineJSON(lib *js.Library) {
 	lib.Define(jsonObject, js.Table{Rows: []js.Row{
 		js.Method("parse", 2, jsonParse),
 		js.Method("stringify", 3, jsonStringify),
+		js.Method("rawJSON", 1, jsonRawJSON),
+		js.Method("isRawJSON", 1, func(_ *js.Run, _ js.Value, args js.Args) js.Value {
+			_, ok := js.InternalOf[rawJSON](args.At(0))
+			return js.Bool(ok)
+		}),
 		js.Text(js.SymToStringTag, "JSON"),
 	}})
 	lib.Globals(js.Ref("JSON", jsonObject))
 }
 
 func jsonParse(r *js.Run, _ js.Value, args js.Args) js.Value {
-	v := parseJSON(r, r.ToString(args.At(0)).Text(), args.At(0))
+	text := r.ToString(args.At(0)).Text()
+	v := parseJSON(r, text, args.At(0))
 	if !js.IsCallable(args.At(1)) {
 		return v
 	}
-	return revive(r, args[1], js.Record{""}.New(r, v), "")
+	return reviveWhole(r, args[1].(*js.Object), v, text)
 }
 
-// revive passes holder[key], and first all that it holds, through the reviver.
-func revive(r *js.Run, reviver js.Value, holder *js.Object, key js.Key) js.Value {
-	r.Descend()
-	v := r.Get(holder, key)
-	if o, ok := v.(*js.Object); ok {
-		if js.IsArray(o) {
-			for i := range r.Length(o) {
-				r.Alloc(8)
-				reviveMember(r, reviver, o, js.IndexKey(i))
-			}
-		} else {
-			for _, key := range o.Keys(js.EnumerableKeys) {
-				reviveMember(r, reviver, o, key)
-			}
-		}
-	}
-	r.Ascend()
-	return r.Call(reviver, holder, r.KeyValue(key), v)
-}
+// rawJSON is the state of an object that JSON.stringify writes as this text.
+type rawJSON string
 
-// reviveMember leaves a property alone if the reviver has made it fixed.
-func reviveMember(r *js.Run, reviver js.Value, o *js.Object, key js.Key) {
-	v := revive(r, reviver, o, key)
-	switch p, found := o.Own(key); {
-	case found && p.Flags&js.Configurable == 0:
-	case js.IsUndefined(v):
-		o.Delete(key)
-	case found || o.IsExtensible():
-		o.Put(key, v)
+func (rawJSON) Class() js.Class { return js.ClassOther }
+
+func jsonRawJSON(r *js.Run, _ js.Value, args js.Args) js.Value {
+	s := r.ToString(args.At(0))
+	text := s.Text()
+	if text == "" || text[0] <= ' ' || text[0] == '{' || text[0] == '[' || text[len(text)-1] <= ' ' {
+		panic(r.SyntaxError("Invalid value for JSON.rawJSON"))
 	}
+	parseJSON(r, text, s)
+	raw := r.NewInstance(nil, rawJSON(text))
+	raw.Put("rawJSON", s)
+	raw.Close(js.Frozen)
+	return raw
 }
 
 func jsonStringify(r *js.Run, _ js.Value, args js.Args) js.Value {

@@ -18,6 +18,8 @@ type jsonParser struct {
 	text  string
 	given js.Value // what the text was made from, for hints
 	depth int
+	// verbatim has each primitive read as the string of its own JSON text.
+	verbatim bool
 	// pending holds the members of the arrays and objects that are still open.
 	pending []js.Value
 	strings js.StringBatch
@@ -36,9 +38,12 @@ var jsonParsers = js.NewLocal[jsonParser]()
 const stride = 1 << 12
 
 func parseJSON(r *js.Run, text string, given js.Value) js.Value {
-	p := jsonParsers.Of(r)
+	return jsonParsers.Of(r).parse(r, text, given, false)
+}
+
+func (p *jsonParser) parse(r *js.Run, text string, given js.Value, verbatim bool) js.Value {
 	clear(p.pending)
-	p.run, p.text, p.given, p.depth, p.pending = r, text, given, 0, p.pending[:0]
+	p.run, p.text, p.given, p.verbatim, p.depth, p.pending = r, text, given, verbatim, 0, p.pending[:0]
 	v, at := p.value(0)
 	if _, at = p.next(at); at < len(text) {
 		panic(p.syntaxError(at, "Unexpected non-whitespace character after JSON"))
@@ -78,6 +83,9 @@ func (p *jsonParser) skipSpace(at int) (byte, int) {
 func (p *jsonParser) value(at int) (js.Value, int) {
 	p.run.Work(1)
 	c, at := p.next(at)
+	if p.verbatim && c != '{' && c != '[' {
+		return p.source(at)
+	}
 	switch c {
 	case '"':
 		text, isASCII, end := p.string(at + 1)
@@ -105,6 +113,13 @@ func (p *jsonParser) value(at int) (js.Value, int) {
 		return js.Null, p.word(at, "null")
 	}
 	panic(p.unexpected(at))
+}
+
+func (p *jsonParser) source(at int) (js.Value, int) {
+	p.verbatim = false
+	_, end := p.value(at)
+	p.verbatim = true
+	return p.run.Shared(p.text[at:end]), end
 }
 
 func (p *jsonParser) descend() {

@@ -151,6 +151,11 @@ func (w *jsonWriter) float(f float64) {
 func (w *jsonWriter) composite(o *js.Object) bool {
 	r := w.run
 	if o.Class() > js.ClassArray {
+		if raw, ok := o.Internal().(rawJSON); ok {
+			r.Scan(len(raw))
+			w.addWide(r, string(raw))
+			return true
+		}
 		if w.checkClass(o); o.Class() == js.ClassFunction {
 			return false
 		}

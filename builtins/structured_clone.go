@@ -70,6 +70,8 @@ func (c *cloner) shell(o *js.Object) *js.Object {
 		return r.Construct(r.Global("Uint8Array"), js.Args{o}, nil)
 	case js.ClassError:
 		return c.errorShell(o)
+	case js.ClassURL, js.ClassURLSearchParams:
+		panic(dataCloneError.throw(r, "Cannot clone object of unsupported type."))
 	case js.ClassBoxed:
 		return r.ToObject(c.clone(js.Unbox(o)))
 	}
