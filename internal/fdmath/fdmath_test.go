@@ -2,6 +2,7 @@ package fdmath
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"strconv"
@@ -45,5 +46,20 @@ func TestAgreesWithNode(t *testing.T) {
 			continue
 		}
 		assert.Equal(t, strconv.FormatFloat(numbers[2], 'g', -1, 64), strconv.FormatFloat(got, 'g', -1, 64), line)
+	}
+}
+
+func TestModIsExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	number := func() float64 {
+		special := []float64{0, 1, -1, 0.1, 1e9 + 7, 5e-324, math.MaxFloat64, math.Inf(1), math.NaN()}
+		if i := random.IntN(2 * len(special)); i < len(special) {
+			return special[i]
+		}
+		return math.Float64frombits(random.Uint64())
+	}
+	for range 5000 {
+		x, y := number(), number()
+		require.Equal(t, strconv.FormatFloat(math.Mod(x, y), 'g', -1, 64), strconv.FormatFloat(Mod(x, y), 'g', -1, 64), "%g %% %g", x, y)
 	}
 }

@@ -1,10 +1,11 @@
 package js
 
 import (
-	"math"
 	"math/big"
 
 	"go.starlark.net/syntax"
+
+	"github.com/codemode/codemode/internal/fdmath"
 )
 
 // An Operator is an arithmetic or bitwise operator, named by the Starlark
@@ -107,19 +108,11 @@ func floatArithmetic(op Operator, a, b float64) Value {
 		if x, y := int(a), int(b); x > 0 && y > 0 && a < 1<<62 && b < 1<<62 && float64(x) == a && float64(y) == b {
 			return Integer(x % y)
 		}
-		return Number(math.Mod(a, b))
+		return Number(fdmath.Mod(a, b))
 	case Power:
-		return Number(Pow(a, b))
+		return Number(fdmath.Pow(a, b))
 	}
 	return intArithmetic(op, int(Int32(a)), int(Int32(b)))
-}
-
-// Pow is ** for numbers.
-func Pow(base, exponent float64) float64 {
-	if math.IsNaN(exponent) || math.Abs(base) == 1 && math.IsInf(exponent, 0) {
-		return math.NaN()
-	}
-	return math.Pow(base, exponent)
 }
 
 // unary applies +, - or ~.

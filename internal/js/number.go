@@ -58,7 +58,7 @@ func Int32(f float64) int32 {
 	if math.Abs(f) < 1<<63 {
 		return int32(int64(f))
 	}
-	if math.IsNaN(f) || math.IsInf(f, 0) {
+	if math.IsNaN(f) || math.Abs(f) >= 1<<84 { // no bit is set among the low 32
 		return 0
 	}
 	return int32(int64(math.Mod(f, 1<<32)))
