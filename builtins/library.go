@@ -19,6 +19,8 @@ var definitions = []func(*js.Library){
 	defineFunction,
 	defineErrors,
 	definePromise,
+	defineGenerators,
+	defineTools,
 	defineObject,
 	defineArray,
 	defineMap,

@@ -3,7 +3,9 @@ package starhost
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"time"
 )
 
 // A Limit names one bound on a program.
@@ -74,4 +76,8 @@ func (o *Options) limit(name Limit) int {
 		return value
 	}
 	return o.Profile.limits()[name]
+}
+
+func (o *Options) timeout() time.Duration {
+	return min(time.Duration(o.limit(TimeoutMS)), math.MaxInt64/2/time.Millisecond) * time.Millisecond
 }

@@ -3,6 +3,7 @@ package starhost
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -32,6 +33,16 @@ type Options struct {
 	OwnProcess bool
 }
 
+func (o *Options) validate() error {
+	switch {
+	case o.Profile != "" && o.Profile != Code && o.Profile != Execute:
+		return fmt.Errorf("there is no profile %q", o.Profile)
+	case o.Dialect != "" && o.Dialect != Confined && o.Dialect != Standard:
+		return fmt.Errorf("there is no dialect %q", o.Dialect)
+	}
+	return o.Limits.Validate()
+}
+
 // A Profile is a set of defaults.
 type Profile string
 
@@ -40,7 +51,7 @@ const (
 	// Code gives the model the program's result, in the confined dialect.
 	Code Profile = "code"
 	// Execute gives the model what text(value) selects, in the standard
-	// dialect. A tool call resolves to the result's Data alone.
+	// dialect. A tool call resolves to the result's Data alone, if it has any.
 	Execute Profile = "execute"
 )
 

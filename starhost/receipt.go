@@ -3,6 +3,8 @@ package starhost
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/codemode/codemode/internal/diag"
 )
 
 // A Receipt is all that a model sees of a program.
@@ -33,13 +35,19 @@ func (r Receipt) JSON() []byte {
 	if r.ToolCalls == nil {
 		r.ToolCalls = []ToolCall{}
 	}
+	text, err := encode(r)
+	if err != nil {
+		return Receipt{Error: &Error{Kind: InternalError, Message: "The receipt's value is not JSON"}}.JSON()
+	}
+	return text
+}
+
+func encode[T Receipt | string](value T) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r); err != nil {
-		return Receipt{Error: &Error{Kind: InternalError, Message: "The receipt's value is not JSON"}}.JSON()
-	}
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
 }
 
 // An Error is why a program or one of its calls failed.
@@ -54,6 +62,10 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return string(e.Kind) + ": " + e.Message }
+
+func (e *Error) internal() *diag.Error {
+	return &diag.Error{Kind: diag.Kind(e.Kind), Message: e.Message, Line: e.Line, Column: e.Column, Hint: e.Hint}
+}
 
 // A Warning tells of something that went wrong without ending the program.
 type Warning struct {

@@ -76,7 +76,6 @@ func (r *Run) Settle(result Value) Value {
 func (r *Run) runUntil(settled *Value) {
 	for *settled == nil {
 		if !r.runJob() && !r.Host.Wait() {
-			r.StoppedAt = r.Here()
 			r.Fail(diag.Errorf(diag.ExecutionFailure, "The program awaits a promise that nothing can settle any more").
 				WithHint("Check that every new Promise calls resolve or reject. There are no timers."))
 		}

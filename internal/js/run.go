@@ -102,6 +102,7 @@ type Run struct {
 func NewRun(config Config, operations, bytes int) *Run {
 	r := &Run{Config: config}
 	r.Init(operations, bytes)
+	r.OnHalt = func() { r.StoppedAt = r.Here() }
 	r.empty.run = r
 	r.stack.uncounted = entryFrames
 	return r

@@ -28,6 +28,8 @@ type Meter struct {
 	// Thread holds the count of operations, in its Steps, so that Starlark's
 	// instructions and the library's work draw on one budget.
 	Thread starlark.Thread
+	// OnHalt, if set, is called before the stack is unwound.
+	OnHalt func()
 
 	maxSteps uint64
 	room     int // bytes left before the memory limit has to be looked at
@@ -63,6 +65,16 @@ func (m *Meter) Init(operations, bytes int) {
 // process must do nothing else.
 func (m *Meter) CountLiveMemory() {
 	m.live, m.baseline = true, heapInUse()
+}
+
+// Watch has step called before each of Starlark's instructions.
+func (m *Meter) Watch(step func()) {
+	m.Thread.SetMaxExecutionSteps(1)
+	m.Thread.OnMaxSteps = func(*starlark.Thread) {
+		if step(); m.Thread.Steps >= m.maxSteps {
+			m.Stop(m.outOfOperations())
+		}
+	}
 }
 
 // Work charges n operations of about 10 to 20 ns each.
@@ -101,17 +113,14 @@ func (m *Meter) Stopped() *diag.Error { return m.stop.Load() }
 
 // Fail stops the run and unwinds it.
 func (m *Meter) Fail(reason *diag.Error) {
-	m.Stop(reason)
+	if m.Stop(reason); m.OnHalt != nil {
+		m.OnHalt()
+	}
 	panic(Halt{})
 }
 
 //go:noinline
-func (m *Meter) halt() {
-	if m.Stopped() == nil {
-		m.Stop(m.outOfOperations())
-	}
-	panic(Halt{})
-}
+func (m *Meter) halt() { m.Fail(m.outOfOperations()) }
 
 func (m *Meter) outOfOperations() *diag.Error {
 	return diag.Errorf(diag.OperationLimitExceeded, "The program used up its %d operations", m.maxSteps).

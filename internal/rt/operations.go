@@ -42,7 +42,7 @@ var (
 	Nullish   = index("nullish", func(_ *js.Run, v js.Value) js.Value { return js.Bool(js.IsNullish(v)) })
 	TypeOf    = &Operation{"typeof", linkTypeOf}
 	ToNumeric = index("to_numeric", (*js.Run).ToNumeric)
-	ToText    = index("to_text", func(r *js.Run, v js.Value) js.Value { return r.ToString(v) })
+	ToText    = index("to_text", toText)
 	ToKey     = index("to_key", func(r *js.Run, v js.Value) js.Value { return r.ToPrimitive(v, js.HintString) })
 
 	Power      = call("power", func(_ *js.Run, a js.Args) js.Value { return js.Arithmetic(js.Power, a[0], a[1]) })
@@ -130,6 +130,15 @@ var (
 	Request       = index("request", func(r *js.Run, it js.Value) js.Value { return it.(*asyncIterator).request(r) })
 	Receive       = call("receive", func(r *js.Run, a js.Args) js.Value { return a[0].(*asyncIterator).receive(r, a[1]) })
 )
+
+// toText converts a template's substitution now, if waiting could show.
+func toText(r *js.Run, v js.Value) js.Value {
+	switch v.(type) {
+	case *js.Object, *js.Symbol:
+		return r.ToString(v)
+	}
+	return v
+}
 
 func isThrown(completion js.Value) bool {
 	_, ok := completion.(*js.Thrown)

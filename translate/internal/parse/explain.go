@@ -9,7 +9,8 @@ import (
 	"github.com/codemode/codemode/internal/diag"
 )
 
-const throughTools = "A program is JavaScript that reaches the world only through `tools`, as in `await tools.name({…})`."
+// ThroughTools is the hint for whatever seeks another way out.
+const ThroughTools = "A program is JavaScript that reaches the world only through `tools`, as in `await tools.name({…})`."
 
 // refuseTokens finds what esbuild would compile without a word.
 func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
@@ -96,7 +97,7 @@ func (s *source) unsupported(tokens []token, i int) *diag.Error {
 		switch {
 		case t.kind == property || next == ":" || next == "=":
 		case t.text == "import":
-			return refuse(at, "import", "There are no modules. "+throughTools)
+			return refuse(at, "import", "There are no modules. "+ThroughTools)
 		case t.text == "export" && next == "default":
 			return refuse(at, "export default", "Write the body of the function alone, and return the result.")
 		case t.text == "export":
@@ -142,9 +143,9 @@ var (
 func (s *source) foreign() string {
 	switch start := diag.Prefix(s.code, 4096); {
 	case shell().MatchString(start):
-		return "This looks like a shell command. " + throughTools
+		return "This looks like a shell command. " + ThroughTools
 	case python().MatchString(start):
-		return "This looks like Python. " + throughTools
+		return "This looks like Python. " + ThroughTools
 	}
 	return ""
 }

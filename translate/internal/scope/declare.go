@@ -128,7 +128,9 @@ func (a *analyzer) pattern(target ast.Node, binds bool) {
 		a.node(n.Key)
 		a.pattern(n.Value, binds)
 	case *ast.ArrayPattern, *ast.ObjectPattern:
+		before := a.function.cuts
 		parse.Children(n, func(child ast.Node) { a.pattern(child, binds) })
+		a.noteCuts(n, before)
 	default:
 		a.node(n)
 	}

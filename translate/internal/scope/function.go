@@ -24,9 +24,7 @@ func (a *analyzer) within(f *Function, parameters *ast.ParameterList, body func(
 	body()
 	f.Resumable = f.Resumable || f.cuts > 0
 	f.Variadic = f.Arguments != nil || parameters != nil && (parameters.Rest != nil || len(parameters.List) > MaxArguments)
-	if f.Resumable {
-		a.placeArguments(f, parameters)
-	}
+	a.placeArguments(f, parameters)
 	if f.Body != f.Parameters {
 		a.leave(nil)
 	}
@@ -57,18 +55,23 @@ func (a *analyzer) parameters(list *ast.ParameterList) (simple bool) {
 	return simple
 }
 
-// placeArguments lets this and each plain parameter stay in the slot in which
-// its argument arrives.
+// placeArguments lets this and each plain parameter stay where its argument
+// arrives.
 func (a *analyzer) placeArguments(f *Function, parameters *ast.ParameterList) {
-	if f.This != nil {
-		f.This.Slot = 0
+	stay := func(v *Variable, slot int) {
+		if v.InPlace = true; f.Resumable {
+			v.Slot = slot
+		}
 	}
-	if f.Variadic {
+	if f.This != nil {
+		stay(f.This, 0)
+	}
+	if f.Variadic || parameters == nil {
 		return
 	}
 	for i, binding := range parameters.List {
 		if id, ok := binding.Target.(*ast.Identifier); ok && !a.At(id.Idx).CanBeDead {
-			a.At(id.Idx).Slot = 1 + i
+			stay(a.At(id.Idx), 1+i)
 		}
 	}
 }
@@ -89,7 +92,7 @@ func (a *analyzer) functionBody(f *Function, parameters *ast.ParameterList, body
 		if block, ok := body.(*ast.BlockStatement); ok {
 			a.body(block.List)
 		} else {
-			a.spanning(body, func() { a.node(body) })
+			a.node(body)
 		}
 	})
 }

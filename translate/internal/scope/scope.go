@@ -50,6 +50,8 @@ type Variable struct {
 
 	// Slot is its place in the owner's frame, or -1 for a Starlark local.
 	Slot int
+	// InPlace says that it is a parameter that stays where its argument arrives.
+	InPlace bool
 	// Boxed says why the local or the slot holds a box, or is empty.
 	Boxed string
 	// CanBeDead says that a reference may come before the initialization.
@@ -70,6 +72,9 @@ type Variable struct {
 	written, writtenInClosure, writtenInTry, capturedEarly bool
 	capturers                                              []*Function
 }
+
+// IsAssigned reports whether the variable can change once it is initialized.
+func (v *Variable) IsAssigned() bool { return v.written }
 
 type state uint8
 
@@ -148,7 +153,7 @@ type Info struct {
 	Scopes    map[ast.Node]*Scope
 	Functions map[ast.Node]*Function
 	Classes   map[ast.Node]*Class
-	// Cut has the statements that hold a cut.
+	// Cut has the nodes that hold a cut.
 	Cut map[ast.Node]bool
 	// Unused is a function of the top level that nothing refers to, or nil.
 	Unused *ast.Identifier

@@ -9,6 +9,19 @@ import (
 )
 
 func (a *analyzer) node(node ast.Node) {
+	before := a.function.cuts
+	a.walk(node)
+	a.noteCuts(node, before)
+}
+
+// noteCuts marks a node if a cut was met since the count was before.
+func (a *analyzer) noteCuts(node ast.Node, before int) {
+	if a.function.cuts > before {
+		put(&a.Cut, node, true)
+	}
+}
+
+func (a *analyzer) walk(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.Identifier:
 		a.name(n, false)
@@ -46,18 +59,9 @@ func (a *analyzer) node(node ast.Node) {
 	case *ast.ObjectLiteral:
 		a.object(n)
 	case ast.Statement:
-		a.spanning(n, func() { a.statement(n) })
+		a.statement(n)
 	default:
 		parse.Children(n, a.visit)
-	}
-}
-
-// spanning walks a statement, and notes whether it holds a cut.
-func (a *analyzer) spanning(node ast.Node, walk func()) {
-	before := a.function.cuts
-	walk()
-	if a.function.cuts > before {
-		put(&a.Cut, node, true)
 	}
 }
 
@@ -208,7 +212,7 @@ func (a *analyzer) switchCases(n *ast.SwitchStatement) {
 		a.declareLexical(clause.Consequent)
 	}
 	for _, clause := range n.Body {
-		parse.Children(clause, a.visit)
+		a.node(clause)
 		// The next case can be entered without this one's declarations.
 		for _, statement := range clause.Consequent {
 			a.uninitialize(statement)
@@ -240,6 +244,7 @@ func (a *analyzer) try(n *ast.TryStatement) {
 	a.inTry--
 	f.tries--
 	if clause := n.Catch; clause != nil {
+		before := f.cuts
 		a.enter()
 		if _, lone := clause.Parameter.(*ast.Identifier); lone {
 			a.declare(clause.Parameter, Caught)
@@ -249,8 +254,9 @@ func (a *analyzer) try(n *ast.TryStatement) {
 		if clause.Parameter != nil {
 			a.pattern(clause.Parameter, true)
 		}
-		a.spanning(clause.Body, func() { a.block(clause.Body, true) })
+		a.block(clause.Body, true)
 		a.leave(clause)
+		a.noteCuts(clause, before)
 	}
 	if f.tries = outside; n.Finally != nil {
 		a.node(n.Finally)

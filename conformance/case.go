@@ -1,0 +1,128 @@
+// Package conformance checks the engine against cases, Node, test262 and
+// generated programs. It serves cmd/conformance and the tests, and promises no
+// API to anyone else.
+package conformance
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/starhost"
+)
+
+// A Case is a program with its right result.
+type Case struct {
+	Name    string           `json:"name"`
+	Source  string           `json:"source"`
+	Profile starhost.Profile `json:"profile"`
+	Dialect starhost.Dialect `json:"dialect"`
+	Limits  starhost.Limits  `json:"limits"`
+	Tools   []recorded.Tool  `json:"tools"`
+	Want    Want             `json:"want"`
+}
+
+// ReadCases reads a file with one case on each line.
+func ReadCases(file string) ([]Case, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var cases []Case
+	for i, line := range bytes.Split(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		c := Case{Name: fmt.Sprintf("%s:%d", file, i+1)}
+		if err := cmp.Or(json.Unmarshal(line, &c), c.Limits.Validate()); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", file, i+1, err)
+		}
+		cases = append(cases, c)
+	}
+	if len(cases) == 0 {
+		return nil, errors.New(file + " holds no cases")
+	}
+	return cases, nil
+}
+
+// Run runs the case's program. A case of the execute profile needs a worker,
+// so the binary must call [bridge.WorkerMain].
+func (c *Case) Run(ctx context.Context) (starhost.Receipt, error) {
+	tools := recorded.Replay(c.Tools)
+	if c.needsHost() {
+		return c.runInHost(ctx, tools)
+	}
+	return starhost.Run(ctx, c.Source, starhost.Options{
+		Profile: c.Profile, Dialect: c.Dialect, Limits: c.Limits, Tools: toolbox(tools),
+	}), nil
+}
+
+// needsHost reports whether the case is about more than the engine: a schema,
+// a search, a permission or a worker.
+func (c *Case) needsHost() bool {
+	name := path.Base(c.Name)
+	return c.Profile == starhost.Execute || strings.HasPrefix(name, "host-") || strings.HasPrefix(name, "execute-")
+}
+
+// IsNodes reports whether the case's result is the one that Node gives, and not
+// one that only codemode's own rules give.
+func (c *Case) IsNodes() bool {
+	w := c.Want
+	return !strings.HasPrefix(c.Name, "spec/") && !strings.HasPrefix(c.Name, "limits/") && !c.needsHost() &&
+		w.Error == nil && w.Mentions == nil && w.Warnings == nil && w.Truncated == nil
+}
+
+func (c *Case) runInHost(ctx context.Context, tools []bridge.Tool) (starhost.Receipt, error) {
+	host, err := bridge.New(bridge.Options{
+		Tools:   tools,
+		Code:    bridge.CodeOptions{Dialect: c.Dialect, Limits: c.Limits},
+		Execute: bridge.ExecuteOptions{Enabled: c.Profile == starhost.Execute, Dialect: c.Dialect, Limits: c.Limits},
+	})
+	if err != nil {
+		return starhost.Receipt{}, err
+	}
+	defer host.Close()
+	session, err := host.OpenSession(ctx, bridge.SessionOptions{})
+	if err != nil {
+		return starhost.Receipt{}, err
+	}
+	turn, err := session.StartTurn(ctx)
+	if err != nil {
+		return starhost.Receipt{}, err
+	}
+	defer turn.End()
+	return turn.Step().Run(ctx, cmp.Or(c.Profile, starhost.Code), c.Source), nil
+}
+
+// A toolbox hands recorded tools to the engine with no host in between.
+type toolbox []bridge.Tool
+
+func (t toolbox) Names() []string {
+	names := make([]string, len(t))
+	for i, tool := range t {
+		names[i] = tool.Name
+	}
+	return names
+}
+
+func (t toolbox) Has(name string) bool { return slices.Contains(t.Names(), name) }
+
+func (t toolbox) Begin(call starhost.Call) func(context.Context) (starhost.Result, error) {
+	answer := t[slices.Index(t.Names(), call.Name)].Begin(call.Input)
+	return func(ctx context.Context) (starhost.Result, error) {
+		if err := ctx.Err(); err != nil {
+			return starhost.Result{}, err
+		}
+		result, err := answer(ctx, call.Input)
+		return starhost.Result{Output: result.Output, Title: call.Name, Data: result.Data}, err
+	}
+}

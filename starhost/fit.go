@@ -1,0 +1,133 @@
+package starhost
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/codemode/codemode/internal/diag"
+)
+
+// fit cuts the receipt to at most limit bytes of JSON. Each step keeps as much
+// as fits, and the next is taken only if nothing is too much.
+func (r *Receipt) fit(limit int, given *output) {
+	if r.mostBytes() <= limit || len(r.Value) <= limit && len(r.JSON()) <= limit {
+		return
+	}
+	f := fitter{Receipt: r, limit: limit}
+	r.Truncated, r.Warnings = true, append(r.Warnings, Warning{Kind: Truncated})
+	logs, text, value := r.Logs, r.Text, string(r.Value)
+	if len(value) > limit { // as it will be cut, spare each trial its size
+		r.Value = jsonString(diag.Prefix(value, limit+utfMax))
+	}
+	if len(logs) > 0 && f.cut("the logs, from "+count(given.logs.count, "line"), func(n int) { r.Logs = firstBytes(logs, n) }) ||
+		len(value) > 0 && f.cut(fmt.Sprintf("the value, from %d bytes", len(value)), func(n int) { r.Value = jsonString(diag.Prefix(value, n)) }) ||
+		len(text) > 0 && f.cut(fmt.Sprintf("the text, from %d bytes", given.text.bytes), func(n int) { r.Text = firstBytes(text, n) }) ||
+		f.cutMessages() || f.cutCalls() {
+		return
+	}
+	r.Value, r.Found, r.Warnings = nil, nil, nil
+	if r.Error != nil && !f.fits() {
+		r.Error = &Error{Kind: r.Error.Kind}
+	}
+}
+
+// mostBytes bounds the size of the receipt's JSON without making it.
+func (r *Receipt) mostBytes() int {
+	const escaped, entry = len(`\u0000`), 100
+	size := 2*entry + len(r.Value)
+	if r.Error != nil {
+		size += entry + escaped*(len(r.Error.Kind)+len(r.Error.Message)+len(r.Error.Hint))
+	}
+	for _, lines := range [...][]string{r.Text, r.Logs, r.Found} {
+		for _, line := range lines {
+			size += escaped*len(line) + len(`"",`)
+		}
+	}
+	for _, warning := range r.Warnings {
+		size += entry + escaped*len(warning.Message)
+	}
+	for _, call := range r.ToolCalls {
+		size += entry + escaped*(len(call.Name)+len(call.Error))
+	}
+	return size
+}
+
+type fitter struct {
+	*Receipt
+	limit int
+	cuts  []string
+}
+
+func (f *fitter) fits() bool { return len(f.JSON()) <= f.limit }
+
+// cut calls keep with the greatest n that fits, and reports whether there is one.
+func (f *fitter) cut(what string, keep func(n int)) bool {
+	f.cuts = append(f.cuts, what)
+	f.Warnings[len(f.Warnings)-1].Message = fmt.Sprintf("Cut to fit %d bytes: %s. Return less.", f.limit, strings.Join(f.cuts, "; "))
+	if keep(0); !f.fits() {
+		return false
+	}
+	keep(sort.Search(f.limit, func(n int) bool {
+		keep(n + 1)
+		return !f.fits()
+	}))
+	return true
+}
+
+// shortMessage is a length that no message is cut below while calls are left.
+const shortMessage = 120
+
+func (f *fitter) cutMessages() bool {
+	var messages []*string
+	if f.Error != nil {
+		messages = append(messages, &f.Error.Message, &f.Error.Hint)
+	}
+	for i := range f.Warnings[:len(f.Warnings)-1] {
+		messages = append(messages, &f.Warnings[i].Message)
+	}
+	whole, longest := make([]string, len(messages)), 0
+	for i, message := range messages {
+		whole[i], longest = *message, max(longest, len(*message))
+	}
+	return longest > shortMessage && f.cut(fmt.Sprintf("messages, from %d bytes or more", longest), func(n int) {
+		for i, message := range messages {
+			*message = diag.Clip(whole[i], shortMessage+n)
+		}
+	})
+}
+
+// cutCalls leaves out the completed calls from the last on, and then the others.
+func (f *fitter) cutCalls() bool {
+	calls, found := f.ToolCalls, f.Found
+	others := len(slices.DeleteFunc(slices.Clone(calls), func(call ToolCall) bool { return call.Status == StatusCompleted }))
+	return len(found) > 0 && f.cut("found, from "+count(len(found), "name"), func(n int) { f.Found = found[:min(n, len(found))] }) ||
+		len(calls) > 0 && f.cut("toolCalls, from "+count(len(calls), "call"), func(n int) {
+			room := map[bool]int{false: n, true: n - others}
+			f.ToolCalls = slices.DeleteFunc(slices.Clone(calls), func(call ToolCall) bool {
+				completed := call.Status == StatusCompleted
+				room[completed]--
+				return room[completed] < 0
+			})
+		})
+}
+
+// firstBytes returns the lines that make up the first n bytes, the last cut short.
+func firstBytes(lines []string, n int) []string {
+	for i, line := range lines {
+		if n <= len(line) {
+			if start := diag.Prefix(line, n); start != "" {
+				return append(lines[:i:i], start)
+			}
+			return lines[:i]
+		}
+		n -= len(line) + 1
+	}
+	return lines
+}
+
+func jsonString(text string) []byte {
+	quoted, _ := encode(text) // a string always encodes
+	return quoted
+}

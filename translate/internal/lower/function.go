@@ -1,0 +1,218 @@
+package lower
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"go.starlark.net/syntax"
+
+	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/rt"
+	"github.com/codemode/codemode/translate/internal/scope"
+)
+
+// function is the state of the lowering of one function.
+type function struct {
+	emitter
+	coroutine
+	scope    *scope.Function
+	kind     js.FunctionKind
+	entry    []syntax.Stmt
+	controls []*control
+	// beforeLoop is the block that will hold the outermost loop of this def.
+	beforeLoop *[]syntax.Stmt
+	tested     tested
+}
+
+func newFunction(s *scope.Function) *function {
+	f := &function{scope: s}
+	f.out = &f.entry
+	return f
+}
+
+// functionExpression lowers a function that may have a name of its own.
+func (l *lowerer) functionExpression(n *ast.FunctionLiteral, name string) expr {
+	if n.Name == nil {
+		return l.functionLiteral(n, name, false)
+	}
+	self := l.info.At(n.Name.Idx)
+	if !self.Used {
+		return l.functionLiteral(n, l.program.Name(n.Name), false)
+	}
+	l.create(self)
+	f := l.copy(l.functionLiteral(n, l.program.Name(n.Name), false))
+	l.initialize(self, f)
+	return f
+}
+
+func (l *lowerer) functionLiteral(n *ast.FunctionLiteral, name string, isMethod bool) expr {
+	kind := js.PlainFunction
+	switch {
+	case n.Async && n.Generator:
+		kind = js.AsyncGeneratorFunction
+	case n.Async:
+		kind = js.AsyncFunction
+	case n.Generator:
+		kind = js.GeneratorFunction
+	case isMethod:
+		kind = js.MethodFunction
+	}
+	return l.functionOf(n, js.Code{Name: name, Kind: kind, Text: n.Source})
+}
+
+func (l *lowerer) functionOf(n *ast.FunctionLiteral, code js.Code) expr {
+	return l.closure(l.info.Functions[n], code, n.ParameterList, n.Function, func() { l.statements(n.Body.List) })
+}
+
+func (l *lowerer) arrow(n *ast.ArrowFunctionLiteral, name string) expr {
+	code := js.Code{Name: name, Text: n.Source}
+	if n.Async {
+		code.Kind = js.AsyncFunction
+	}
+	return l.closure(l.info.Functions[n], code, n.ParameterList, n.Start, func() {
+		if block, ok := n.Body.(*ast.BlockStatement); ok {
+			l.statements(block.List)
+			return
+		}
+		body := n.Body.(*ast.ExpressionBody).Expression
+		l.atStatement(body, l.spans(body), func() { l.emit(returnStatement(l.value(body))) })
+	})
+}
+
+// closure lowers a function to a def or a lambda, and returns what makes a
+// function object of it. A variable that it takes by value is a default:
+//
+//	(a) => a + i    f_add[lambda _, a, i=i: a + i]
+func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.ParameterList, at file.Idx, body func()) expr {
+	outer := l.function
+	l.function = newFunction(s)
+	l.kind = code.Kind
+	params := l.receive(parameters)
+	if code.Kind >= js.GeneratorFunction {
+		l.suspend(rt.Yield, l.undefined(), nowhere) // a generator's body waits for the first next
+	}
+	l.enter(s.Body)
+	body()
+	statements, inner := l.finish(), l.function
+	l.function = outer
+
+	for _, v := range s.ByValue {
+		params = append(params, &syntax.BinaryExpr{X: ident(l.label(v)), Op: syntax.EQ, Y: l.home(v).node})
+	}
+	f := describe(s, code, parameters)
+	if s.Resumable {
+		f.Slots = s.Slots + inner.mostSlots
+	}
+	name := cmp.Or(code.Name, "anonymous")
+	maker := l.newConstant(f, "f_"+name)
+	if only, ok := statements[0].(*syntax.ReturnStmt); ok && len(statements) == 1 {
+		lambda := &syntax.LambdaExpr{Lambda: position(at), Params: params, Body: only.Result}
+		l.defs = append(l.defs, def{&lambda.Function, f, inner.deepest})
+		return index(maker, expr{node: lambda}, nowhere)
+	}
+	d := &syntax.DefStmt{Def: position(at), Name: ident(l.unique(name + "_def")), Params: params, Body: statements}
+	l.defs = append(l.defs, def{&d.Function, f, inner.deepest})
+	l.add(d)
+	return index(maker, expr{node: d.Name}, nowhere)
+}
+
+// describe completes what the runtime knows of a function.
+func describe(s *scope.Function, code js.Code, parameters *ast.ParameterList) *rt.Function {
+	code.Variadic, code.UsesNewTarget = s.Variadic, s.NewTarget != nil
+	if parameters != nil {
+		code.Params = len(parameters.List)
+		for code.Length < code.Params && parameters.List[code.Length].Initializer == nil {
+			code.Length++
+		}
+	}
+	if s.Variadic {
+		code.Params = 1
+	}
+	return &rt.Function{Code: code}
+}
+
+// finish returns the body of the function's def.
+func (l *lowerer) finish() []syntax.Stmt {
+	if !endsInJump(*l.out) {
+		l.add(returnStatement(l.undefined()))
+	}
+	if l.scope.Resumable {
+		return l.dispatch()
+	}
+	return l.entry
+}
+
+// receive binds this and the parameters, and returns the def's own.
+func (l *lowerer) receive(parameters *ast.ParameterList) (params []syntax.Expr) {
+	s := l.scope
+	// next declares the def's next parameter. A coroutine finds them in its frame.
+	next := func(name string) expr {
+		if params = append(params, ident(name)); s.Resumable {
+			return l.slot(len(params)-1, fixed)
+		}
+		return l.local(name, fixed)
+	}
+	if s.This != nil {
+		next(l.label(s.This))
+	} else {
+		next("_")
+	}
+	if s.NewTarget != nil {
+		l.initialize(s.NewTarget, l.apply(rt.NewTarget, integer(0), nowhere))
+	}
+	switch {
+	case parameters != nil:
+		l.bindParameters(parameters, next)
+	case s.Arguments != nil:
+		l.initialize(s.Arguments, l.apply(rt.Arguments, call(l.op(rt.Array), nowhere), nowhere))
+	}
+	if s.Resumable {
+		return []syntax.Expr{ident("frame"), ident("state"), ident("sent")}
+	}
+	return params
+}
+
+func (l *lowerer) bindParameters(parameters *ast.ParameterList, next func(name string) expr) {
+	s := l.scope
+	var all expr
+	if s.Variadic {
+		all = next("_arguments")
+	}
+	if s.Arguments != nil {
+		l.initialize(s.Arguments, l.apply(rt.Arguments, all, nowhere))
+	}
+	for _, v := range s.Parameters.Variables {
+		if v.Kind == scope.Parameter && !v.InPlace {
+			l.create(v)
+		}
+	}
+	for i, binding := range parameters.List {
+		var argument expr
+		switch id, isName := binding.Target.(*ast.Identifier); {
+		case isName && l.info.At(id.Idx).InPlace:
+			l.bindInPlace(l.info.At(id.Idx), next(l.label(l.info.At(id.Idx))), binding)
+			continue
+		case s.Variadic:
+			argument = index(all, l.number(float64(i)), nowhere)
+		default:
+			argument = next("_argument" + strconv.Itoa(i+1))
+		}
+		l.bind(binding.Target, binding.Initializer, declaring, func() expr { return argument })
+	}
+	if parameters.Rest != nil {
+		rest := call(l.op(rt.RestArguments), nowhere, all, integer(len(parameters.List)))
+		l.bind(parameters.Rest, nil, declaring, func() expr { return rest })
+	}
+}
+
+// bindInPlace binds a parameter that lives where its argument arrives.
+func (l *lowerer) bindInPlace(v *scope.Variable, argument expr, binding *ast.Binding) {
+	if binding.Initializer != nil {
+		l.fallBack(argument, binding.Target, binding.Initializer)
+	}
+	if v.Boxed != "" {
+		l.assign(argument, l.box(v, argument))
+	}
+}

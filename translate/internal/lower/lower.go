@@ -1,0 +1,109 @@
+// Package lower turns a resolved JavaScript tree into a Starlark tree.
+//
+// Control flow, variables and operators become Starlark's own, in direct style.
+// Starlark's assignment is no expression, so an expression lowers to the
+// statements that it emits and a result. Only a generator or an async function
+// that awaits is cut into states, and only its statements that hold a cut.
+//
+// Everything that a program names, from a string to an operation of package
+// rt, is a constant: a global that the first statement fills from one tuple.
+// The tree names nothing of Starlark's universe, and the only Starlark values
+// in it are the integers and strings that it hands to the runtime.
+package lower
+
+import (
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/codemode/codemode/internal/rt"
+	"github.com/codemode/codemode/translate/internal/parse"
+	"github.com/codemode/codemode/translate/internal/scope"
+)
+
+// A Tree is a lowered program.
+type Tree struct {
+	File *syntax.File
+	// Constants has the value of each name in the first statement.
+	Constants []rt.Constant
+	// Origins tells where in the source a statement comes from, if that was asked.
+	Origins map[syntax.Stmt]file.Idx
+
+	defs     []def
+	subjects subjects
+}
+
+// A def is a def or a lambda, whose size is known once Starlark has resolved it.
+type def struct {
+	resolved *any         // the node's field for its *resolve.Function
+	code     *rt.Function // nil for the program's body and for a try block
+	operands int          // about the depth of its operand stack
+}
+
+type lowerer struct {
+	*Tree
+	*function // the one being lowered
+	program   *parse.Program
+	info      *scope.Info
+	globals   scope.Globals
+	names     map[string]int
+	shared    map[rt.Constant]*syntax.Ident
+	targets   []syntax.Expr // the constants' names
+	origin    file.Idx      // of the statement being lowered, if Origins is kept
+}
+
+var options = &syntax.FileOptions{While: true, Recursion: true}
+
+// Lower makes the tree:
+//
+//	undefined, n_1, … = constants
+//	def main(this): …
+func Lower(p *parse.Program, info *scope.Info, globals scope.Globals, keepOrigins bool) *Tree {
+	l := &lowerer{
+		Tree: &Tree{subjects: subjects{program: p}}, program: p, info: info, globals: globals,
+		names: make(map[string]int, len(p.Text)/16), shared: make(map[rt.Constant]*syntax.Ident, len(p.Text)/32),
+	}
+	if keepOrigins {
+		l.Origins = map[syntax.Stmt]file.Idx{}
+	}
+	l.undefined()
+	main := l.main()
+	fill := &syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.TupleExpr{List: l.targets}, RHS: ident(rt.ConstantsName)}
+	l.File = &syntax.File{Path: "program", Options: options, Stmts: []syntax.Stmt{fill, main}}
+	return l.Tree
+}
+
+func (l *lowerer) main() syntax.Stmt {
+	f := l.info.Main
+	l.function = newFunction(f)
+	this := l.receive(nil)
+	l.enter(f.Body)
+	for _, statement := range l.program.Body {
+		l.statement(statement)
+	}
+	main := &syntax.DefStmt{Name: ident(rt.MainName), Params: this, Body: l.finish()}
+	l.defs = append(l.defs, def{&main.Function, nil, l.deepest})
+	return main
+}
+
+// Compile hands the tree to Starlark's compiler.
+func (t *Tree) Compile() (*rt.Program, error) {
+	code, err := starlark.FileProgram(t.File, func(name string) bool { return name == rt.ConstantsName })
+	if err != nil {
+		return nil, err
+	}
+	program := &rt.Program{Code: code, Constants: t.Constants, Source: &t.subjects}
+	for _, d := range t.defs {
+		resolved := (*d.resolved).(*resolve.Function)
+		slots := len(resolved.Locals) + d.operands
+		if program.FrameSlots = max(program.FrameSlots, slots); d.code != nil {
+			d.code.Locals, d.code.Captures = slots, len(resolved.FreeVars)+len(resolved.Params)
+		}
+	}
+	return program, nil
+}
+
+// spans reports whether a yield or an await in the node cuts the function.
+func (l *lowerer) spans(node ast.Node) bool { return l.info.Cut != nil && l.info.Cut[node] }

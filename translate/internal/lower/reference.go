@@ -1,0 +1,191 @@
+package lower
+
+import (
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
+
+	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/rt"
+)
+
+// parts returns the object of a property access, and the access's place.
+func parts(member ast.Expression) (object ast.Expression, at file.Idx) {
+	switch n := member.(type) {
+	case *ast.DotExpression:
+		return n.Left, n.Identifier.Idx
+	case *ast.PrivateDotExpression:
+		return n.Left, n.Identifier.Idx
+	case *ast.BracketExpression:
+		return n.Left, n.LeftBracket
+	}
+	return nil, nowhere
+}
+
+// knownKey returns the key of a property access, if the text gives it.
+func knownKey(member ast.Expression) (js.Key, bool) {
+	switch n := member.(type) {
+	case *ast.DotExpression:
+		return js.Key(wtf8(n.Identifier.Name)), true
+	case *ast.BracketExpression:
+		if literal, ok := n.Member.(*ast.StringLiteral); ok {
+			return js.Key(wtf8(literal.Value)), true
+		}
+	}
+	return "", false
+}
+
+func isSuper(e ast.Expression) bool {
+	_, ok := e.(*ast.SuperExpression)
+	return ok
+}
+
+// key lowers the key of a property access.
+func (l *lowerer) key(member ast.Expression, ofSuper bool) expr {
+	switch key, known := knownKey(member); {
+	case known && ofSuper:
+		return l.text(string(key))
+	case known:
+		return l.property(key)
+	}
+	if private, ok := member.(*ast.PrivateDotExpression); ok {
+		return l.value(&private.Identifier)
+	}
+	return l.value(member.(*ast.BracketExpression).Member)
+}
+
+// member lowers the read of a property: o.name is o[p_name].
+func (l *lowerer) member(n ast.Expression) expr {
+	object, at := parts(n)
+	if isSuper(object) {
+		source := l.reference(n)
+		defer l.popFrom(source.base)
+		return l.get(source)
+	}
+	l.subjects.note(at, object)
+	l.push(l.value(object))
+	key := l.key(n, false)
+	return index(l.pop(), key, at)
+}
+
+// A reference is what an assignment writes to: a name, or an object and a key
+// that wait among the operands, from base on, until it is set.
+type reference struct {
+	name  *ast.Identifier
+	base  int
+	super *ast.SuperExpression
+	at    file.Idx
+}
+
+// reference evaluates a target's parts. Starlark would do that only after the
+// value, so those with effects go into temporaries.
+func (l *lowerer) reference(target ast.Expression) reference {
+	r := reference{base: len(l.operands)}
+	object, at := parts(target)
+	if r.at = at; object == nil {
+		r.name = target.(*ast.Identifier)
+		r.at = r.name.Idx
+		return r
+	}
+	l.subjects.note(at, object)
+	if r.super, _ = object.(*ast.SuperExpression); r.super != nil {
+		l.push(l.atLeast(repeatable, l.load(l.info.At(r.super.Idx), r.super.Idx)))
+	} else {
+		l.push(l.atLeast(repeatable, l.value(object)))
+	}
+	l.push(l.atLeast(repeatable, l.key(target, r.super != nil)))
+	return r
+}
+
+func (l *lowerer) get(r reference) expr {
+	if r.name != nil {
+		return l.read(r.name)
+	}
+	object, key := l.operands[r.base], l.operands[r.base+1]
+	if r.super != nil {
+		return call(l.op(rt.SuperGet), r.at, object, key, l.load(l.info.Home(r.super.Idx), nowhere))
+	}
+	return index(object, key, r.at)
+}
+
+// set writes the value, and ends the reference.
+func (l *lowerer) set(r reference, value expr) {
+	if r.name != nil {
+		l.write(r.name, value)
+		return
+	}
+	operands := l.popFrom(r.base)
+	if object, key := operands[0], operands[1]; r.super != nil {
+		l.discard(call(l.op(rt.SuperSet), r.at, object, key, l.load(l.info.Home(r.super.Idx), nowhere), value))
+	} else {
+		l.assign(index(object, key, r.at), value)
+	}
+}
+
+// assignment lowers = and its compounds. The result is valid only if used.
+func (l *lowerer) assignment(n *ast.AssignExpression, used bool) expr {
+	if _, ok := n.Left.(ast.Pattern); ok {
+		value := l.atLeast(fixed, l.value(n.Right))
+		l.destructure(n.Left, value, assigning, n.Right)
+		return value
+	}
+	target := l.reference(n.Left)
+	right := func() expr {
+		if n.ParenthesizedLeft {
+			return l.value(n.Right)
+		}
+		return l.namedAfter(n.Left, n.Right)
+	}
+	var value expr
+	switch n.Operator {
+	case token.ASSIGN:
+		value = right()
+	case token.LOGICAL_AND, token.LOGICAL_OR, token.COALESCE:
+		return l.logicalAssignment(target, n.Operator, l.spans(n.Right), right)
+	default:
+		l.push(l.get(target))
+		y := l.value(n.Right)
+		value = l.operate(l.pop(), n.Operator, y, target.at)
+	}
+	if used {
+		value = l.atLeast(fixed, value)
+	}
+	l.set(target, value)
+	return value
+}
+
+// logicalAssignment lowers &&=, ||= and ??=:
+//
+//	o.a ??= b    _1 = o[p_a]
+//	             if nullish[_1]:
+//	                 _1 = b
+//	                 o[p_a] = _1
+func (l *lowerer) logicalAssignment(target reference, op token.Token, spans bool, right func() expr) expr {
+	result := l.copy(l.get(target))
+	l.branch(l.goesOn(result, op), spans, func() {
+		l.assign(result, right())
+		l.set(target, result)
+	}, nil)
+	return result
+}
+
+// update lowers ++ and --: i++ is i = i + one.
+func (l *lowerer) update(n *ast.UnaryExpression, used bool) expr {
+	op := js.Add
+	if n.Operator == token.DECREMENT {
+		op = js.Subtract
+	}
+	target := l.reference(n.Operand)
+	before := l.get(target)
+	if used && n.Postfix {
+		before = l.copy(l.apply(rt.ToNumeric, before, target.at))
+	}
+	after := binary(before, op, l.op(rt.One), target.at)
+	if used && !n.Postfix {
+		after = l.copy(after)
+	}
+	if l.set(target, after); n.Postfix {
+		return before
+	}
+	return after
+}

@@ -1,0 +1,83 @@
+// Package translate turns a program's text into compiled Starlark. It runs
+// nothing. It is for the engine and for cm2star, and has nothing that an
+// embedder needs.
+//
+// The passes are internal packages, in this order: parse, early (the errors
+// that the parser lets through), gate (for the confined dialect), scope, lower.
+package translate
+
+import (
+	"context"
+
+	"github.com/dop251/goja/file"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/rt"
+	"github.com/codemode/codemode/translate/internal/early"
+	"github.com/codemode/codemode/translate/internal/gate"
+	"github.com/codemode/codemode/translate/internal/lower"
+	"github.com/codemode/codemode/translate/internal/parse"
+	"github.com/codemode/codemode/translate/internal/scope"
+)
+
+// Options say what a program may name.
+type Options struct {
+	// Library is that of the dialect.
+	Library *js.Library
+	// Search and Text say whether the program has these two globals.
+	Search, Text bool
+	// Tools, if set, lists the tools for a hint.
+	Tools func() []string
+	// Debug keeps the source line of each statement.
+	Debug bool
+}
+
+// A Program is a translated source. It serves one run.
+type Program struct {
+	*rt.Program
+	parsed *parse.Program
+	info   *scope.Info
+	tree   *lower.Tree
+}
+
+// Translate returns the program, or why the source is none.
+func Translate(ctx context.Context, source string, options Options) (*Program, *diag.Error) {
+	parsed, failure := parse.Parse(ctx, source, options.Library.Confined)
+	if failure == nil {
+		failure = early.Check(parsed)
+	}
+	if failure == nil && options.Library.Confined {
+		failure = gate.Check(parsed)
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	p, names := &Program{parsed: parsed}, &globals{options, parsed}
+	if p.info, failure = scope.Analyze(parsed, names); failure != nil {
+		return nil, failure
+	}
+	p.tree = lower.Lower(parsed, p.info, names, options.Debug)
+	var err error
+	if p.Program, err = p.tree.Compile(); err != nil {
+		return nil, js.Bug(err)
+	}
+	return p, nil
+}
+
+// Position returns the line and the column, from 1, of an offset that the
+// runtime reports. The offset 0 has neither.
+func (p *Program) Position(offset int) (line, column int) {
+	if offset == 0 {
+		return 0, 0
+	}
+	return p.parsed.Position(file.Idx(offset))
+}
+
+// Unused returns the name of a top-level function that nothing calls, or "".
+func (p *Program) Unused() string {
+	if p.info.Unused == nil {
+		return ""
+	}
+	return diag.Clip(p.parsed.Name(p.info.Unused), 100)
+}
