@@ -82,16 +82,21 @@ func (it *asyncIterator) sendSync(r *js.Run, p *js.Promise, how Resumption, sent
 		p.Resolve(r.IteratorResult(sent.At(0), true))
 		return
 	default:
-		p.Reject(sent.At(0))
-		return
+		it.source.Close()
+		panic(noThrowMethod(r))
 	}
-	r.Alloc(48)
-	r.Await(v, js.ReactionFunc(func(v js.Value, rejected bool) {
+	settle := func(v js.Value, rejected bool) {
 		if !rejected {
 			v = r.IteratorResult(v, done)
+		} else if !done && how != Return {
+			r.Try(it.source.Close)
 		}
 		p.React(r, v, rejected)
-	}))
+	}
+	r.Alloc(64)
+	if thrown := await(r, v, js.ReactionFunc(settle)); thrown != nil {
+		settle(thrown.Value, true)
+	}
 }
 
 // close is AsyncIteratorClose. It returns something to await, or false.

@@ -36,7 +36,8 @@ func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
 func isAssertion(tokens []token, i int) bool {
 	if i > 0 {
 		before := tokens[i-1]
-		if before.operand || before.kind == closer || before.text[0] == '>' || before.kind == keyword && before.text != "return" && before.text != "await" {
+		if before.operand || before.kind == closer || before.text[0] == '>' || before.text == "?." ||
+			before.kind == keyword && before.text != "return" && before.text != "await" {
 			return false
 		}
 	}
