@@ -70,29 +70,30 @@ func (w workspace) search(ctx context.Context, in searchInput) (matchList, error
 		return result, bare(err)
 	}
 	defer root.Close()
-	prefix, _ := pattern.LiteralPrefix()
+	mayMatch := in.sieve()
 	size := 0
 	for _, name := range names {
 		text, cut := searchable(ctx, root, name)
 		if ctx.Err() != nil {
 			return result, ctx.Err()
 		}
-		if !cut && !strings.Contains(text, prefix) || !w.shows(ctx, name) {
+		if !cut && !mayMatch(text) || !w.shows(ctx, name) {
 			continue
 		}
 		result.Truncated = result.Truncated || cut
 		number := 0
 		for line := range strings.Lines(text) {
 			number++
-			if line = strings.TrimRight(line, "\r\n"); !matchLine(ctx, pattern, line) {
+			line = strings.TrimRight(line, "\r\n")
+			at := find(ctx, pattern, line)
+			if at == nil {
 				continue
 			}
 			if len(result.Matches) == cmp.Or(in.Limit, defaultMatches) || size > maxTextBytes {
 				result.Truncated = true
 				return result, nil
 			}
-			// The copy lets go of the rest of the file.
-			line = strings.Clone(strings.ToValidUTF8(diag.Clip(line, maxLineBytes), "\uFFFD"))
+			line = excerpt(line, at[0])
 			result.Matches, size = append(result.Matches, match{name, number, line}), size+len(name)+len(line)+64
 		}
 	}
@@ -114,6 +115,23 @@ func (in searchInput) compile() (*regexp.Regexp, error) {
 	return pattern, nil
 }
 
+// sieve returns a quick test that every text with a match passes.
+func (in searchInput) sieve() func(text string) bool {
+	needed := in.Query
+	if in.Regex {
+		needed = ""
+		if pattern, err := regexp.Compile(in.Query); err == nil {
+			needed, _ = pattern.LiteralPrefix()
+		}
+	}
+	if !in.IgnoreCase || needed == "" {
+		return func(text string) bool { return strings.Contains(text, needed) }
+	}
+	fold := func(text string) string { return strings.ToUpper(strings.ToLower(text)) }
+	needed = fold(needed)
+	return func(text string) bool { return strings.Contains(fold(text), needed) }
+}
+
 // searchable returns a file's text, or nothing for a link or a binary file. Its
 // secrets are masked first, or a query could guess one letter by letter.
 func searchable(ctx context.Context, root *os.Root, name string) (text string, cut bool) {
@@ -131,11 +149,24 @@ func searchable(ctx context.Context, root *os.Root, name string) (text string, c
 	return bridge.CallFrom(ctx).Mask(text, 0, boundary(text, maxTextBytes)), file.Size() > maxTextBytes
 }
 
-func matchLine(ctx context.Context, pattern *regexp.Regexp, line string) bool {
-	if len(line) < longLine {
-		return ctx.Err() == nil && pattern.MatchString(line)
+// excerpt cuts a long line around its match, and lets go of the rest of the file.
+func excerpt(line string, at int) string {
+	if len(line) > maxLineBytes && at > maxLineBytes/2 {
+		line = "…" + line[boundary(line, at-maxLineBytes/2):]
 	}
-	return pattern.MatchReader(&runesUntil{ctx, strings.NewReader(line)})
+	return strings.Clone(strings.ToValidUTF8(diag.Clip(line, maxLineBytes), "\uFFFD"))
+}
+
+// find returns where the pattern first matches, or nil.
+func find(ctx context.Context, pattern *regexp.Regexp, line string) []int {
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case len(line) < longLine:
+		return pattern.FindStringIndex(line)
+	default:
+		return pattern.FindReaderIndex(&runesUntil{ctx, strings.NewReader(line)})
+	}
 }
 
 // runesUntil reads runes until its context ends.
