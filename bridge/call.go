@@ -64,6 +64,7 @@ func (c *call) take(ctx context.Context) (Result, *starhost.Error) {
 		return Result{}, c.program.budgetSpent()
 	}
 	defer c.yield()
+	growStack(0)
 	if err := c.open(); err != nil { // 2. Record.
 		return Result{}, err
 	}
@@ -82,6 +83,15 @@ func (c *call) take(ctx context.Context) (Result, *starhost.Error) {
 	)
 	result, failed := c.mask(result, c.explain(ctx, err)) // 10. Mask.
 	return c.close(result, failed)                        // 11. Record the outcome.
+}
+
+// growStack makes room on a new goroutine's stack while that is cheap to move.
+// Left to the validator's deep frames, the moves cost as much as the whole path.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [24 << 10]byte
+	return room[i]
 }
 
 // inTurn takes the steps until one fails or the call may not go on.

@@ -3,7 +3,6 @@ package bridge
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -38,7 +37,7 @@ func (c *call) open() *starhost.Error {
 		c.tool = c.step.host.catalog.Load().lookUp(c.Name)
 	}
 	c.value, c.malformed = jsontext.Decode(c.Input)
-	c.repeats = c.step.turn.repeated(c.kind, c.digest())
+	c.repeats = c.step.turn.repeated(c.kind, repeats{name: c.Name, input: bytes.Clone(c.Input), value: c.value})
 	item := Item{
 		ID: c.ID, Kind: c.kind, Name: oneLine(c.step.host.masker.Text(c.Name), maxNameBytes), Status: Pending, Input: c.recordedInput(),
 		Meta: ItemMeta{ParentItemID: c.ParentID, SessionID: c.Session.ID, TurnID: c.TurnID, Summary: c.summary()},
@@ -51,15 +50,6 @@ func (c *call) open() *starhost.Error {
 
 func notRecorded(name string, err error) *starhost.Error {
 	return &starhost.Error{Kind: starhost.ToolFailure, Message: fmt.Sprintf("%s did not run, because it could not be recorded: %v", name, err), Hint: journalHint}
-}
-
-// digest is the same for two calls that differ at most in the order of keys.
-func (c *call) digest() [32]byte {
-	text := []byte(c.Input)
-	if c.malformed == nil {
-		text, _ = json.Marshal(c.value) // what was decoded encodes
-	}
-	return sha256.Sum256(append([]byte(c.Name+"\x00"), text...))
 }
 
 func (c *call) recordedInput() json.RawMessage {

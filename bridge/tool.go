@@ -117,11 +117,8 @@ func NewTool[In, Out any](name, description string, run func(context.Context, In
 		tool.OutputSchema, tool.invalid = schemaOf[Out]()
 	}
 	tool.Run = func(ctx context.Context, input json.RawMessage) (Result, error) {
-		var in In
-		if err := json.Unmarshal(input, &in); err != nil {
-			if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) {
-				err = fmt.Errorf("%s cannot be the %s", mismatch.Field, mismatch.Value)
-			}
+		in, err := inputOf[In](input)
+		if err != nil {
 			return Result{}, failure(starhost.InvalidToolInput, "", "The input of %s is not valid: %v", name, err)
 		}
 		out, err := run(ctx, in)
@@ -139,6 +136,17 @@ func schemaOf[T any]() (json.RawMessage, error) {
 		return nil, err
 	}
 	return jsontext.Marshal(derived)
+}
+
+func inputOf[In any](input json.RawMessage) (in In, err error) {
+	var mismatch *json.UnmarshalTypeError
+	if err = json.Unmarshal(input, &in); errors.As(err, &mismatch) {
+		err = json.Unmarshal(jsontext.Canonical(input), &in) // to a schema 3.0 is an integer, but not to Go
+	}
+	if errors.As(err, &mismatch) {
+		err = fmt.Errorf("%s cannot be the %s", mismatch.Field, mismatch.Value)
+	}
+	return in, err
 }
 
 func resultOf[Out any](out Out) (Result, error) {

@@ -1,8 +1,10 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -97,21 +99,29 @@ func (t *Turn) enter() bool {
 
 // repeats counts how often in a row the same call has been made.
 type repeats struct {
-	last  [32]byte
+	name  string
+	input []byte
+	value any // the decoded input, or nil
 	count int
+}
+
+// sameCall compares the values first, which is quick but rounds long numbers.
+func (r repeats) sameCall(other repeats) bool {
+	return r.name == other.name && (bytes.Equal(r.input, other.input) ||
+		r.value != nil && reflect.DeepEqual(r.value, other.value) && bytes.Equal(jsontext.Canonical(r.input), jsontext.Canonical(other.input)))
 }
 
 // repeated notes a call and returns how many alike it ends. Programs are counted
 // apart, so that wrapping a call in one does not hide that it repeats.
-func (t *Turn) repeated(kind ItemKind, digest [32]byte) int {
+func (t *Turn) repeated(kind ItemKind, call repeats) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	row := &t.calls
 	if kind == ProgramItem {
 		row = &t.programs
 	}
-	if row.last != digest {
-		*row = repeats{last: digest}
+	if !row.sameCall(call) {
+		*row = call
 	}
 	row.count++
 	return row.count

@@ -47,6 +47,35 @@ func Decode(text []byte) (any, error) {
 	return value, nil
 }
 
+// Canonical respells valid JSON with its keys sorted and its whole numbers in
+// plain digits. Unlike a decoded value, it keeps every digit of a long number.
+func Canonical(text []byte) []byte {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)                       // it is valid
+	canonical, _ := json.Marshal(plainDigits(value)) // what was decoded encodes
+	return canonical
+}
+
+func plainDigits(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			value[key] = plainDigits(member)
+		}
+	case []any:
+		for i, element := range value {
+			value[i] = plainDigits(element)
+		}
+	case json.Number:
+		if number, err := value.Float64(); err == nil && strings.ContainsAny(string(value), ".eE") {
+			return number
+		}
+	}
+	return value
+}
+
 // Depth returns how deeply the valid JSON text is nested.
 func Depth(text []byte) int {
 	_, depth := measure(text)

@@ -38,6 +38,9 @@ func Compile(text json.RawMessage) (*Validator, error) {
 	}
 	root := new(jsonschema.Schema)
 	if err := json.Unmarshal(text, root); err != nil {
+		if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) {
+			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:], "a schema"), mismatch.Value)
+		}
 		return nil, err
 	}
 	all := locate(root)
@@ -65,6 +68,9 @@ func normalize(root *jsonschema.Schema, all []located) error {
 			if !slices.Contains(typeNames, name) {
 				return fmt.Errorf("#%s has the unknown type %q", l.pointer, name)
 			}
+		}
+		if s.Extra["nullable"] == true && s.Type != "" { // OpenAPI's spelling
+			s.Type, s.Types = "", []string{s.Type, "null"}
 		}
 		if s.Pattern != "" {
 			if _, err := regexp.Compile(s.Pattern); err != nil {

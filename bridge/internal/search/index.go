@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +15,6 @@ import (
 )
 
 const (
-	maxQueryWords   = 16
 	maxFieldBytes   = 2048
 	saturation      = 1.2 // BM25's k1
 	lengthPenalty   = 0.6 // BM25's b
@@ -52,8 +50,6 @@ type posting struct {
 	tool  int32
 	score float32
 }
-
-var synonymTable = sync.OnceValue(related)
 
 // New indexes the tools.
 func New(tools []Tool) *Index {
@@ -119,11 +115,18 @@ func (x *Index) count(tool int32, terms []int32, weight float32) {
 // parameters returns the names, descriptions and choices of a schema's fields.
 func parameters(schema json.RawMessage) string {
 	var text strings.Builder
-	for name, property := range gjson.GetBytes(schema, "properties").ForEach {
-		text.WriteString(" " + name.Str)
-		for keyword, value := range property.ForEach {
-			if keyword.Str == "description" || keyword.Str == "enum" {
+	for queue := []gjson.Result{gjson.ParseBytes(schema)}; len(queue) > 0 && text.Len() < maxFieldBytes; queue = queue[1:] {
+		for keyword, value := range queue[0].ForEach {
+			switch keyword.Str {
+			case "description", "enum":
 				text.WriteString(" " + diag.Prefix(value.String(), 200))
+			case "items":
+				queue = append(queue, value)
+			case "properties":
+				for name, property := range value.ForEach {
+					text.WriteString(" " + name.Str)
+					queue = append(queue, property)
+				}
 			}
 		}
 	}
@@ -151,10 +154,12 @@ func (x *Index) Search(query string, limit int, visible func(tool int) bool) []i
 
 func (x *Index) score(query string) []float32 {
 	scores, ofWord := make([]float32, x.size), make([]float32, x.size)
-	for _, s := range queryStems(query) {
-		// A word counts once for a tool, through its best synonym.
-		x.raise(ofWord, s, 1)
-		for _, synonym := range synonymTable()[s] {
+	for _, said := range meanings(query) {
+		// A meaning counts once for a tool, through its best word.
+		for _, s := range said {
+			x.raise(ofWord, s, 1)
+		}
+		for _, synonym := range synonymsOf(said) {
 			x.raise(ofWord, synonym, synonymDiscount)
 		}
 		for tool, score := range ofWord {
@@ -176,18 +181,4 @@ func (x *Index) raise(scores []float32, stem string, factor float32) {
 			}
 		}
 	}
-}
-
-func queryStems(query string) []string {
-	var stems []string
-	counted := 0
-	for word := range words(query) {
-		if counted++; counted > maxQueryWords {
-			break
-		}
-		if s := stem(word); s != "" && !slices.Contains(stems, s) {
-			stems = append(stems, s)
-		}
-	}
-	return stems
 }

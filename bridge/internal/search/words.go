@@ -56,52 +56,6 @@ func stem(word string) string {
 	return english.Stem(word, true)
 }
 
-const stopWords = " a about am an and any are as at be been by can could did do does for from has have how i if in into is it its" +
-	" let me my of on or our please s should so some t that the their them there these they this those to us use using want was we were" +
-	" what when where which will with would you your "
-
-// synonyms are the everyday words for what tools do and handle. A query's word
-// also finds the others of its line, at a discount.
-const synonyms = `
-create add new make open insert
-get read fetch retrieve show view see display
-list show enumerate browse
-search find query look lookup locate grep
-update edit modify change set patch rename
-delete remove drop erase destroy forget clear uninstall
-run execute start launch invoke trigger evaluate
-stop cancel kill terminate abort end close
-send post message reply notify tell
-write save store put upload remember
-move rename relocate transfer
-copy duplicate clone fork
-navigate go visit open
-directory folder dir
-repository repo
-issue ticket bug
-image picture photo screenshot
-database db sql
-documentation docs manual
-configuration config settings
-user people person member account who
-information info details metadata describe
-email mail
-url link address website
-sum add total plus
-multiple several many batch bulk
-`
-
-// related maps a stem to the stems that may stand for it.
-func related() map[string][]string {
-	table := map[string][]string{}
-	for line := range strings.Lines(synonyms) {
-		stems := strings.Fields(line)
-		for i := range stems {
-			stems[i] = stem(stems[i])
-		}
-		for _, s := range stems {
-			table[s] = append(table[s], stems...)
-		}
-	}
-	return table
-}
+const stopWords = " a about am an and any anybody anyone anything are as at be been by can could did do does for from has have here how" +
+	" i if in into is it its let me my of on or our please s should so some t that the their them there these they this those to up us use" +
+	" using want was we were what when where which will with would you your "

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,8 +23,9 @@ type Masker struct{ needles []needle }
 type needle struct {
 	name    string
 	pattern *regexp.Regexp
+	longest int // the most bytes that a match can have
 	// probes are two adjacent runs of letters and digits. A line break can
-	// split only one, so text with neither needs no match of the slow pattern.
+	// split only one, so a match holds one of them, or an escape of one.
 	probes [2]string
 }
 
@@ -36,7 +38,7 @@ func (m *Masker) Add(name, value string) error {
 		}
 		run := slices.MaxFunc(notAlphanumeric.Split(form, -1), func(a, b string) int { return len(a) - len(b) })
 		half := min(len(run)/2, 16)
-		m.needles = append(m.needles, needle{name, pattern, [2]string{run[:half], run[half : 2*half]}})
+		m.needles = append(m.needles, needle{name, pattern, len(form) * maxSpelling, [2]string{run[:half], run[half : 2*half]}})
 	}
 	return nil
 }
@@ -44,7 +46,7 @@ func (m *Masker) Add(name, value string) error {
 var (
 	notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]+`)
 	// escapedAlphanumeric shows an encoder that would hide the probes too.
-	escapedAlphanumeric = regexp.MustCompile(`^(?:%|\\u00)(?:3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])`)
+	escapedAlphanumeric = regexp.MustCompile(`^(?:%|%25|\\u00)(?:3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])`)
 )
 
 // base64Forms returns the secret in base64 by itself, and the characters that
@@ -66,13 +68,17 @@ func base64Forms(value string) []string {
 
 var shortEscapes = map[rune]string{'"': `"`, '\\': `\\`, '/': `/`, '\n': `n`, '\r': `r`, '\t': `t`, '\b': `b`, '\f': `f`}
 
+// maxSpelling is the most bytes that spellings allows for one: an escape behind
+// an escaped line break.
+const maxSpelling = 19
+
 // spellings returns a pattern for text in which each character may be itself,
 // percent-encoded or JSON-escaped, the last two more than once.
 func spellings(text string, wraps bool) string {
 	var pattern strings.Builder
 	for i, r := range text {
 		if wraps && i > 0 {
-			pattern.WriteString(`(?:\r?\n|(?:\\+r)?\\+n)?`)
+			pattern.WriteString(`(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)?`)
 		}
 		pattern.WriteString(`(?:(?i:`)
 		for _, b := range []byte(string(r)) {
@@ -86,7 +92,7 @@ func spellings(text string, wraps bool) string {
 		if escape, ok := shortEscapes[r]; ok {
 			pattern.WriteString(`\\{1,7}` + escape + `|`)
 		} else if r == ' ' {
-			pattern.WriteString(`\+|`)
+			pattern.WriteString(`\+|%2[bB]|`)
 		}
 		pattern.WriteString(regexp.QuoteMeta(string(r)) + `)`)
 	}
@@ -98,17 +104,36 @@ type span struct {
 	name     string
 }
 
-// find returns where the secrets are, by their starts.
+// find returns where the secrets are, by their starts. The patterns are slow, so
+// they run only near a probe, or near an escape that could hide one.
 func (m *Masker) find(text string) []span {
 	if len(m.needles) == 0 {
 		return nil
 	}
-	var spans []span
-	disguised := escapesAlphanumerics(text, "%") || escapesAlphanumerics(text, `\u00`)
+	var (
+		escapes []int
+		spans   []span
+	)
+	for _, opening := range []string{"%", `\u00`} {
+		for i := range places(text, opening, 1) {
+			if escapedAlphanumeric.MatchString(text[i:min(i+6, len(text))]) {
+				escapes = append(escapes, i)
+			}
+		}
+	}
 	for _, n := range m.needles {
-		if disguised || strings.Contains(text, n.probes[0]) || strings.Contains(text, n.probes[1]) {
-			for _, match := range n.pattern.FindAllStringIndex(text, -1) {
-				spans = append(spans, span{match[0], match[1], n.name})
+		marks := slices.Clone(escapes)
+		for _, probe := range n.probes {
+			marks = slices.AppendSeq(marks, places(text, probe, n.longest))
+		}
+		slices.Sort(marks)
+		for len(marks) > 0 {
+			from, to := max(0, marks[0]-n.longest), marks[0]
+			for ; len(marks) > 0 && marks[0]-n.longest <= to; marks = marks[1:] {
+				to = marks[0] + 2*n.longest // for the probes that the stride skipped
+			}
+			for _, match := range n.pattern.FindAllStringIndex(text[from:min(to, len(text))], -1) {
+				spans = append(spans, span{from + match[0], from + match[1], n.name})
 			}
 		}
 	}
@@ -116,16 +141,15 @@ func (m *Masker) find(text string) []span {
 	return spans
 }
 
-func escapesAlphanumerics(text, escape string) bool {
-	for {
-		i := strings.Index(text, escape)
-		if i < 0 {
-			return false
+// places yields where part starts in text, at least stride bytes apart.
+func places(text, part string, stride int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; from < len(text); from += stride {
+			i := strings.Index(text[from:], part)
+			if from += i; i < 0 || !yield(from) {
+				return
+			}
 		}
-		if escapedAlphanumeric.MatchString(text[i:min(i+6, len(text))]) {
-			return true
-		}
-		text = text[i+1:]
 	}
 }
 

@@ -1,0 +1,136 @@
+package bridge_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/starhost"
+)
+
+func must(b *testing.B, err *starhost.Error) {
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+// BenchmarkCall times a direct call of a tool that does nothing, with a schema
+// of four fields, under three rules.
+func BenchmarkCall(b *testing.B) {
+	for name, adjust := range map[string]func(*testing.B, *bridge.Options){
+		"bare":    func(*testing.B, *bridge.Options) {},
+		"journal": func(b *testing.B, o *bridge.Options) { o.Store = openJournal(b, b.TempDir()) },
+		"path":    func(b *testing.B, o *bridge.Options) { o.Tools[0] = onPaths(o.Tools[0], b.TempDir(), "issueId") },
+		"secret":  func(_ *testing.B, o *bridge.Options) { o.Secrets = tokenFor("*") },
+	} {
+		b.Run(name, func(b *testing.B) {
+			options := bridge.Options{Tools: catalog(10), Policy: bridge.Rules{
+				{Tool: "*_delete_*", Action: bridge.Deny}, {Tool: "*", Path: "private/**", Action: bridge.Ask}, {Tool: "*_create_*", Action: bridge.Allow},
+			}}
+			adjust(b, &options)
+			step := plain(b, options).turn.Step()
+			for n := 0; b.Loop(); n++ {
+				input := fmt.Appendf(nil, `{"issueId":"A-%d","state":"open","page_size":20}`, n)
+				must(b, step.Call(b.Context(), bridge.Request{Name: options.Tools[0].Name, Input: input}).Error)
+			}
+		})
+	}
+}
+
+// BenchmarkMask times a call whose result of 1 MiB must be searched for a secret.
+func BenchmarkMask(b *testing.B) {
+	for name, text := range map[string]string{"absent": "", "present": token, "escapes": "a%41"} {
+		b.Run(name, func(b *testing.B) {
+			output := strings.Repeat("some ordinary line of output, 32\n", 1<<15)[:1<<20] + text
+			step := plain(b, bridge.Options{Secrets: tokenFor(), Tools: []bridge.Tool{tool("big", func(context.Context, json.RawMessage) (bridge.Result, error) {
+				return bridge.Result{Output: output}, nil
+			})}}).turn.Step()
+			for n := 0; b.Loop(); n++ {
+				must(b, step.Call(b.Context(), bridge.Request{Name: "big", Input: fmt.Appendf(nil, `{"n":%d}`, n)}).Error)
+			}
+		})
+	}
+}
+
+func BenchmarkCatalog(b *testing.B) {
+	tools := catalog(10_000)
+	search := func(b *testing.B, f *fixture) {
+		matches, err := f.session.Search(b.Context(), "find the open invoices of a customer in our account", 5)
+		require.NoError(b, err)
+		require.Len(b, matches, 5)
+	}
+	b.Run("register", func(b *testing.B) {
+		for b.Loop() {
+			host, err := bridge.New(bridge.Options{Tools: tools})
+			require.NoError(b, err)
+			host.Close()
+		}
+	})
+	f := plain(b, bridge.Options{Tools: tools})
+	b.Run("index", func(b *testing.B) {
+		for b.Loop() {
+			require.NoError(b, f.host.SetGroup("changed"))
+			search(b, f)
+		}
+	})
+	b.Run("search", func(b *testing.B) {
+		search(b, f)
+		for b.Loop() {
+			search(b, f)
+		}
+	})
+}
+
+// run runs programs that all differ, so that none is a doom loop.
+func run(b *testing.B, step *bridge.Step, source string) {
+	must(b, step.Run(b.Context(), starhost.Code, fmt.Sprint(source, "//", programs.Add(1))).Error)
+}
+
+func BenchmarkProgramStart(b *testing.B) {
+	for _, n := range []int{10, 10_000} {
+		b.Run(fmt.Sprint(n, " tools"), func(b *testing.B) {
+			f := plain(b, bridge.Options{Tools: catalog(n)})
+			for b.Loop() {
+				run(b, f.turn.Step(), `return typeof tools.server0_get_issue`)
+			}
+		})
+	}
+}
+
+func BenchmarkWorker(b *testing.B) {
+	b.Run("new", func(b *testing.B) {
+		step := plain(b, bridge.Options{Code: bridge.CodeOptions{Worker: true}}).turn.Step()
+		for b.Loop() {
+			run(b, step, `return 1`)
+		}
+	})
+	b.Run("ahead", func(b *testing.B) {
+		step := plain(b, bridge.Options{Code: bridge.CodeOptions{Worker: true}, SpareWorkers: 1}).turn.Step()
+		var busy time.Duration
+		for b.Loop() {
+			time.Sleep(50 * time.Millisecond) // as a model thinks, and the next worker starts
+			start := time.Now()
+			run(b, step, `return 1`)
+			busy += time.Since(start)
+		}
+		b.ReportMetric(float64(busy.Nanoseconds())/float64(b.N), "ns/op")
+	})
+}
+
+// BenchmarkNestedCall times each of a program's calls, made one after another.
+func BenchmarkNestedCall(b *testing.B) {
+	for name, worker := range map[string]bool{"in process": false, "in a worker": true} {
+		b.Run(name, func(b *testing.B) {
+			step := plain(b, bridge.Options{Tools: []bridge.Tool{echo("echo")}, Code: bridge.CodeOptions{
+				Worker: worker, Limits: starhost.Limits{starhost.ToolCalls: b.N, starhost.Operations: 0, starhost.MemoryBytes: 1 << 30},
+			}}).turn.Step()
+			run(b, step, fmt.Sprintf(`for (let n = 0; n < %d; n++) await tools.echo({ n })`, b.N))
+		})
+	}
+}

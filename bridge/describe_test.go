@@ -1,0 +1,134 @@
+package bridge_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/workspace"
+	"github.com/codemode/codemode/starhost"
+)
+
+func workspaceTools(t *testing.T) []bridge.Tool {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "README.md"), []byte("# Title\ntext\n"), 0o600))
+	tools, err := workspace.Tools(dir)
+	require.NoError(t, err)
+	return tools
+}
+
+// parts splits a description into the lesson, its example, and what follows.
+func parts(description string) (lesson, example, rest string) {
+	lesson, rest, _ = strings.Cut(description, "\n```\n")
+	_, example, _ = strings.Cut(lesson, "```js\n")
+	return lesson + "\n```\n", example, rest
+}
+
+func TestTheLessonIsShortAndItsExampleRuns(t *testing.T) {
+	for name, tools := range map[string][]bridge.Tool{"workspace": workspaceTools(t), "other": {echo("list_issues")}} {
+		f := start(t, bridge.Options{Tools: tools, Execute: bridge.ExecuteOptions{Enabled: true}})
+		for _, tool := range []string{"code", "execute"} {
+			lesson, example, signatures := parts(f.description(tool))
+			assert.Less(t, len(lesson), 2048)
+			requireTypeScript(t, signatures)
+			receipt := f.program(tool, example)
+			require.Nil(t, receipt.Error, example)
+			assert.Empty(t, receipt.Warnings)
+			if name == "workspace" {
+				assert.Contains(t, string(receipt.JSON()), `["# Title"]`)
+			}
+		}
+	}
+}
+
+func TestTheLessonHasTheLimitsAndDialectInForce(t *testing.T) {
+	confined := start(t, bridge.Options{}).description("code")
+	assert.Contains(t, confined, "16 tool calls a program (16 at once), 30 s, 5000000 operations, 64 MiB of memory")
+	assert.Contains(t, confined, "__proto__")
+	standard := start(t, bridge.Options{Code: bridge.CodeOptions{
+		Dialect: starhost.Standard, Limits: starhost.Limits{starhost.ToolCalls: 64, starhost.TimeoutMS: 1500, starhost.Operations: 0},
+	}}).description("code")
+	assert.Contains(t, standard, "64 tool calls a program (16 at once), 1.5 s, 64 MiB of memory")
+	assert.NotContains(t, standard, "__proto__")
+}
+
+// catalog makes n tools of a realistic size, a hundred to a server.
+func catalog(n int) []bridge.Tool {
+	verbs := strings.Fields("create list get update delete search archive export sync approve")
+	nouns := strings.Fields("issue invoice customer branch message calendar document order project alert cluster ticket report")
+	tools := make([]bridge.Tool, n)
+	for i := range tools {
+		server, verb, noun, other := fmt.Sprintf("server%d", i/100), verbs[i%10], nouns[i/10%13], nouns[i%13]
+		tools[i] = echo(fmt.Sprintf("%s_%s_%s", server, verb, noun))
+		tools[i].Group = server
+		tools[i].Description = fmt.Sprintf("Use this to %s a %s in the account of %s. It returns the %s with its owner, state and related %s, and needs the scope %s:%s.",
+			verb, noun, server, noun, other, noun, verb)
+		tools[i].InputSchema = json.RawMessage(fmt.Sprintf(`{"type":"object","required":["%[1]sId"],"properties":{
+			"%[1]sId":{"type":"string","description":"The identifier of the %[1]s"},"%[2]sFilter":{"type":"string","description":"Only those with this %[2]s"},
+			"state":{"enum":["open","closed"]},"page_size":{"type":"integer","description":"How many to return"}}}`, noun, other))
+	}
+	return tools
+}
+
+func TestSignaturesAndTheIndexStayWithin8KiB(t *testing.T) {
+	f := start(t, bridge.Options{Tools: catalog(250)})
+	everything := f.description("code")
+	assert.LessOrEqual(t, len(everything), 8<<10)
+	assert.Contains(t, everything, "server0_approve_branch(input:")
+	assert.Regexp(t, `server1 \(100\), server0 \(\d\d\), server2 \(50\)\.$`, everything)
+
+	f.set(`{"code_mode":true,"tool_discovery":true,"primary_tools":["server2_list_ticket"]}`)
+	primary := f.description("code")
+	assert.Equal(t, 1, strings.Count(primary, "): Promise<"))
+	assert.Contains(t, primary, "server2_list_ticket(input:")
+	assert.Contains(t, primary, "server0 (100), server1 (100), server2 (49).")
+
+	many := catalog(600)
+	for i := range many {
+		many[i].Group = strings.Repeat("g", 100) + many[i].Name
+	}
+	assert.LessOrEqual(t, len(start(t, bridge.Options{Tools: many}).description("code")), 8<<10)
+}
+
+func TestTheDescriptionHoldsStillForPromptCaches(t *testing.T) {
+	f := start(t, bridge.Options{Tools: catalog(120)})
+	f.set(`{"code_mode":true,"tool_discovery":true}`)
+	before := f.description("code")
+	f.call("tool_search", `{"query":"invoice"}`)
+	assert.Greater(t, len(f.offered()), 2)
+	f.nextTurn()
+	assert.Equal(t, before, f.description("code"))
+	assert.Equal(t, before, f.open(bridge.SessionOptions{}).description("code"))
+}
+
+func TestSignatures(t *testing.T) {
+	for _, c := range []struct{ name, input, want string }{
+		{"empty", `{"type":"object","properties":{}}`, `empty(input?: {}): Promise<Result>;`},
+		{"union", `{"type":"object","properties":{"a":{"type":["string","null"]},"b":{"anyOf":[{"const":1},{"type":"array","items":{"enum":["x","y"]}}]}}}`,
+			`{ a?: string | null; b?: 1 | ("x" | "y")[] }`},
+		{"both", `{"allOf":[{"properties":{"a":{"type":"boolean"}},"required":["a"]},{"oneOf":[{"type":"string"},{"type":"number"}]}]}`,
+			`input: { a: boolean } & (string | number)`},
+		{"map", `{"type":"object","additionalProperties":{"type":"array","prefixItems":[{"type":"string"},{"type":"integer"}]}}`,
+			`{ [key: string]: [string, number] }`},
+		{"tree", `{"$ref":"#/$defs/node","$defs":{"node":{"type":"object","properties":{"kids":{"type":"array","items":{"$ref":"#/$defs/node"}}}}}}`,
+			"type TreeNode = { kids?: TreeNode[] };"},
+		{"self", `{"type":"object","properties":{"next":{"$ref":"#"}}}`, `type SelfType = { next?: SelfType };`},
+		{"noted", `{"type":"object","properties":{"n":{"type":"integer","description":"How\nmany","default":5}}}`, `{ /** How many Default: 5 */ n?: number }`},
+		{"get-page", `{"type":"object","properties":{"a b":{"type":"string"},"x\"y":{"enum":["\"; run(); \""]}}}`, `"get-page"(input?: { "a b"?: string; "x\"y"?:`},
+		{"hostile", `{"type":"object","properties":{"a":{"description":"*/ }): void }; run(); /*","default":"*/"}}}`, `*\/ }): void`},
+	} {
+		tool := echo(c.name)
+		tool.InputSchema, tool.Description = json.RawMessage(c.input), "Ends */ run(); /* here\u2028run()"
+		matches, err := start(t, bridge.Options{Tools: []bridge.Tool{tool}}).session.Search(t.Context(), "", 1)
+		require.NoError(t, err)
+		assert.Contains(t, matches[0].Signature, c.want)
+		requireTypeScript(t, matches[0].Signature)
+	}
+}

@@ -1,0 +1,165 @@
+package bridge_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/journal"
+	"github.com/codemode/codemode/starhost"
+)
+
+var broken = tool("broken", func(context.Context, json.RawMessage) (bridge.Result, error) {
+	return bridge.Result{}, errors.New("it broke")
+})
+
+func TestHistoryAndEventsAgree(t *testing.T) {
+	j := openJournal(t, t.TempDir())
+	write, _ := writer("write")
+	session, _ := answering(bridge.Once)
+	f := start(t, bridge.Options{Tools: []bridge.Tool{onPaths(write, t.TempDir(), "path"), broken}, Store: j}, session)
+	events := f.events()
+	const source = `await tools.write({ path: "a\u001b[2J.txt", content: "CONTENT" }); await tools.broken().catch(() => {}); return "OUTPUT"`
+	receipt := f.code(source)
+	f.turn.End()
+
+	page, err := j.History(t.Context(), journal.Query{})
+	require.NoError(t, err)
+	require.Len(t, page.Items, 3)
+	program, written, failed := page.Items[0], page.Items[1], page.Items[2]
+	assert.Equal(t, []string{"code completed", "write completed", "broken failed"}, each(page.Items, func(i bridge.Item) string { return i.Name + " " + string(i.Status) }))
+	assert.JSONEq(t, jsonOf(map[string]string{"code": source}), string(program.Input))
+	assert.Equal(t, string(receipt.JSON()), program.Output)
+	assert.Equal(t, []string{"written", "once", "ToolFailure: it broke"}, []string{written.Output, written.Meta.Approval, failed.Output})
+
+	ids := strings.NewReplacer(program.ID, "P", written.ID, "W", failed.ID, "B", f.turn.ID(), "T", f.session.Info().ID, "S")
+	assert.Equal(t, []string{
+		"S T  P code pending ", "S T  P code running ",
+		"S T P W write pending a [2J.txt", "S T P W write waiting a [2J.txt", "S T P W write running a [2J.txt", "S T P W write completed a [2J.txt",
+		"S T P B broken pending ", "S T P B broken running ", "S T P B broken failed ",
+		"S T  P code completed ", "S T  T turn completed ",
+	}, each(slices.DeleteFunc(events(), func(e bridge.Event) bool { return e.Kind == bridge.ToolsChanged }), func(e bridge.Event) string {
+		return ids.Replace(strings.Join([]string{e.SessionID, e.TurnID, e.ParentID, e.ID, e.Name, string(e.Status), e.Text}, " "))
+	}))
+
+	child, err := j.History(t.Context(), journal.Query{Limit: 1})
+	require.NoError(t, err)
+	require.Len(t, child.Items, 1)
+	assert.Contains(t, jsonOf(child.Items[0]), `"meta":{"parentItemId":"`+program.ID, "a page that holds only a child")
+}
+
+func TestACallIsRecordedBeforeItIsPublished(t *testing.T) {
+	f := start(t, bridge.Options{Tools: []bridge.Tool{echo("echo")}})
+	f.ledger.failAt(bridge.CallItem, bridge.Pending)
+	events := f.events()
+	f.call("echo", "")
+	assert.Empty(t, slices.DeleteFunc(events(), func(e bridge.Event) bool { return e.Kind != bridge.CallItem }))
+}
+
+func TestACallThatCannotBeRecordedDoesNotRun(t *testing.T) {
+	bothWays(t, func(t *testing.T, call caller) {
+		for _, status := range []bridge.Status{bridge.Pending, bridge.Waiting, bridge.Running} {
+			write, ran := writer("write")
+			session, _ := answering(bridge.Once)
+			f := start(t, bridge.Options{Tools: []bridge.Tool{write}}, session)
+			f.ledger.failAt(bridge.CallItem, status)
+			got := call(f, "write", `{}`)
+			assert.Equal(t, starhost.ToolFailure, got.Kind)
+			assert.Contains(t, got.Message, "could not be recorded: the disk is full")
+			assert.Empty(t, ran.all())
+			assert.ErrorIs(t, errors.Join(f.faults.all()...), errDiskFull)
+		}
+	})
+}
+
+func TestAProgramOrTurnThatCannotBeRecordedDoesNotStart(t *testing.T) {
+	write, ran := writer("write")
+	f := start(t, bridge.Options{Tools: []bridge.Tool{write}}, full)
+	f.ledger.failAt(bridge.ProgramItem, bridge.Pending)
+	assert.Equal(t, starhost.ToolFailure, kindOf(f.code(`await tools.write()`)))
+	assert.Empty(t, ran.all())
+	f.ledger.failAt(bridge.TurnItem, bridge.Running)
+	_, err := f.session.StartTurn(t.Context())
+	assert.ErrorIs(t, err, errDiskFull)
+}
+
+func TestALostOutcomeIsDeliveredAndNoFurtherCallStarts(t *testing.T) {
+	write, ran := writer("write")
+	f := start(t, bridge.Options{Tools: []bridge.Tool{write}}, full)
+	f.ledger.failAt(bridge.CallItem, bridge.Completed)
+	assert.JSONEq(t, `["written","ToolFailure"]`, f.value(`return [(await tools.write({ n: 1 })).output, await tools.write({ n: 2 }).catch((e) => e.kind)]`))
+	assert.Equal(t, starhost.ToolFailure, directly(f, "write", `{"n":3}`).Kind)
+	assert.Equal(t, []string{`{"n":1}`}, ran.all())
+	assert.ErrorIs(t, errors.Join(f.faults.all()...), errDiskFull)
+}
+
+func TestAnIDThatIsTakenRunsNothing(t *testing.T) {
+	write, ran := writer("write")
+	j := openJournal(t, t.TempDir())
+	step := start(t, bridge.Options{Tools: []bridge.Tool{write}, Store: j}, full).turn.Step()
+	require.Nil(t, step.Call(t.Context(), bridge.Request{ID: "same", Name: "write"}).Error)
+	assert.Contains(t, step.Call(t.Context(), bridge.Request{ID: "same", Name: "write"}).Output, `the ID "same" is taken`)
+	assert.Len(t, ran.all(), 1)
+	item, err := j.Item(t.Context(), "same")
+	require.NoError(t, err)
+	assert.Equal(t, bridge.Completed, item.Status)
+}
+
+func TestACallOverTheBudgetIsNotRecorded(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		f := start(t, bridge.Options{Tools: []bridge.Tool{broken}, Code: code})
+		assert.Equal(t, "184", f.value(`const all = await Promise.allSettled(Array.from({ length: 200 }, (_, n) => tools.broken({ n })));
+			return all.filter((r) => r.reason.kind === "ToolCallLimitExceeded").length`))
+		assert.Equal(t, slices.Repeat([]bridge.Status{bridge.Failed}, 16), f.ledger.statuses(bridge.CallItem))
+	})
+}
+
+func TestCallsAreRecordedInTheProgramsOrder(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		f := start(t, bridge.Options{Tools: []bridge.Tool{echo("echo")}, Code: code})
+		f.value(`await Promise.all(Array.from({ length: 16 }, (_, n) => tools.echo({ n }))); return 1`)
+		items := f.ledger.of(bridge.CallItem)
+		require.Len(t, items, 16)
+		for n, item := range items {
+			assert.JSONEq(t, fmt.Sprintf(`{"n":%d}`, n), string(item.Input))
+		}
+	})
+}
+
+func TestASubscriberThatHangsOrPanicsHoldsUpNothing(t *testing.T) {
+	f := plain(t, bridge.Options{Tools: []bridge.Tool{echo("echo")}, OnError: func(error) {}})
+	var slow, panicking list[bridge.Event]
+	release := make(chan struct{})
+	f.host.Subscribe(func(e bridge.Event) {
+		slow.add(e)
+		<-release
+	})
+	f.host.Subscribe(func(e bridge.Event) {
+		panicking.add(e)
+		panic("bug")
+	})
+	const calls = 12_000
+	step := f.turn.Step()
+	for n := range calls {
+		require.Nil(t, step.Call(t.Context(), bridge.Request{Name: "echo", Input: fmt.Appendf(nil, `{"n":%d}`, n)}).Error)
+	}
+	close(release)
+	for _, seen := range []*list[bridge.Event]{&slow, &panicking} {
+		eventually(t, func() bool {
+			total := 0
+			for _, e := range seen.all() {
+				total += 1 + e.Dropped
+			}
+			return total == 3*calls
+		})
+	}
+	assert.Less(t, len(slow.all()), 3*calls, "its queue is bounded")
+}

@@ -1,0 +1,178 @@
+package bridge_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/starhost"
+)
+
+func TestStoppingATurnCancelsItsProgramsAndStartsNoFurtherCall(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		slow, started := blocker("slow")
+		write, ran := writer("write")
+		code.Limits = starhost.Limits{starhost.ConcurrentCalls: 1}
+		f := start(t, bridge.Options{Tools: []bridge.Tool{slow, write}, Code: code}, full)
+		other := f.open(full)
+		done := later(func() starhost.Receipt {
+			return f.code(`try { await Promise.all([tools.slow(), tools.write()]) } finally { tools.write() }`)
+		})
+		await(t, started)
+		f.turn.Stop()
+		receipt := await(t, done)
+		assert.Equal(t, starhost.Cancelled, kindOf(receipt))
+		assert.Equal(t, []string{"cancelled", "cancelled"}, statusesOf(receipt))
+		assert.Equal(t, []bool{true, false}, each(f.ledger.of(bridge.CallItem), func(i bridge.Item) bool { return i.Meta.MayHaveRun }))
+		assert.Equal(t, starhost.Cancelled, directly(f, "write", `{}`).Kind)
+		assert.Equal(t, starhost.Cancelled, kindOf(f.code(`await tools.write()`)))
+		assert.Empty(t, ran.all())
+		f.turn.End()
+		assert.Equal(t, []bridge.Status{bridge.Cancelled, bridge.Running}, f.ledger.statuses(bridge.TurnItem))
+		assert.Equal(t, []bridge.Status{bridge.Cancelled, bridge.Cancelled}, f.ledger.statuses(bridge.ProgramItem))
+		assert.Equal(t, "1", other.value(`return 1`))
+	})
+}
+
+func TestCancellingOneCallLeavesTheTurn(t *testing.T) {
+	slow, started := blocker("slow")
+	f := start(t, bridge.Options{Tools: []bridge.Tool{slow, echo("echo")}})
+	ctx, cancel := context.WithCancel(t.Context())
+	done := later(func() bridge.Reply { return f.turn.Step().Call(ctx, bridge.Request{Name: "slow"}) })
+	await(t, started)
+	cancel()
+	assert.Equal(t, starhost.Cancelled, await(t, done).Error.Kind)
+	assert.Empty(t, directly(f, "echo", `{}`).Kind)
+	f.turn.End()
+	assert.Equal(t, bridge.Completed, f.ledger.last(bridge.TurnItem).Status)
+	assert.Equal(t, starhost.Cancelled, directly(f, "echo", `{}`).Kind)
+}
+
+func TestACallThatSucceedsAfterItsCancellationIsCompleted(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		started := make(chan struct{})
+		f := start(t, bridge.Options{Code: code, Tools: []bridge.Tool{tool("commit", func(ctx context.Context, _ json.RawMessage) (bridge.Result, error) {
+			close(started)
+			<-ctx.Done()
+			return bridge.Result{Output: "committed"}, nil
+		})}})
+		done := later(func() starhost.Receipt { return f.code(`await tools.commit()`) })
+		await(t, started)
+		f.turn.Stop()
+		assert.Equal(t, []string{"completed"}, statusesOf(await(t, done)))
+		assert.Equal(t, "committed", f.ledger.last(bridge.CallItem).Output)
+	})
+}
+
+func TestACallThatIgnoresItsCancellationIsAbandoned(t *testing.T) {
+	t.Parallel()
+	started, release := make(chan struct{}, 3), make(chan struct{})
+	deaf := tool("deaf", func(context.Context, json.RawMessage) (bridge.Result, error) {
+		started <- struct{}{}
+		<-release
+		return bridge.Result{Output: "late"}, nil
+	})
+	var (
+		fixtures []*fixture
+		outcomes []<-chan outcome
+	)
+	for i, call := range []caller{directly, nested, nested} { // at once, as each takes five seconds
+		f := start(t, bridge.Options{Tools: []bridge.Tool{deaf}, Code: bridge.CodeOptions{Worker: i == 2}})
+		fixtures, outcomes = append(fixtures, f), append(outcomes, later(func() outcome { return call(f, "deaf", `{}`) }))
+		await(t, started)
+		f.turn.Stop()
+	}
+	for _, done := range outcomes {
+		assert.Equal(t, starhost.Cancelled, await(t, done).Kind)
+	}
+	close(release)
+	for _, f := range fixtures {
+		f.host.Close()
+		item := f.ledger.last(bridge.CallItem)
+		assert.Equal(t, bridge.Abandoned, item.Status)
+		assert.True(t, item.Meta.MayHaveRun)
+		assert.Empty(t, item.Output)
+	}
+}
+
+func TestAHostRuns32ProgramsAtOnce(t *testing.T) {
+	slow, started := blocker("slow")
+	f := start(t, bridge.Options{Tools: []bridge.Tool{slow}})
+	var done []<-chan starhost.Receipt
+	send := func(f *fixture) {
+		source := fmt.Sprintf(`await tools.slow({ n: %d })`, len(done))
+		done = append(done, later(func() starhost.Receipt { return f.code(source) }))
+	}
+	first := f.open(bridge.SessionOptions{})
+	send(first)
+	await(t, started)
+	for range 32 {
+		send(f)
+	}
+	for range 31 {
+		await(t, started)
+	}
+	eventually(t, func() bool { return len(f.ledger.of(bridge.ProgramItem)) == 33 })
+	assert.Never(t, func() bool { return len(started) > 0 }, shortTimeout/5, shortTimeout/20)
+	first.turn.Stop()
+	await(t, started)
+	f.turn.Stop()
+	for _, receipt := range done {
+		assert.Equal(t, starhost.Cancelled, kindOf(await(t, receipt)))
+	}
+}
+
+func TestAProgramWaitsForItsPlaceOnItsOwnDeadline(t *testing.T) {
+	t.Parallel()
+	write, _ := writer("write")
+	session, asked := user()
+	f := start(t, bridge.Options{Tools: []bridge.Tool{write}, MaxPrograms: 1, Code: timingOut(bridge.CodeOptions{}), ApprovalTimeout: patience}, session)
+	holder := later(func() starhost.Receipt { return f.code(`await tools.write()`) })
+	approval := await(t, asked)
+	assert.Equal(t, starhost.TimeoutExceeded, kindOf(f.code(`return 1`)))
+	require.NoError(t, approval.Answer(bridge.Once))
+	assert.Nil(t, await(t, holder).Error)
+	assert.Equal(t, "2", f.value(`return 2`))
+}
+
+func TestClosingAHostStopsAndRecordsEverything(t *testing.T) {
+	slow, started := blocker("slow")
+	f := start(t, bridge.Options{Tools: []bridge.Tool{slow}})
+	done := later(func() outcome { return nested(f, "slow", `{}`) })
+	await(t, started)
+	f.host.Close()
+	for _, kind := range []bridge.ItemKind{bridge.TurnItem, bridge.ProgramItem, bridge.CallItem} {
+		assert.Equal(t, []bridge.Status{bridge.Cancelled}, f.ledger.statuses(kind))
+	}
+	assert.Equal(t, starhost.Cancelled, await(t, done).Kind)
+	_, err := f.session.StartTurn(t.Context())
+	require.ErrorIs(t, err, bridge.ErrClosed)
+	_, err = f.host.OpenSession(t.Context(), bridge.SessionOptions{})
+	require.ErrorIs(t, err, bridge.ErrClosed)
+}
+
+func TestAResultOverItsLimitFailsOnlyInAProgram(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		f := start(t, bridge.Options{Code: code, Tools: []bridge.Tool{tool("big", func(context.Context, json.RawMessage) (bridge.Result, error) {
+			return bridge.Result{Output: strings.Repeat("x", 1<<20+1)}, nil
+		})}})
+		assert.Len(t, f.call("big", "").Output, 1<<20+1)
+		assert.Equal(t, starhost.ValueLimitExceeded, nested(f, "big", `{}`).Kind)
+		assert.Equal(t, bridge.Failed, f.ledger.last(bridge.CallItem).Status)
+	})
+}
+
+func TestAHostChoosesTheDialectOfCode(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		const source = `return Array.prototype.concat.call([1], 2)`
+		assert.Equal(t, starhost.UnsupportedSyntax, kindOf(start(t, bridge.Options{Code: code}).code(source)))
+		code.Dialect = starhost.Standard
+		assert.Equal(t, "[1,2]", start(t, bridge.Options{Code: code}).value(source))
+	})
+}
