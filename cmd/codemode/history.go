@@ -2,14 +2,13 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/journal"
+	"github.com/codemode/codemode/internal/rows"
 	"github.com/codemode/codemode/internal/setup"
 )
 
@@ -21,16 +20,19 @@ type historyCommand struct {
 }
 
 func (*historyCommand) Help() string {
-	return `Example:
+	return `On a terminal, Ctrl+O expands and folds the results, and q leaves.
+
+Example:
 
     codemode history --limit 10 --json`
 }
 
-func (c *historyCommand) Run(ctx context.Context, g globals) error {
+func (c *historyCommand) Run(g globals) error {
+	ctx := untilSignal()
 	if c.Limit < 1 {
 		return setup.Usagef("--limit must be at least 1, not %d", c.Limit)
 	}
-	if _, err := setup.LoadConfig(g.Config); err != nil {
+	if err := setup.CheckConfig(g.Config); err != nil {
 		return err
 	}
 	j, err := setup.OpenJournal(ctx, g.State)
@@ -54,10 +56,14 @@ func (c *historyCommand) Run(ctx context.Context, g globals) error {
 		return nil
 	}
 	if len(page.Items) == 0 {
+		tell("there is no history here")
 		return nil
 	}
 	if page.Earlier != "" {
-		fmt.Fprintln(os.Stderr, "For earlier items: codemode history --before", printable(page.Earlier))
+		defer tell("for earlier items: codemode history --before " + page.Earlier)
+	}
+	if rows.Fit(os.Stdout) {
+		return rows.Browse(ctx, os.Stdout, page.Items)
 	}
 	return printLine(strings.Join(outline(page.Items), "\n"))
 }
@@ -84,23 +90,19 @@ func (c *historyCommand) showItem(ctx context.Context, j *journal.Journal) error
 	return printLine(strings.Join(append(lines, "input: "+string(item.Input), "output: "+item.Output), "\n"))
 }
 
-// outline puts each call beneath its program, or beneath a line that stands for
-// a program that is on an earlier page.
-func outline(items []bridge.Item) []string {
-	var groups [][]string
-	position := map[string]int{}
-	for _, item := range items {
-		parent := item.Meta.ParentItemID
-		if parent == "" {
-			position[item.ID], groups = len(groups), append(groups, []string{item.Started.Local().Format(time.DateTime) + "  " + describe(item)})
-			continue
+// outline is history as plain text, with every ID.
+func outline(items []bridge.Item) (lines []string) {
+	for _, group := range rows.Groups(items) {
+		if head := group.Head; head.Status == "" {
+			lines = append(lines, "in the Code Mode program "+head.ID+":")
+		} else {
+			lines = append(lines, head.Started.Local().Format(time.DateTime)+"  "+describe(head))
 		}
-		if _, ok := position[parent]; !ok {
-			position[parent], groups = len(groups), append(groups, []string{"in the Code Mode program " + parent + ":"})
+		for _, call := range group.Calls {
+			lines = append(lines, "    "+describe(call))
 		}
-		groups[position[parent]] = append(groups[position[parent]], "    "+describe(item))
 	}
-	return slices.Concat(groups...)
+	return lines
 }
 
 func describe(item bridge.Item) string {

@@ -1,21 +1,20 @@
 // Command codemode runs a model's JavaScript or TypeScript program against
-// tools, and shows the tools, the history and the settings. It holds flags and
-// printing only.
+// tools, serves Code Mode to MCP clients, and shows the tools, the history and
+// the settings. It holds flags and printing only.
 package main
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/internal/version"
 )
 
 const description = `Runs a JavaScript or TypeScript program that calls tools, under hard limits, and prints its receipt.
@@ -29,6 +28,7 @@ type commandLine struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Run      runCommand      `cmd:"" help:"Run one program and print its receipt as JSON."`
+	Serve    serveCommand    `cmd:"" help:"Be an MCP server, on stdio or streamable HTTP."`
 	Tools    toolsCommand    `cmd:"" help:"List or search the tools, as TypeScript signatures."`
 	History  historyCommand  `cmd:"" help:"Show programs with their calls, or one item whole."`
 	Settings settingsCommand `cmd:"" help:"Apply one settings message, or print the settings."`
@@ -41,15 +41,21 @@ type globals struct {
 
 // catalogFlags say where the tools come from.
 type catalogFlags struct {
-	Workspace string `placeholder:"DIR" help:"The folder of the workspace tools; by default the current one."`
+	Workspace string `placeholder:"DIR" help:"The folder of the workspace tools; by default the current one, but none for serve."`
 	Tools     string `placeholder:"FILE" help:"Recorded tools: the whole catalog, unless --workspace is given too."`
+	MCPConfig string `name:"mcp-config" placeholder:"FILE" help:"MCP servers, as Claude Desktop, Cursor or VS Code keeps them."`
 }
 
 func (c catalogFlags) flags() setup.Flags {
+	return setup.Flags{Workspace: c.Workspace, Tools: c.Tools, MCPConfig: c.MCPConfig}
+}
+
+// flagsHere has the current folder as the default workspace.
+func (c catalogFlags) flagsHere() setup.Flags {
 	if c.Workspace == "" && c.Tools == "" {
 		c.Workspace = "."
 	}
-	return setup.Flags{Workspace: c.Workspace, Tools: c.Tools}
+	return c.flags()
 }
 
 // errReported is a failure that the command's output has already told of.
@@ -62,16 +68,24 @@ func main() {
 
 func execute(args []string) error {
 	var line commandLine
-	parser := kong.Must(&line, kong.Name("codemode"), kong.Description(description), kong.Vars{"version": "codemode " + version()}, kong.WithHyphenPrefixedParameters(true))
+	parser := kong.Must(&line, kong.Name("codemode"), kong.Description(description), kong.Vars{"version": "codemode " + version.String()}, kong.WithHyphenPrefixedParameters(true))
 	command, err := parser.Parse(args)
 	if err != nil {
 		return setup.Usagef("%w (see codemode --help)", err)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(line.globals)
+}
+
+// untilSignal returns a context that the first signal ends. A second one ends
+// the process at once.
+func untilSignal() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }
 
 func exitStatus(err error) int {
@@ -85,13 +99,4 @@ func exitStatus(err error) int {
 		return 2
 	}
 	return 1
-}
-
-func warn(err error) { fmt.Fprintln(os.Stderr, "codemode:", printable(err.Error())) }
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

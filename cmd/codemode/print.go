@@ -5,25 +5,14 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode"
+
+	"github.com/charmbracelet/x/term"
+
+	"github.com/codemode/codemode/internal/printable"
 )
 
-// printable escapes the characters by which a tool's text could command a
-// terminal. It uses JSON's escape, so JSON keeps its meaning.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
 func printLine(text string) error {
-	_, err := fmt.Println(printable(text))
+	_, err := fmt.Println(printable.Text(text))
 	return err
 }
 
@@ -37,8 +26,8 @@ func printJSON[T any](value T) error {
 	return printLine(strings.TrimSuffix(text.String(), "\n"))
 }
 
-func isTerminal(file *os.File) bool {
-	info, err := file.Stat()
-	null, _ := os.Stat(os.DevNull) // a nil one is the same as no file
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
-}
+func tell(text string) { fmt.Fprintln(os.Stderr, "codemode:", printable.Text(text)) }
+
+func warn(err error) { tell(err.Error()) }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/internal/printable"
+	"github.com/codemode/codemode/internal/rows"
 	"github.com/codemode/codemode/internal/setup"
 	"github.com/codemode/codemode/starhost"
 )
@@ -31,37 +34,38 @@ func (p programFlags) addTo(flags setup.Flags) setup.Flags {
 }
 
 func (*runCommand) Help() string {
-	return `The exit status is 0 if the program succeeded, and 1 if it failed.
+	return `The exit status is 0 if the program succeeded, and 1 if it failed. On a terminal it shows a row for each call and asks for approvals; Ctrl+O expands the results, and Ctrl+C stops the program.
 
 Example:
 
     codemode run --limit tool_calls=4 -e 'return (await tools.search_text({ query: "TODO" })).data.matches.length'`
 }
 
-func (c *runCommand) Run(ctx context.Context, g globals) error {
+func (c *runCommand) Run(g globals) error {
 	source, err := c.source()
 	if err != nil {
 		return err
 	}
-	config, err := setup.LoadConfig(g.Config)
-	if err != nil {
-		return err
-	}
-	options, err := config.Options(c.addTo(c.flags()))
-	if err != nil {
-		return err
-	}
-	options.OnError = warn
-	host, err := setup.Open(ctx, g.State, options)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if closing := host.Close(); closing != nil {
-			warn(closing)
+	ctx, live := untilSignal(), rows.NewLive(os.Stderr)
+	plan, err := setup.NewPlan(g.Config, c.addTo(c.flagsHere()), func(err error) {
+		if !live.Note(err.Error()) {
+			warn(err)
 		}
-	}()
-	session, err := host.OpenSession(ctx, config.Session())
+	})
+	if err != nil {
+		return err
+	}
+	onTerminal := rows.Fit(os.Stderr)
+	if onTerminal {
+		plan.Session.Approver = live.Approve
+	}
+	host, err := plan.Open(ctx, g.State)
+	if err != nil {
+		return err
+	}
+	defer host.Close()
+	host.Client.Wait(ctx)
+	session, err := host.OpenSession(ctx, plan.Session)
 	if err != nil {
 		return err
 	}
@@ -69,9 +73,30 @@ func (c *runCommand) Run(ctx context.Context, g globals) error {
 	if err != nil {
 		return err
 	}
-	receipt := turn.Step().Run(ctx, c.Profile, source)
+	var receipt starhost.Receipt
+	run := func() { receipt = turn.Step().Run(ctx, c.Profile, source) }
+	if onTerminal {
+		live.Show(func() {
+			defer follow(host, live)()
+			run()
+		}, turn.Stop)
+	} else {
+		run()
+	}
 	turn.End()
 	return printReceipt(receipt)
+}
+
+// follow gives the rows each item as the journal has it, since an event holds
+// no result.
+func follow(host *setup.Host, live *rows.Live) (stop func()) {
+	return host.Subscribe(func(event bridge.Event) {
+		if event.Kind == bridge.ProgramItem || event.Kind == bridge.CallItem {
+			if item, err := host.Journal.Item(context.Background(), event.ID); err == nil {
+				live.Update(item)
+			}
+		}
+	})
 }
 
 func (c *runCommand) source() (string, error) {
@@ -98,7 +123,7 @@ func (c *runCommand) source() (string, error) {
 func printReceipt(receipt starhost.Receipt) error {
 	text := string(receipt.JSON())
 	if isTerminal(os.Stdout) {
-		text = printable(text)
+		text = printable.Text(text)
 	}
 	if _, err := fmt.Println(text); err != nil || receipt.OK {
 		return err

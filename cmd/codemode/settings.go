@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 
 	"github.com/codemode/codemode/bridge"
@@ -21,11 +20,17 @@ Example:
     codemode settings '{"type":"settings.set","patch":{"experimental":{"code_mode":true}}}'`
 }
 
-func (c *settingsCommand) Run(ctx context.Context, g globals) error {
-	if _, err := setup.LoadConfig(g.Config); err != nil {
+func (c *settingsCommand) Run(g globals) error {
+	ctx := untilSignal()
+	if err := setup.CheckConfig(g.Config); err != nil {
 		return err
 	}
-	host, err := setup.Open(ctx, g.State, bridge.Options{})
+	j, err := setup.OpenJournal(ctx, g.State)
+	if err != nil {
+		return err
+	}
+	defer j.Close()
+	host, err := bridge.New(bridge.Options{Store: j, OnError: warn})
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"strings"
 
-	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/setup"
 )
 
@@ -24,21 +22,19 @@ func (*toolsCommand) Help() string {
     codemode tools changed files`
 }
 
-func (c *toolsCommand) Run(ctx context.Context, g globals) error {
-	config, err := setup.LoadConfig(g.Config)
+func (c *toolsCommand) Run(g globals) error {
+	ctx := untilSignal()
+	plan, err := setup.NewPlan(g.Config, c.flagsHere(), warn)
 	if err != nil {
 		return err
 	}
-	options, err := config.Options(c.flags())
+	host, err := plan.OpenUnrecorded()
 	if err != nil {
 		return err
-	}
-	host, err := bridge.New(options)
-	if err != nil {
-		return setup.Usagef("%w", err)
 	}
 	defer host.Close()
-	session, err := host.OpenSession(ctx, config.Session())
+	host.Client.Wait(ctx)
+	session, err := host.OpenSession(ctx, plan.Session)
 	if err != nil {
 		return err
 	}
@@ -51,7 +47,7 @@ func (c *toolsCommand) Run(ctx context.Context, g globals) error {
 		return err
 	}
 	if len(matches) == 0 {
-		warn(fmt.Errorf("no tool matches %q", query))
+		tell(fmt.Sprintf("no tool matches %q", query))
 		return nil
 	}
 	signatures := make([]string, len(matches))

@@ -19,8 +19,8 @@ import (
 
 const defaultApprovalTimeoutMS = 300_000
 
-// Config is the configuration file.
-type Config struct {
+// config is the configuration file.
+type config struct {
 	Model struct {
 		CodeMode bool `toml:"code_mode"`
 	} `toml:"model"`
@@ -34,35 +34,33 @@ type Config struct {
 		Mode  bridge.Permissions `toml:"mode"`
 		Rules bridge.Rules       `toml:"rules"`
 	} `toml:"permissions"`
-	Secrets map[string]Secret `toml:"secrets"`
+	Secrets map[string]secret `toml:"secrets"`
 	MCP     struct {
-		Servers map[string]Server `toml:"servers"`
+		Servers map[string]server `toml:"servers"`
 	} `toml:"mcp"`
 
 	path string
 	text []byte
 }
 
-// A Secret takes its value from the environment.
-type Secret struct {
+// A secret takes its value from the environment.
+type secret struct {
 	Env    string   `toml:"env"`
 	Tools  []string `toml:"tools"`
 	Fields []string `toml:"fields"`
 }
 
-// A Server is an MCP server: a command to start, or a URL.
-type Server struct {
-	Command string            `toml:"command"`
-	Args    []string          `toml:"args"`
-	Env     map[string]string `toml:"env"`
-	URL     string            `toml:"url"`
-	Headers map[string]string `toml:"headers"`
+// CheckConfig says what is wrong with the configuration, for a command that needs
+// nothing from it.
+func CheckConfig(path string) error {
+	_, err := loadConfig(path)
+	return err
 }
 
-// LoadConfig reads the file at path. If that is empty it reads the user's own,
+// loadConfig reads the file at path. If that is empty it reads the user's own,
 // which need not exist. The error names the file and the line.
-func LoadConfig(path string) (*Config, error) {
-	c := &Config{path: path}
+func loadConfig(path string) (*config, error) {
+	c := &config{path: path}
 	c.Code.ApprovalTimeoutMS = defaultApprovalTimeoutMS
 	if path == "" {
 		dir, err := os.UserConfigDir()
@@ -84,7 +82,7 @@ func LoadConfig(path string) (*Config, error) {
 	return c, c.validate()
 }
 
-func (c *Config) decode() error {
+func (c *config) decode() error {
 	var (
 		unknown *toml.StrictMissingError
 		invalid *toml.DecodeError
@@ -107,7 +105,7 @@ func (c *Config) decode() error {
 	}
 }
 
-func (c *Config) validate() error {
+func (c *config) validate() error {
 	switch {
 	case !slices.Contains([]starhost.Dialect{"", starhost.Confined, starhost.Standard}, c.Code.Dialect):
 		return c.errorAt("dialect", "code.dialect must be confined or standard, not %q", c.Code.Dialect)
@@ -139,7 +137,7 @@ func (c *Config) validate() error {
 	return nil
 }
 
-func (c *Config) secrets() (secrets []bridge.Secret, err error) {
+func (c *config) secrets() (secrets []bridge.Secret, err error) {
 	for _, name := range slices.Sorted(maps.Keys(c.Secrets)) {
 		s := c.Secrets[name]
 		value := os.Getenv(s.Env)
@@ -153,7 +151,7 @@ func (c *Config) secrets() (secrets []bridge.Secret, err error) {
 
 // errorAt blames the first line that holds word outside a comment, since the
 // decoder keeps no positions for values that it accepts.
-func (c *Config) errorAt(word, format string, args ...any) error {
+func (c *config) errorAt(word, format string, args ...any) error {
 	line := slices.IndexFunc(strings.Split(string(c.text), "\n"), func(line string) bool {
 		code, _, _ := strings.Cut(line, "#")
 		return strings.Contains(code, word)

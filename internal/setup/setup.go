@@ -1,158 +1,112 @@
-// Package setup turns the commands' flags and the configuration file into a
-// host with its journal. It prints nothing.
+// Package setup turns the commands' flags and configuration files into a host
+// with its journal and its MCP servers. It prints nothing.
 package setup
 
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/journal"
-	"github.com/codemode/codemode/bridge/workspace"
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/starhost"
 )
 
 // Flags are what a command line says of the host.
 type Flags struct {
-	// Workspace and Tools are the sources of the catalog; either may be empty.
-	Workspace, Tools string
+	// Workspace, Tools and MCPConfig are the sources of the catalog; any may be empty.
+	Workspace, Tools, MCPConfig string
 	// Dialect and Limits override the configuration, for code and execute alike.
 	Dialect starhost.Dialect
 	Limits  starhost.Limits
 }
 
-// Options returns a host's options, which a command may adjust before Open.
-func (c *Config) Options(flags Flags) (bridge.Options, error) {
-	options := bridge.Options{
+// A Plan is all that the flags and the files ask for, read and checked, with
+// nothing started yet.
+type Plan struct {
+	// Session is what a session starts from.
+	Session bridge.SessionOptions
+
+	options   bridge.Options
+	upstreams []mcp.Upstream
+}
+
+// NewPlan reads the configuration at path, or the user's own, and the files that
+// the flags name. Then and later, warn is told of faults that end nothing.
+func NewPlan(path string, flags Flags, warn func(error)) (*Plan, error) {
+	if err := flags.Limits.Validate(); err != nil {
+		return nil, Usagef("--limit: %w", err)
+	}
+	c, err := loadConfig(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{options: bridge.Options{
 		Policy:          c.Permissions.Rules,
 		Code:            bridge.CodeOptions{Dialect: cmp.Or(flags.Dialect, c.Code.Dialect), Limits: c.Code.Limits.With(flags.Limits), Worker: c.Code.Worker},
 		Execute:         bridge.ExecuteOptions{Enabled: c.Model.CodeMode, Dialect: flags.Dialect, Limits: flags.Limits},
 		ApprovalTimeout: time.Duration(c.Code.ApprovalTimeoutMS) * time.Millisecond,
-	}
-	err := flags.Limits.Validate()
-	if err != nil {
-		return options, Usagef("--limit: %w", err)
-	}
-	if options.Secrets, err = c.secrets(); err != nil {
-		return options, err
-	}
-	options.Tools, err = flags.catalog()
-	return options, err
-}
-
-// catalog lets a recorded tool stand in for a workspace tool of the same name.
-func (f Flags) catalog() (tools []bridge.Tool, err error) {
-	if f.Tools != "" {
-		if tools, err = recordedTools(f.Tools); err != nil {
-			return nil, err
-		}
-	}
-	if f.Workspace == "" {
-		return tools, nil
-	}
-	ofWorkspace, err := workspace.Tools(f.Workspace)
-	if err != nil {
-		return nil, Usagef("--%w", err)
-	}
-	taken := map[string]bool{}
-	for _, tool := range tools {
-		taken[tool.Name] = true
-	}
-	for _, tool := range ofWorkspace {
-		if !taken[tool.Name] {
-			tools = append(tools, tool)
-		}
-	}
-	return tools, nil
-}
-
-func recordedTools(path string) ([]bridge.Tool, error) {
-	text, err := ReadText(path)
-	if err != nil {
+		OnError:         warn,
+	}}
+	p.Session.Permissions = c.Permissions.Mode
+	if p.options.Secrets, err = c.secrets(); err != nil {
 		return nil, err
 	}
-	parsed, err := recorded.Parse(text)
-	if err != nil {
-		return nil, Usagef("%s: %w", path, err)
+	if p.options.Tools, err = flags.catalog(); err != nil {
+		return nil, err
 	}
-	tools, seen := recorded.Replay(parsed), map[string]bool{}
-	for _, tool := range tools {
-		if err := tool.Validate(); err != nil {
-			return nil, Usagef("%s: %w", path, err)
-		}
-		if seen[tool.Name] {
-			return nil, Usagef("%s: the tool %q is there twice", path, tool.Name)
-		}
-		seen[tool.Name] = true
-	}
-	return tools, nil
+	p.upstreams, err = c.upstreams(flags, warn)
+	return p, err
 }
 
-// Session returns the options of a session under this configuration.
-func (c *Config) Session() bridge.SessionOptions {
-	return bridge.SessionOptions{SessionInfo: bridge.SessionInfo{Permissions: c.Permissions.Mode}}
-}
-
-// A Host is a bridge.Host with the journal that it writes.
+// A Host is a bridge.Host with the journal that it writes and the MCP servers
+// behind it.
 type Host struct {
 	*bridge.Host
-	Journal *journal.Journal
+	Journal *journal.Journal // nil if it keeps none
+	Client  *mcp.Client
+
+	warn func(error)
 }
 
-// Open starts a host on the journal in the folder state, or in the default one.
-func Open(ctx context.Context, state string, options bridge.Options) (*Host, error) {
+// Open starts the host on the journal in the folder state, or in the default one.
+func (p *Plan) Open(ctx context.Context, state string) (*Host, error) {
 	j, err := OpenJournal(ctx, state)
 	if err != nil {
 		return nil, err
 	}
-	options.Store = j
-	host, err := bridge.New(options)
+	p.options.Store = j
+	host, err := p.OpenUnrecorded()
 	if err != nil {
 		j.Close()
+		return nil, err
+	}
+	host.Journal = j
+	return host, nil
+}
+
+// OpenUnrecorded starts the host with no journal, for a command that calls no tool.
+func (p *Plan) OpenUnrecorded() (*Host, error) {
+	host, err := bridge.New(p.options)
+	if err != nil {
 		return nil, UsageError{err}
 	}
-	return &Host{host, j}, nil
-}
-
-// Close closes the host and then its journal.
-func (h *Host) Close() error {
-	h.Host.Close()
-	return h.Journal.Close()
-}
-
-// OpenJournal opens the journal in the folder state, or in the default one.
-func OpenJournal(ctx context.Context, state string) (*journal.Journal, error) {
-	if state == "" {
-		base, err := stateHome()
-		if err != nil {
-			return nil, Usagef("there is no folder for the journal (%w); give one with --state", err)
-		}
-		state = filepath.Join(base, "codemode")
-	}
-	j, err := journal.Open(ctx, filepath.Join(state, "journal.db"), journal.Options{})
+	client, err := mcp.Connect(host, mcp.ClientOptions{Upstreams: p.upstreams, OnError: p.options.OnError})
 	if err != nil {
-		return nil, fmt.Errorf("%w (--state chooses another folder)", err)
+		host.Close()
+		return nil, UsageError{err}
 	}
-	return j, nil
+	return &Host{Host: host, Client: client, warn: p.options.OnError}, nil
 }
 
-func stateHome() (string, error) {
-	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
-		return dir, nil
-	}
-	switch runtime.GOOS {
-	case "windows":
-		return os.UserCacheDir() // %LocalAppData%
-	case "darwin":
-		return os.UserConfigDir() // ~/Library/Application Support
-	default:
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, ".local", "state"), err
+// Close ends the turns, then the servers, and then closes the journal.
+func (h *Host) Close() {
+	h.Host.Close()
+	h.Client.Close()
+	if h.Journal != nil {
+		if err := h.Journal.Close(); err != nil {
+			h.warn(err)
+		}
 	}
 }

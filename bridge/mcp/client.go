@@ -1,0 +1,145 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+// patience is how long a program or a call waits for a server to start.
+const patience = 10 * time.Second
+
+// An Upstream is an MCP server: a Command to start, or a URL that speaks
+// streamable HTTP.
+type Upstream struct {
+	// Name begins the names of the server's tools, as in NAME_TOOL. They are
+	// in the group mcp:NAME.
+	Name string
+
+	Command string
+	Args    []string
+	// Env is the process's whole environment, but for PATH, HOME and the like.
+	Env map[string]string
+	// Dir is the process's working directory; the caller's if empty.
+	Dir string
+
+	URL     string
+	Headers map[string]string
+}
+
+// Validate says why [Connect] would refuse the upstream.
+func (u Upstream) Validate() error {
+	endpoint, err := url.Parse(u.URL)
+	switch {
+	case u.Name == "":
+		return errors.New("an MCP server needs a name")
+	case (u.Command == "") == (u.URL == ""):
+		return fmt.Errorf("the MCP server %q needs either a command or a url", u.Name)
+	case u.URL != "" && (err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https"):
+		return fmt.Errorf("the url of the MCP server %q must begin with http:// or https:// and a host", u.Name)
+	}
+	return nil
+}
+
+// ClientOptions configure a [Client].
+type ClientOptions struct {
+	Upstreams []Upstream
+	// OnError is told when a server is down or slow, or one of its tools is
+	// left out. Each error names the server. It must not block. With none,
+	// they go to the default slog logger.
+	OnError func(error)
+}
+
+// A Client keeps a host's catalog in step with the tools of MCP servers. It
+// reconnects a server that is lost, whose tools stay listed meanwhile, and it
+// never retries a call.
+type Client struct {
+	upstreams []*upstream
+	stop      context.CancelFunc
+	running   sync.WaitGroup
+}
+
+// Connect starts to connect to the servers, and returns at once. Each one's
+// tools join the host when it has listed them. The only error is an [Upstream]
+// that is not valid.
+func Connect(host *bridge.Host, options ClientOptions) (*Client, error) {
+	if options.OnError == nil {
+		options.OnError = func(err error) { slog.Error("codemode", "error", err) }
+	}
+	var names []string
+	for _, u := range options.Upstreams {
+		if err := u.Validate(); err != nil {
+			return nil, err
+		}
+		if slices.Contains(names, u.Name) {
+			return nil, fmt.Errorf("two MCP servers are named %q", u.Name)
+		}
+		names = append(names, u.Name)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	c := &Client{stop: stop}
+	for _, config := range options.Upstreams {
+		u := newUpstream(host, config, newNamer(config.Name, names), options.OnError)
+		c.upstreams = append(c.upstreams, u)
+		c.running.Go(func() { u.keep(ctx) })
+	}
+	return c, nil
+}
+
+// Wait returns when each server has listed its tools or failed, or after 10
+// seconds. A server that has outlasted one Wait is not waited for again.
+func (c *Client) Wait(ctx context.Context) {
+	var waiting sync.WaitGroup
+	for _, u := range c.upstreams {
+		waiting.Go(func() { u.awaitStart(ctx) })
+	}
+	waiting.Wait()
+}
+
+// Close ends the connections and the servers' processes, and takes their tools
+// out of the host.
+func (c *Client) Close() {
+	c.stop()
+	c.running.Wait()
+}
+
+// catalogUse matches where a program or a tool's name may reach the catalog. Its
+// group is set where that is by one name alone.
+var catalogUse = regexp.MustCompile(`search\b|\btools\b(\.\w)?`)
+
+// prepare waits for the servers that have yet to list their tools, if a program
+// or a tool's name could need them. So a slow server holds up no other's calls.
+func (c *Client) prepare(ctx context.Context, text string) {
+	var waiting sync.WaitGroup
+	for _, u := range c.unlisted() {
+		if strings.Contains(text, u.names.prefix) {
+			waiting.Go(func() { _, _ = u.await(ctx) }) // whyUnknown tells of a failure
+		} else if slices.ContainsFunc(catalogUse.FindAllStringSubmatch(text, -1), func(use []string) bool { return use[1] == "" }) {
+			waiting.Go(func() { u.awaitStart(ctx) })
+		}
+	}
+	waiting.Wait()
+}
+
+// whyUnknown explains a message about an unknown tool, if a server is to blame.
+func (c *Client) whyUnknown(message string) string {
+	for _, u := range c.unlisted() {
+		if strings.Contains(message, " "+u.names.prefix) {
+			return u.unavailable().Message + ". Tell the user."
+		}
+	}
+	return ""
+}
+
+func (c *Client) unlisted() []*upstream {
+	return slices.DeleteFunc(slices.Clone(c.upstreams), func(u *upstream) bool { return u.state.Load().listed })
+}

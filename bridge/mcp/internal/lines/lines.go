@@ -1,0 +1,136 @@
+// Package lines carries messages over a pair of streams, one a line. Unlike the
+// SDK's own transport it survives a line that is not a message, and a peer that
+// stops reading cannot hold a writer past its context.
+package lines
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// MaxBytes is the size of the longest message.
+const MaxBytes = 16 << 20
+
+// ErrTooLong stands for a line over MaxBytes. Reading can go on after it.
+var ErrTooLong = errors.New("a message has more than 16 MiB")
+
+// A Conn is all of the SDK's Connection but Read, which is its owner's to make
+// of Next.
+type Conn struct {
+	out      io.Writer
+	incoming chan line
+	writing  chan struct{} // holds a token during a write
+	closing  sync.Once
+	closed   chan struct{}
+}
+
+type line struct {
+	text []byte
+	err  error
+}
+
+// New starts to read in. It never closes either stream.
+func New(in io.Reader, out io.Writer) *Conn {
+	c := &Conn{out: out, incoming: make(chan line), writing: make(chan struct{}, 1), closed: make(chan struct{})}
+	go c.read(bufio.NewReaderSize(in, 64<<10))
+	return c
+}
+
+func (c *Conn) read(in *bufio.Reader) {
+	defer close(c.incoming)
+	var (
+		text     []byte
+		skipping bool
+	)
+	for {
+		piece, err := in.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		switch {
+		case skipping:
+			skipping = more
+		case len(text)+len(piece) > MaxBytes:
+			text, skipping = nil, more
+			c.deliver(line{err: ErrTooLong})
+		case more:
+			text = append(text, piece...)
+		default:
+			c.deliver(line{text: bytes.TrimSpace(append(text, piece...))})
+			text = nil
+		}
+		select {
+		case <-c.closed:
+			return
+		default:
+			if err != nil && !more {
+				return
+			}
+		}
+	}
+}
+
+func (c *Conn) deliver(l line) {
+	select {
+	case c.incoming <- l:
+	case <-c.closed:
+	}
+}
+
+// Next returns a line, which may be empty, or io.EOF when there can be no more.
+func (c *Conn) Next() ([]byte, error) {
+	select {
+	case l, ok := <-c.incoming:
+		if ok {
+			return l.text, l.err
+		}
+	case <-c.closed:
+	}
+	return nil, io.EOF
+}
+
+// Write sends a message.
+func (c *Conn) Write(ctx context.Context, message jsonrpc.Message) error {
+	text, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	return c.Send(ctx, text)
+}
+
+// Send sends a line. One that has begun is finished, even after Send gives up.
+func (c *Conn) Send(ctx context.Context, text []byte) error {
+	written := make(chan error, 1)
+	for turn := c.writing; ; turn = nil {
+		select {
+		case turn <- struct{}{}:
+			go func() {
+				_, err := c.out.Write(append(text, '\n'))
+				<-c.writing
+				written <- err
+			}()
+		case err := <-written:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-c.closed:
+			return io.EOF
+		}
+	}
+}
+
+// Close ends every Next and Send.
+func (c *Conn) Close() error {
+	c.closing.Do(func() { close(c.closed) })
+	return nil
+}
+
+// SessionID is empty: the streams are the session.
+func (*Conn) SessionID() string { return "" }
+
+// Closed is closed by Close.
+func (c *Conn) Closed() <-chan struct{} { return c.closed }

@@ -1,0 +1,140 @@
+package mcp
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/internal/version"
+)
+
+// A connection is one client and its session. It has an SDK server of its own,
+// since that tells all its clients of a change. It holds nothing that needs
+// closing until its first request opens it.
+type connection struct {
+	server *Server
+	sdk    *sdk.Server
+
+	opening sync.Once
+	failed  error // why it could not be opened
+	peer    *sdk.ServerSession
+	session *bridge.Session
+	life    context.Context
+	end     context.CancelFunc
+	stale   chan struct{} // has a value when the tools may have changed
+	closed  chan struct{}
+
+	listing sync.Mutex
+	offered []bridge.Definition // as the client was last told
+
+	mu      sync.Mutex
+	elicits bool
+	turns   map[string]*turn     // by ID
+	parked  map[string]*question // by the requestState that takes them up
+}
+
+func (s *Server) newConnection() *connection {
+	c := &connection{server: s, turns: map[string]*turn{}, parked: map[string]*question{}, stale: make(chan struct{}, 1), closed: make(chan struct{})}
+	c.sdk = sdk.NewServer(&sdk.Implementation{Name: "codemode", Version: version.String()}, &sdk.ServerOptions{
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
+		Instructions: s.instructions(),
+	})
+	c.sdk.AddReceivingMiddleware(c.intercept)
+	return c
+}
+
+// instructions name the servers even before they have started, for a client
+// that lists the tools once and never again.
+func (s *Server) instructions() string {
+	var names []string
+	for _, u := range s.options.Client.upstreams {
+		names = append(names, u.Name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "The tools of these MCP servers are here, named SERVER_TOOL: " + strings.Join(names, ", ") + ". Search for one that is not listed."
+}
+
+// intercept answers the requests about tools, and leaves the rest to the SDK.
+func (c *connection) intercept(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if method == "server/discover" { // over HTTP it belongs to no session
+			return next(ctx, method, request)
+		}
+		c.opening.Do(func() { c.failed = c.open(request.GetSession().(*sdk.ServerSession)) })
+		if c.failed != nil {
+			return nil, c.failed
+		}
+		switch request := request.(type) {
+		case *sdk.ListToolsRequest:
+			return c.listTools(request)
+		case *sdk.CallToolRequest:
+			return c.callTool(ctx, request)
+		case *sdk.ServerRequest[*sdk.InitializeParams]:
+			// The SDK would settle on lastHandshake, yet go by the version asked for.
+			request.Params.ProtocolVersion = min(request.Params.ProtocolVersion, lastHandshake)
+		}
+		return next(ctx, method, request)
+	}
+}
+
+func (c *connection) open(peer *sdk.ServerSession) (err error) {
+	if c.session, err = c.server.host.OpenSession(c.server.life, c.sessionOptions()); err != nil {
+		return err
+	}
+	c.peer, c.offered = peer, c.session.Tools()
+	c.life, c.end = context.WithCancel(c.server.life)
+	if err := c.server.admit(c); err != nil {
+		c.session.Close()
+		return err
+	}
+	go func() {
+		_ = peer.Wait() // however it ended, the client is gone
+		c.end()
+	}()
+	return nil
+}
+
+func (c *connection) sessionOptions() bridge.SessionOptions {
+	options := c.server.options.Session
+	options.ID, options.Approver, options.ClientApproves = "", nil, !c.elicits
+	if c.elicits {
+		options.Approver = c.ask
+	}
+	return options
+}
+
+// watch tells the client of changes, and closes the connection at its end.
+func (c *connection) watch() {
+	for {
+		select {
+		case <-c.stale:
+			c.tools()
+		case <-c.life.Done():
+			c.session.Close()
+			go c.peer.Close() // it would wait for a client that has stopped reading
+			close(c.closed)
+			return
+		}
+	}
+}
+
+// receive must not block: all connections get their events from one goroutine.
+func (c *connection) receive(event bridge.Event) {
+	if event.Kind == bridge.ToolsChanged {
+		select {
+		case c.stale <- struct{}{}:
+		default:
+		}
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.turns[event.TurnID]; t != nil {
+		t.note(event)
+	}
+}

@@ -1,0 +1,80 @@
+package mcp
+
+import (
+	"encoding/json"
+	"reflect"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+)
+
+// A listResult is the answer to tools/list, on one page.
+type listResult struct {
+	sdk.ResultBase
+	*sdk.Cacheable
+	ResultType string       `json:"resultType,omitempty"`
+	Tools      []definition `json:"tools"`
+}
+
+// listTools leaves out the output schemas. A search shows them as signatures,
+// and one that a client could not compile would cost it the whole list.
+func (c *connection) listTools(request *sdk.ListToolsRequest) (sdk.Result, error) {
+	if request.Params != nil && request.Params.Cursor != "" {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "there is no such cursor"}
+	}
+	result := &listResult{Tools: []definition{}}
+	if request.ProtocolVersion() >= roundTrips {
+		result.ResultType, result.Cacheable = complete, &sdk.Cacheable{CacheScope: "private"}
+	}
+	for _, d := range c.tools() {
+		result.Tools = append(result.Tools, definition{
+			Name: d.Name, Description: d.Description, InputSchema: objectSchema(d.InputSchema), Annotations: annotations{d.ReadOnly},
+		})
+	}
+	return result, nil
+}
+
+// tools returns what the session offers, and tells the client if that is new.
+func (c *connection) tools() []bridge.Definition {
+	c.listing.Lock()
+	defer c.listing.Unlock()
+	if offered := c.session.Tools(); !reflect.DeepEqual(offered, c.offered) {
+		c.offered = offered
+		// Only a change to the SDK's own list, which is never shown, makes it notify.
+		c.sdk.AddTool(&sdk.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+	}
+	return c.offered
+}
+
+// objectSchema gives a schema the form that the protocol demands, for want of
+// which a client refuses the whole list: the type object, and an object for
+// each property. The host still checks inputs against the schema as it was.
+func objectSchema(schema json.RawMessage) json.RawMessage {
+	parsed := gjson.ParseBytes(schema)
+	fits := parsed.Get("type").Str == "object"
+	properties := map[string]json.RawMessage{}
+	for name, property := range parsed.Get("properties").Map() {
+		if properties[name] = json.RawMessage(property.Raw); !property.IsObject() {
+			properties[name], fits = json.RawMessage("{}"), false
+		}
+	}
+	fields := map[string]json.RawMessage{}
+	for name, field := range parsed.Map() {
+		if field.Type != gjson.Null {
+			fields[name] = json.RawMessage(field.Raw)
+		} else if name == "properties" || name == "required" {
+			fits = false
+		}
+	}
+	if fits {
+		return schema
+	}
+	fields["type"] = json.RawMessage(`"object"`)
+	fields["properties"], _ = jsontext.Marshal(properties) // valid JSON always encodes
+	mended, _ := jsontext.Marshal(fields)
+	return mended
+}

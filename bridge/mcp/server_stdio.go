@@ -1,0 +1,127 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/mcp/internal/lines"
+)
+
+// lastAnswersTime is how long open requests get after the end of the input, for
+// a script that sends its requests and closes the pipe.
+const lastAnswersTime = time.Second
+
+// Serve speaks to one client over a pair of streams, such as standard input and
+// output. It returns when the input, ctx or the server has ended, and the
+// client's turns with it. A line that is no message gets an error, and ends nothing.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	c, stream := s.newConnection(), &stream{Conn: lines.New(in, out), answered: make(chan struct{}, 1)}
+	defer stream.Close()
+	defer context.AfterFunc(ctx, func() { stream.Close() })()
+	defer context.AfterFunc(s.life, func() { stream.Close() })()
+	peer, err := c.sdk.Connect(ctx, stream, nil)
+	if err != nil {
+		return err
+	}
+	if err = peer.Wait(); c.life != nil && c.failed == nil {
+		<-c.closed
+	}
+	return err
+}
+
+// A stream is the SDK's transport to a client on a pair of streams.
+type stream struct {
+	*lines.Conn
+	open     atomic.Int64 // requests with no answer yet
+	answered chan struct{}
+}
+
+func (s *stream) Connect(context.Context) (sdk.Connection, error) { return s, nil }
+
+func (s *stream) Read(ctx context.Context) (jsonrpc.Message, error) {
+	for {
+		line, err := s.Next()
+		var (
+			message jsonrpc.Message
+			refusal []byte
+		)
+		switch {
+		case errors.Is(err, lines.ErrTooLong):
+			refusal = protocolError("null", jsonrpc.CodeInvalidRequest, err.Error())
+		case err != nil:
+			s.awaitAnswers()
+			return nil, err
+		case len(line) > 0:
+			message, refusal = decodeMessage(line)
+		}
+		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+			s.open.Add(1)
+		}
+		if message != nil {
+			return message, nil
+		}
+		if refusal != nil {
+			if err := s.Send(ctx, refusal); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (s *stream) Write(ctx context.Context, message jsonrpc.Message) error {
+	err := s.Conn.Write(ctx, message)
+	if _, ok := message.(*jsonrpc.Response); ok && s.open.Add(-1) == 0 {
+		select {
+		case s.answered <- struct{}{}:
+		default:
+		}
+	}
+	return err
+}
+
+func (s *stream) awaitAnswers() {
+	for timeout := time.After(lastAnswersTime); s.open.Load() > 0; {
+		select {
+		case <-s.answered:
+		case <-s.Closed():
+			return
+		case <-timeout:
+			return
+		}
+	}
+}
+
+// decodeMessage returns a client's message, or else the error that answers it.
+// A faulty error gets neither, so that two peers cannot trade errors for ever.
+func decodeMessage(text []byte) (message jsonrpc.Message, refusal []byte) {
+	if !json.Valid(text) {
+		return nil, protocolError("null", jsonrpc.CodeParseError, "the message is not JSON")
+	}
+	message, err := jsonrpc.DecodeMessage(text)
+	if response, ok := message.(*jsonrpc.Response); err == nil && (!ok || response.Result != nil || response.Error != nil) {
+		return message, nil
+	}
+	if gjson.GetBytes(text, "error").Exists() {
+		return nil, nil
+	}
+	id := gjson.GetBytes(text, "id")
+	if id.Type != gjson.String && id.Type != gjson.Number {
+		id.Raw = "null"
+	}
+	return nil, protocolError(id.Raw, jsonrpc.CodeInvalidRequest, `a request is one JSON object, with "jsonrpc": "2.0" and a method`)
+}
+
+// protocolError writes the message itself, since the SDK cannot give one the ID null.
+func protocolError(id string, code int, message string) []byte {
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, jsontext.Quote(message))
+}

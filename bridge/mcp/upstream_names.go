@@ -1,0 +1,62 @@
+package mcp
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxNameBytes is the most that every model's API takes for a tool's name.
+const maxNameBytes = 64
+
+// A namer names one server's tools. Rules and grants go by name, so no name may
+// depend on which server happens to start first: one that another server could
+// also produce belongs to the server with the longer prefix, whatever it lists.
+type namer struct {
+	server, prefix string
+	yieldsTo       []string // the prefixes of other servers
+}
+
+func newNamer(server string, all []string) namer {
+	n := namer{server: server, prefix: prefixOf(server)}
+	for _, other := range all {
+		prefix := prefixOf(other)
+		// Of two with one prefix, it is that one's which is spelt so, or else the first's.
+		outranks := prefix == other+"_" || n.prefix != server+"_" && other < server
+		if other != server && (len(prefix) > len(n.prefix) || prefix == n.prefix && outranks) {
+			n.yieldsTo = append(n.yieldsTo, prefix)
+		}
+	}
+	return n
+}
+
+var notInIdentifier = regexp.MustCompile(`\W`)
+
+func prefixOf(server string) string {
+	if '0' <= server[0] && server[0] <= '9' {
+		server = "_" + server
+	}
+	return notInIdentifier.ReplaceAllString(server, "_") + "_"
+}
+
+// name returns SERVER_TOOL for each of the distinct tools. One that is too long,
+// or is not the tool's alone, ends in a digest of the two names.
+func (n namer) name(tools []string, taken func(name string) bool) map[string]string {
+	names, claims := map[string]string{}, map[string]int{}
+	for _, tool := range tools {
+		names[tool] = n.prefix + notInIdentifier.ReplaceAllString(tool, "_")
+		claims[names[tool]]++
+	}
+	for tool, name := range names {
+		contested := claims[name] > 1 && name != n.prefix+tool ||
+			slices.ContainsFunc(n.yieldsTo, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		if contested || len(name) > maxNameBytes || taken(name) {
+			digest := sha256.Sum256([]byte(n.server + "\x00" + tool))
+			suffix := fmt.Sprintf("_%x", digest[:4])
+			names[tool] = name[:min(len(name), maxNameBytes-len(suffix))] + suffix
+		}
+	}
+	return names
+}

@@ -1,0 +1,26 @@
+// Package printable makes a stranger's text safe to show to a person.
+package printable
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Text escapes the characters that could command a terminal or reorder a line:
+// all controls but the line feed and the tab. It uses JSON's escape, so compact
+// JSON keeps its meaning.
+func Text(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Line is Text on one line, with each run of white space as one space.
+func Line(text string) string { return Text(strings.Join(strings.Fields(text), " ")) }

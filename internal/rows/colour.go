@@ -1,0 +1,42 @@
+package rows
+
+import (
+	"strings"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+// A colour is the parameter of an SGR sequence. The writer drops what the
+// terminal or NO_COLOR does not want.
+type colour string
+
+const (
+	plain  colour = ""
+	bold   colour = "1"
+	faint  colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+	cyan   colour = "36"
+)
+
+func (c colour) paint(text string) string {
+	if c == plain || strings.TrimSpace(text) == "" {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[m"
+}
+
+var looks = map[bridge.Status]struct {
+	mark   string
+	colour colour
+}{
+	bridge.Pending:   {"·", faint},
+	bridge.Waiting:   {"?", yellow},
+	bridge.Running:   {"•", cyan},
+	bridge.Completed: {"✓", green},
+	bridge.Failed:    {"✗", red},
+	bridge.Denied:    {"✗", red},
+	bridge.Cancelled: {"-", yellow},
+	bridge.Abandoned: {"!", yellow},
+}

@@ -1,0 +1,5 @@
+package rows
+
+import "os"
+
+func inForeground(*os.File) bool { return true }
