@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/codemode/codemode/bridge"
@@ -54,36 +52,20 @@ func ReadCases(file string) ([]Case, error) {
 	return cases, nil
 }
 
-// Run runs the case's program. A case of the execute profile needs a worker,
-// so the binary must call [bridge.WorkerMain].
-func (c *Case) Run(ctx context.Context) (starhost.Receipt, error) {
-	tools := recorded.Replay(c.Tools)
-	if c.needsHost() {
-		return c.runInHost(ctx, tools)
-	}
-	return starhost.Run(ctx, c.Source, starhost.Options{
-		Profile: c.Profile, Dialect: c.Dialect, Limits: c.Limits, Tools: toolbox(tools),
-	}), nil
-}
-
-// needsHost reports whether the case is about more than the engine: a schema,
-// a search, a permission or a worker.
-func (c *Case) needsHost() bool {
-	name := path.Base(c.Name)
-	return c.Profile == starhost.Execute || strings.HasPrefix(name, "host-") || strings.HasPrefix(name, "execute-")
-}
-
 // IsNodes reports whether the case's result is the one that Node gives, and not
 // one that only codemode's own rules give.
 func (c *Case) IsNodes() bool {
 	w := c.Want
-	return !strings.HasPrefix(c.Name, "spec/") && !strings.HasPrefix(c.Name, "limits/") && !c.needsHost() &&
+	return !strings.HasPrefix(c.Name, "spec/") && !strings.HasPrefix(c.Name, "limits/") && c.Profile != starhost.Execute &&
 		w.Error == nil && w.Mentions == nil && w.Warnings == nil && w.Truncated == nil
 }
 
-func (c *Case) runInHost(ctx context.Context, tools []bridge.Tool) (starhost.Receipt, error) {
+// Run runs the case's program in a host of its own, with its recorded tools and
+// any others. A case of the execute profile needs a worker, so the binary must
+// call [bridge.WorkerMain].
+func (c *Case) Run(ctx context.Context, others ...bridge.Tool) (starhost.Receipt, error) {
 	host, err := bridge.New(bridge.Options{
-		Tools:   tools,
+		Tools:   append(recorded.Replay(c.Tools), others...),
 		Code:    bridge.CodeOptions{Dialect: c.Dialect, Limits: c.Limits},
 		Execute: bridge.ExecuteOptions{Enabled: c.Profile == starhost.Execute, Dialect: c.Dialect, Limits: c.Limits},
 	})
@@ -101,28 +83,4 @@ func (c *Case) runInHost(ctx context.Context, tools []bridge.Tool) (starhost.Rec
 	}
 	defer turn.End()
 	return turn.Step().Run(ctx, cmp.Or(c.Profile, starhost.Code), c.Source), nil
-}
-
-// A toolbox hands recorded tools to the engine with no host in between.
-type toolbox []bridge.Tool
-
-func (t toolbox) Names() []string {
-	names := make([]string, len(t))
-	for i, tool := range t {
-		names[i] = tool.Name
-	}
-	return names
-}
-
-func (t toolbox) Has(name string) bool { return slices.Contains(t.Names(), name) }
-
-func (t toolbox) Begin(call starhost.Call) func(context.Context) (starhost.Result, error) {
-	answer := t[slices.Index(t.Names(), call.Name)].Begin(call.Input)
-	return func(ctx context.Context) (starhost.Result, error) {
-		if err := ctx.Err(); err != nil {
-			return starhost.Result{}, err
-		}
-		result, err := answer(ctx, call.Input)
-		return starhost.Result{Output: result.Output, Title: call.Name, Data: result.Data}, err
-	}
 }

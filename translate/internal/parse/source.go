@@ -21,7 +21,7 @@ func newSource(text string) (source, *diag.Error) {
 		return source{}, diag.Errorf(diag.ParseError, "The program is not UTF-8 text").
 			WithHint("Save it as UTF-8, not as UTF-16 or a legacy encoding.")
 	}
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	text = normalize(text)
 	start, end := withinFence(text)
 	if strings.HasPrefix(text[start:end], "#!") {
 		line, _, _ := strings.Cut(text[start:end], "\n")
@@ -106,3 +106,20 @@ func (l *lines) offsetOf(line, column int) int {
 }
 
 func isLineEnd(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029' }
+
+// Lines splits a source into the lines that positions count.
+func Lines(text string) (split []string) {
+	l := lines{text: normalize(text)}
+	for i, start := range l.index() {
+		end := len(l.text)
+		if i+1 < len(l.starts) {
+			end = l.starts[i+1]
+		}
+		split = append(split, strings.TrimRightFunc(l.text[start:end], isLineEnd))
+	}
+	return split
+}
+
+func normalize(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/workspace"
+	"github.com/codemode/codemode/conformance"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/meter"
+	"github.com/codemode/codemode/internal/printable"
+	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/translate"
+)
+
+// profile runs the program, and prints each line with its operations.
+func (c *command) profile(ctx context.Context) error {
+	tools, err := c.tools()
+	if err != nil {
+		return err
+	}
+	spent, program := meter.Profile{}, conformance.Case{Source: c.source, Dialect: c.Dialect}
+	receipt, err := program.Run(meter.WithProfile(ctx, spent), tools...)
+	if err != nil {
+		return err
+	}
+	if len(spent) > 0 {
+		total := spent[0]
+		fmt.Printf("%10s %5s\n%10d %5s  (setting up)\n", "operations", "line", spent[0], "")
+		for i, line := range translate.Lines(c.source) {
+			total += spent[i+1]
+			fmt.Printf("%10d %5d  %s\n", spent[i+1], i+1, printable.Text(line))
+		}
+		fmt.Printf("%10d %5s  in all\n", total, "")
+	}
+	if e := receipt.Error; e != nil {
+		return c.show(&diag.Error{Kind: diag.Kind(e.Kind), Message: e.Message, Line: e.Line, Column: e.Column, Hint: e.Hint})
+	}
+	return nil
+}
+
+func (c *command) tools() ([]bridge.Tool, error) {
+	if c.Tools == "" {
+		return workspace.Tools(".")
+	}
+	text, err := setup.ReadText(c.Tools)
+	if err != nil {
+		return nil, err
+	}
+	tools, err := recorded.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Tools, err)
+	}
+	return recorded.Replay(tools), nil
+}
