@@ -74,19 +74,47 @@ func carries(r *http.Request, token string) bool {
 // servePost answers a malformed message in JSON-RPC, which the SDK does not.
 func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, lines.MaxBytes))
-	status, refusal := http.StatusRequestEntityTooLarge, protocolError("null", jsonrpc.CodeInvalidRequest, lines.ErrTooLong.Error())
+	status, refusal := http.StatusRequestEntityTooLarge, protocolError(nil, jsonrpc.CodeInvalidRequest, lines.ErrTooLong.Error())
 	if err == nil {
 		status = http.StatusBadRequest
 		_, refusal = decodeMessage(body)
 	}
 	if refusal == nil {
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		s.http.ServeHTTP(w, r)
+		s.http.ServeHTTP(&refusals{ResponseWriter: w, request: body}, r)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(refusal) // a client that has gone needs no answer
+}
+
+// refusals turn the plain text of the SDK's 400 Bad Request into JSON-RPC.
+type refusals struct {
+	http.ResponseWriter
+	request  []byte
+	refusing bool
+}
+
+func (r *refusals) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+
+func (r *refusals) WriteHeader(status int) {
+	if r.refusing = status == http.StatusBadRequest && strings.HasPrefix(r.Header().Get("Content-Type"), "text/plain"); r.refusing {
+		r.Header().Set("Content-Type", "application/json")
+	}
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *refusals) Write(text []byte) (int, error) {
+	if !r.refusing {
+		return r.ResponseWriter.Write(text)
+	}
+	code := jsonrpc.CodeInvalidRequest
+	if bytes.HasPrefix(text, []byte("JSON RPC not handled")) {
+		code = jsonrpc.CodeMethodNotFound
+	}
+	_, err := r.ResponseWriter.Write(protocolError(r.request, code, string(bytes.TrimSpace(text))))
+	return len(text), err
 }
 
 // stopTurns comes before the SDK closes a session, as that waits for its requests.

@@ -2,18 +2,14 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
-	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/mcp/internal/lines"
 )
 
@@ -57,7 +53,7 @@ func (s *stream) Read(ctx context.Context) (jsonrpc.Message, error) {
 		)
 		switch {
 		case errors.Is(err, lines.ErrTooLong):
-			refusal = protocolError("null", jsonrpc.CodeInvalidRequest, err.Error())
+			refusal = protocolError(nil, jsonrpc.CodeInvalidRequest, err.Error())
 		case err != nil:
 			s.awaitAnswers()
 			return nil, err
@@ -99,29 +95,4 @@ func (s *stream) awaitAnswers() {
 			return
 		}
 	}
-}
-
-// decodeMessage returns a client's message, or else the error that answers it.
-// A faulty error gets neither, so that two peers cannot trade errors for ever.
-func decodeMessage(text []byte) (message jsonrpc.Message, refusal []byte) {
-	if !json.Valid(text) {
-		return nil, protocolError("null", jsonrpc.CodeParseError, "the message is not JSON")
-	}
-	message, err := jsonrpc.DecodeMessage(text)
-	if response, ok := message.(*jsonrpc.Response); err == nil && (!ok || response.Result != nil || response.Error != nil) {
-		return message, nil
-	}
-	if gjson.GetBytes(text, "error").Exists() {
-		return nil, nil
-	}
-	id := gjson.GetBytes(text, "id")
-	if id.Type != gjson.String && id.Type != gjson.Number {
-		id.Raw = "null"
-	}
-	return nil, protocolError(id.Raw, jsonrpc.CodeInvalidRequest, `a request is one JSON object, with "jsonrpc": "2.0" and a method`)
-}
-
-// protocolError writes the message itself, since the SDK cannot give one the ID null.
-func protocolError(id string, code int, message string) []byte {
-	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, jsontext.Quote(message))
 }

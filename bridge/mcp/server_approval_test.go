@@ -1,0 +1,136 @@
+package mcp_test
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/starhost"
+)
+
+const writeTwice = `await Promise.all(["a", "b"].map((text) => tools.write_note({ text }))); return (await tools.read_notes({})).output.length`
+
+func TestApprovingOnce(t *testing.T) {
+	inEveryForm(t, func(t *testing.T, protocol string) {
+		g, notes := withNotes(t, bridge.Options{})
+		c := g.connect(protocol, func(_ context.Context, question *sdk.ElicitParams) *sdk.ElicitResult {
+			form := question.RequestedSchema.(map[string]any)
+			assert.Nil(t, form["required"])
+			assert.Len(t, form["properties"], 1)
+			assert.Equal(t, "boolean", form["properties"].(map[string]any)["always"].(map[string]any)["type"])
+			return &sdk.ElicitResult{Action: "accept"}
+		})
+		receipt, failed := c.run(writeTwice)
+		assert.False(t, failed)
+		assert.Contains(t, receipt, `"value":3`)
+		assert.ElementsMatch(t, []string{"a", "b"}, notes.all(), "no call runs twice")
+		c.call("write_note", `{"text":"c\u202e"}`)
+		require.Len(t, c.questions.all(), 3)
+		assert.Equal(t, "Allow write_note? You are asked because it is not read-only.\n\nIts input:\n{\"text\":\"a\"}", c.questions.all()[0])
+		assert.NotContains(t, c.questions.all()[2], "\u202e")
+	})
+}
+
+func TestApprovingAlways(t *testing.T) {
+	inEveryForm(t, func(t *testing.T, protocol string) {
+		g, notes := withNotes(t, bridge.Options{})
+		c := g.connect(protocol, answering("accept", map[string]any{"always": true}))
+		c.run(writeTwice)
+		c.call("write_note", `{"text":"c"}`)
+		assert.Len(t, notes.all(), 3)
+		assert.Len(t, c.questions.all(), 1)
+	})
+}
+
+func TestRejecting(t *testing.T) {
+	inEveryForm(t, func(t *testing.T, protocol string) {
+		for _, action := range []string{"decline", "cancel"} {
+			g, notes := withNotes(t, bridge.Options{})
+			c := g.connect(protocol, answering(action, nil))
+			receipt, failed := c.run(`try { await tools.write_note({ text: "a" }) } catch { return "caught" }`)
+			assert.True(t, failed)
+			assert.Contains(t, receipt, `"kind":"UserRejected"`)
+			_, failed = c.call("write_note", `{"text":"b"}`)
+			assert.True(t, failed)
+			assert.Empty(t, notes.all())
+		}
+	})
+}
+
+func TestAnAnswerAfterTheDeadlineRunsNothing(t *testing.T) {
+	inEveryForm(t, func(t *testing.T, protocol string) {
+		g, notes := withNotes(t, bridge.Options{Code: bridge.CodeOptions{Limits: starhost.Limits{starhost.TimeoutMS: 200}}})
+		events := eventsOf(g)
+		receipt, _ := g.connect(protocol, func(context.Context, *sdk.ElicitParams) *sdk.ElicitResult {
+			eventually(t, func() bool { return slices.Contains(events.all(), "code failed") })
+			return &sdk.ElicitResult{Action: "accept"}
+		}).run(writeTwice)
+		assert.Contains(t, receipt, `"kind":"TimeoutExceeded"`)
+		assert.Empty(t, notes.all())
+	})
+}
+
+func TestAClientThatCannotElicit(t *testing.T) {
+	inEveryForm(t, func(t *testing.T, protocol string) {
+		g, notes := withNotes(t, bridge.Options{})
+		c := g.connect(protocol, nil)
+		receipt, _ := c.run(`await tools.write_note({ text: "a" })`)
+		assert.Contains(t, receipt, `"kind":"DirectCallRequired"`)
+		assert.Contains(t, c.names(), "write_note")
+		output, _ := c.call("write_note", `{"text":"b"}`)
+		assert.Equal(t, "written", output)
+
+		require.NoError(t, g.host.SetPolicy(bridge.Rules{{Tool: "write_*", Action: bridge.Ask}}))
+		output, failed := c.call("write_note", `{"text":"c"}`)
+		assert.True(t, failed)
+		assert.Contains(t, output, "PermissionDenied")
+		assert.Equal(t, []string{"b"}, notes.all())
+	})
+}
+
+func TestARoundTripsStateIsGoodOnceOnItsOwnConnection(t *testing.T) {
+	t.Parallel()
+	g, notes := withNotes(t, bridge.Options{})
+	own, other := g.byHand(), g.byHand()
+	call := func(more string) string {
+		return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write_note","arguments":{"text":"a"},` + more +
+			`"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}}}}`
+	}
+	const accept = `"inputResponses":{"approval":{"action":"accept"}},`
+	assert.Equal(t, "input_required", other.ask(call(accept)).Get("result.resultType").Str, "an answer to no question approves nothing")
+
+	first := own.ask(call("")).Get("result")
+	assert.Equal(t, "elicitation/create", first.Get("inputRequests.approval.method").Str)
+	again := own.ask(call(`"requestState":` + first.Get("requestState").Raw + `,`)).Get("result")
+	assert.Equal(t, "input_required", again.Get("resultType").Str, "with no answer it asks again")
+
+	answer := call(accept + `"requestState":` + again.Get("requestState").Raw + `,`)
+	assert.True(t, other.ask(answer).Get("error").Exists())
+	assert.True(t, own.ask(strings.Replace(answer, "write_note", "read_notes", 1)).Get("error").Exists())
+	assert.Empty(t, notes.all())
+	assert.Equal(t, "complete", own.ask(answer).Get("result.resultType").Str)
+	assert.True(t, own.ask(answer).Get("error").Exists())
+	assert.Equal(t, []string{"a"}, notes.all())
+}
+
+func TestCancellingWhileAsked(t *testing.T) {
+	t.Parallel()
+	g, notes := withNotes(t, bridge.Options{})
+	events := eventsOf(g)
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := g.connect("2025-11-25", func(question context.Context, _ *sdk.ElicitParams) *sdk.ElicitResult {
+		cancel()
+		<-question.Done() // the server withdraws its question
+		return &sdk.ElicitResult{Action: "accept"}
+	}).CallTool(ctx, &sdk.CallToolParams{Name: "write_note", Arguments: json.RawMessage(`{"text":"a"}`)})
+	require.ErrorIs(t, err, context.Canceled)
+	eventually(t, func() bool { return slices.Contains(events.all(), "write_note cancelled") })
+	assert.Empty(t, notes.all())
+}
