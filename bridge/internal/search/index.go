@@ -18,7 +18,7 @@ const (
 	maxFieldBytes   = 2048
 	saturation      = 1.2 // BM25's k1
 	lengthPenalty   = 0.6 // BM25's b
-	synonymDiscount = 0.6
+	synonymDiscount = 0.9
 	exactName       = 1e6
 )
 
@@ -30,7 +30,7 @@ const (
 	fields
 )
 
-var fieldWeights = [fields]float32{4, 1.5, 0.4}
+var fieldWeights = [fields]float32{3, 1, 0.3}
 
 // A Tool is what is indexed of one.
 type Tool struct {
@@ -81,9 +81,8 @@ func New(tools []Tool) *Index {
 		}
 	}
 	for _, list := range x.postings {
-		rarity := float32(math.Log(1 + (float64(len(tools)-len(list))+0.5)/(float64(len(list))+0.5)))
 		for i, p := range list {
-			list[i].score = rarity * p.score / (p.score + saturation)
+			list[i].score = p.score / (p.score + saturation)
 		}
 	}
 	return x
@@ -154,13 +153,18 @@ func (x *Index) Search(query string, limit int, visible func(tool int) bool) []i
 
 func (x *Index) score(query string) []float32 {
 	scores, ofWord := make([]float32, x.size), make([]float32, x.size)
-	for _, said := range meanings(query) {
-		// A meaning counts once for a tool, through its best word.
-		for _, s := range said {
-			x.raise(ofWord, s, 1)
+	for _, said := range meanings(query, func(stem string) bool { return len(x.toolsWith(stem)) > 0 }) {
+		// A meaning counts once for a tool, through its best word. A synonym is
+		// as common as the whole meaning, or a rare one would beat the word itself.
+		synonyms, uses := synonymsOf(said), 0
+		for _, s := range slices.Concat(said, synonyms) {
+			uses += len(x.toolsWith(s))
 		}
-		for _, synonym := range synonymsOf(said) {
-			x.raise(ofWord, synonym, synonymDiscount)
+		for _, s := range said {
+			raise(ofWord, x.toolsWith(s), x.rarity(len(x.toolsWith(s))))
+		}
+		for _, s := range synonyms {
+			raise(ofWord, x.toolsWith(s), x.rarity(uses)*synonymDiscount)
 		}
 		for tool, score := range ofWord {
 			scores[tool] += score
@@ -173,12 +177,21 @@ func (x *Index) score(query string) []float32 {
 	return scores
 }
 
-func (x *Index) raise(scores []float32, stem string, factor float32) {
+func (x *Index) toolsWith(stem string) []posting {
 	if term, ok := x.terms[stem]; ok {
-		for _, p := range x.postings[term] {
-			if score := p.score * factor; score > scores[p.tool] {
-				scores[p.tool] = score
-			}
+		return x.postings[term]
+	}
+	return nil
+}
+
+func (x *Index) rarity(uses int) float32 {
+	return float32(math.Log(1 + float64(x.size)/float64(uses+1)))
+}
+
+func raise(scores []float32, postings []posting, factor float32) {
+	for _, p := range postings {
+		if score := p.score * factor; score > scores[p.tool] {
+			scores[p.tool] = score
 		}
 	}
 }

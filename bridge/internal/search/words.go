@@ -58,4 +58,4 @@ func stem(word string) string {
 
 const stopWords = " a about am an and any anybody anyone anything are as at be been by can could did do does for from has have here how" +
 	" i if in into is it its let me my of on or our please s should so some t that the their them there these they this those to up us use" +
-	" using want was we were what when where which will with would you your "
+	" using want was we were when will with would you your "
