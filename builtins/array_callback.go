@@ -125,9 +125,7 @@ func arrayFlat(r *js.Run, a arrayLike, args js.Args) js.Value {
 }
 
 func arrayFlatMap(r *js.Run, a arrayLike, args js.Args) js.Value {
-	if !js.IsCallable(args.At(0)) {
-		panic(r.TypeError("flatMap mapper function is not callable"))
-	}
+	r.Callable(args.At(0))
 	flat, count := speciesArray(r, a.Object, 0), 0
 	a.visit(r, args, func(_ int, _, answer js.Value) bool {
 		count = addFlattened(r, flat, count, answer, 1)

@@ -108,6 +108,14 @@ func thisIterator(r *js.Run, this js.Value, method js.Key) *js.Object {
 	return o
 }
 
+// closeIfThrows checks a method's argument, before its receiver's next is read.
+func closeIfThrows(r *js.Run, iterator *js.Object, check func()) {
+	if thrown := r.Try(check); thrown != nil {
+		r.Try(func() { r.Call(r.Get(iterator, "return"), iterator) })
+		panic(thrown)
+	}
+}
+
 // An iteratorCall is a method's receiver and its callback.
 type iteratorCall struct {
 	*js.Iterator
@@ -117,7 +125,9 @@ type iteratorCall struct {
 
 func iteratorMethod(name js.Key, native func(r *js.Run, it *iteratorCall, args js.Args) js.Value) js.Row {
 	return js.Method(name, 1, func(r *js.Run, this js.Value, args js.Args) js.Value {
-		o, callback := thisIterator(r, this, name), r.Callable(args.At(0))
+		var callback *js.Object
+		o := thisIterator(r, this, name)
+		closeIfThrows(r, o, func() { callback = r.Callable(args.At(0)) })
 		r.Alloc(24)
 		return native(r, &iteratorCall{Iterator: r.IteratorFrom(o), callback: callback}, args)
 	})

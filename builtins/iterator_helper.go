@@ -98,10 +98,13 @@ func iteratorFlatMap(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
 
 // iteratorAndCount converts the receiver and the argument of take and drop.
 func iteratorAndCount(r *js.Run, this, v js.Value, method js.Key) (*js.Iterator, int) {
-	o, count := thisIterator(r, this, method), js.Number(r.ToNumber(v))
-	if js.IsNaN(count) || r.ToInteger(count) < 0 {
-		panic(r.RangeError("%s must be positive", r.Show(v)))
-	}
+	var count js.Value
+	o := thisIterator(r, this, method)
+	closeIfThrows(r, o, func() {
+		if count = js.Number(r.ToNumber(v)); js.IsNaN(count) || r.ToInteger(count) < 0 {
+			panic(r.RangeError("%s must be positive", r.Show(v)))
+		}
+	})
 	return r.IteratorFrom(o), r.ToInteger(count)
 }
 

@@ -272,9 +272,9 @@ func (w *jsonWriter) circular(start int) *js.Thrown {
 	last := len(w.path) - 1
 	var lines strings.Builder
 	for i := start; i < last; i++ {
-		if i == start || i == last-1 {
+		if i <= start+1 || i == last-1 {
 			fmt.Fprintf(&lines, "\n    |     %s -> %s", name(i), class(i+1))
-		} else if i == start+1 {
+		} else if i == start+2 {
 			lines.WriteString("\n    |     ...")
 		}
 	}

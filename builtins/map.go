@@ -46,7 +46,7 @@ func mapIteratorOf(yields yielding) collectionNative {
 
 func mapGroupBy(r *js.Run, _ js.Value, args js.Args) js.Value {
 	groups, c := mapKind.create(r, nil)
-	eachWithGroupKey(r, args, func(key, item js.Value) {
+	eachWithGroupKey(r, "Map", args, func(key, item js.Value) {
 		if group := c.get(r, key); group != nil {
 			group.(*js.Object).Push(item)
 		} else {
@@ -57,8 +57,14 @@ func mapGroupBy(r *js.Run, _ js.Value, args js.Args) js.Value {
 }
 
 // eachWithGroupKey takes the arguments of Map.groupBy and Object.groupBy.
-func eachWithGroupKey(r *js.Run, args js.Args, add func(key, item js.Value)) {
-	keyOf, index := r.Callable(args.At(1)), 0
+func eachWithGroupKey(r *js.Run, class string, args js.Args, add func(key, item js.Value)) {
+	keyOf, index := args.At(1), 0
+	if js.IsNullish(args.At(0)) {
+		panic(r.Fault("%s.groupBy called on null or undefined", class))
+	}
+	if !js.IsCallable(keyOf) {
+		panic(r.Fault("%s is not a function", r.Show(keyOf)).WithHint("Pass a function that gives an item's key, as in (item) => item.name."))
+	}
 	r.GetIterator(args.At(0)).Each(func(item js.Value) bool {
 		add(r.Call(keyOf, js.Undefined, item, js.Integer(index)), item)
 		index++

@@ -129,7 +129,7 @@ func radixArgument(r *js.Run, v js.Value) int {
 	}
 	radix := r.ToInteger(v)
 	if radix < 2 || radix > 36 {
-		panic(r.RangeError("toString() radix must be between 2 and 36"))
+		panic(r.RangeError("toString() radix argument must be between 2 and 36"))
 	}
 	return radix
 }

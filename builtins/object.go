@@ -85,6 +85,9 @@ func objectOwnKeys(set js.KeySet) js.Native {
 }
 
 func objectFromEntries(r *js.Run, _ js.Value, args js.Args) js.Value {
+	if js.IsNullish(args.At(0)) {
+		panic(r.Fault("undefined is not iterable"))
+	}
 	o := r.NewObject()
 	r.GetIterator(args.At(0)).Each(func(item js.Value) bool {
 		key, value := entryParts(r, item)
@@ -96,7 +99,7 @@ func objectFromEntries(r *js.Run, _ js.Value, args js.Args) js.Value {
 
 func objectGroupBy(r *js.Run, _ js.Value, args js.Args) js.Value {
 	groups := r.NewObjectOf(nil)
-	eachWithGroupKey(r, args, func(name, item js.Value) {
+	eachWithGroupKey(r, "Object", args, func(name, item js.Value) {
 		key := r.ToKey(name)
 		if group, ok := groups.Own(key); ok {
 			group.Value.(*js.Object).Push(item)

@@ -58,7 +58,7 @@ func setOperation(name js.Key, operate func(r *js.Run, c *collection, other setL
 		}
 		size := js.Number(r.ToNumber(r.Get(o, "size")))
 		if js.IsNaN(size) {
-			panic(r.TypeError("The .size property must not be NaN").WithHint("Pass a Set or a Map; for an array, write new Set(array)."))
+			panic(r.TypeError("The .size property is NaN").WithHint("Pass a Set or a Map; for an array, write new Set(array)."))
 		}
 		if r.ToInteger(size) < 0 {
 			panic(r.RangeError("'%s' is an invalid size", r.Show(size)))

@@ -12,15 +12,15 @@ type boxedString struct{ Boxed }
 func (b boxedString) OwnProperty(_ *Run, key Key) (Property, bool) { return b.Value.(*String).own(key) }
 func (boxedString) SetOwn(*Run, Key, Value) bool                   { return false }
 
+// OwnKeys leaves the length to Keys, which puts it after all the indexes.
 func (b boxedString) OwnKeys(r *Run) []Key {
 	n := b.Value.(*String).Len()
-	keys := Make[Key](r, n+1)
+	keys := Make[Key](r, n)
 	for i := range n {
 		r.Work(2)
 		r.Alloc(8)
 		keys[i] = IndexKey(i)
 	}
-	keys[n] = "length"
 	return keys
 }
 

@@ -44,13 +44,7 @@ func (r *Run) GetIterator(v Value) *Iterator {
 	if it := r.TryIterator(v); it != nil {
 		return it
 	}
-	name := TypeOf(v)
-	switch v.(type) {
-	case *Object, undefined, *Symbol:
-	default:
-		name += " " + r.Show(v)
-	}
-	panic(r.Fault("%s is not iterable (cannot read property Symbol(Symbol.iterator))", name))
+	panic(r.Fault("%s is not iterable (cannot read property Symbol(Symbol.iterator))", r.typed(v)))
 }
 
 // TryIterator is GetIterator, but returns nil if v is not iterable.

@@ -50,7 +50,7 @@ func (o *Object) Keys(set KeySet) []Key {
 				return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
 			})
 		}
-		if o.class == ClassArray && set&OnlyEnumerable == 0 {
+		if _, isString := o.internal.(boxedString); (isString || o.class == ClassArray) && set&OnlyEnumerable == 0 {
 			keys = Append(r, keys, "length")
 		}
 		addFields(func(k Key) bool { return !isIndex(k) && !k.IsSymbol() && !k.isPrivate() })

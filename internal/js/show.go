@@ -35,6 +35,15 @@ func (r *Run) Quote(v Value) string {
 	return r.Show(v)
 }
 
+// typed names v as V8 does an argument that is of the wrong type.
+func (r *Run) typed(v Value) string {
+	switch v.(type) {
+	case *Object, undefined, *Symbol, *BigInt:
+		return TypeOf(v)
+	}
+	return TypeOf(v) + " " + r.Quote(v)
+}
+
 // ClassName returns the name of the object's constructor, or "Object".
 func (r *Run) ClassName(o *Object) string {
 	class, _ := o.Lookup("constructor")
