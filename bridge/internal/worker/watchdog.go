@@ -9,8 +9,8 @@ import (
 const grace = time.Second
 
 // A watchdog kills a worker that fails to keep its own deadline. It errs on the
-// late side: it stops for the whole of a hold, idle or not, and it waits for
-// cancelled calls as long as the worker would.
+// late side: it stops for the whole of a hold, idle or not, and once the
+// program has ended it waits for cancelled calls as long as the worker would.
 type watchdog struct {
 	mu      sync.Mutex
 	timer   *time.Timer
@@ -42,7 +42,7 @@ func (w *watchdog) check() {
 	case w.done:
 	case late < grace:
 		w.timer.Reset(grace - late)
-	case w.holds > 0 && !w.expired, late < abandonAfter+grace && (w.calls > 0 || time.Since(w.lastEnd) < grace):
+	case w.holds > 0 && !w.expired, w.expired && late < abandonAfter+grace && (w.calls > 0 || time.Since(w.lastEnd) < grace):
 		w.timer.Reset(grace / 4)
 	default:
 		w.done, w.fired = true, true
