@@ -1,0 +1,40 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAllEnginesAgreeOnTheKernels(t *testing.T) {
+	for _, j := range readKernels() {
+		assert.Empty(t, j.prepare(), j.Name)
+	}
+}
+
+func TestAWrongResultDoesNotCount(t *testing.T) {
+	j := readKernels()[0]
+	j.Want.Value = []byte(`"something else"`)
+	assert.Equal(t, []string{"codemode", "goja", "quickjs"}, j.prepare())
+}
+
+// These two are for profiles: they run codemode alone.
+
+func BenchmarkTasks(b *testing.B) {
+	jobs, err := readTasks(defaultCases())
+	require.NoError(b, err)
+	for i := 0; b.Loop(); i++ {
+		runCodemode(jobs[i%len(jobs)])
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	for _, j := range readKernels() {
+		b.Run(j.Name, func(b *testing.B) {
+			for b.Loop() {
+				runCodemode(j)
+			}
+		})
+	}
+}

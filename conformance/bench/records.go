@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/starhost"
+)
+
+// records answers the calls of all three engines, at once and at next to no
+// cost, so that only the engines are timed.
+type records struct {
+	tools    []recorded.Tool
+	names    []string
+	matching map[request][]*recorded.Call
+}
+
+type request struct{ tool, input string }
+
+func newRecords(tools []recorded.Tool) *records {
+	r := &records{tools: tools, names: []string{}, matching: map[request][]*recorded.Call{}}
+	for _, tool := range tools {
+		r.names = append(r.names, tool.Name)
+	}
+	return r
+}
+
+func (r *records) find(q request) []*recorded.Call {
+	found, known := r.matching[q]
+	if known {
+		return found
+	}
+	calls := r.tools[slices.Index(r.names, q.tool)].Calls
+	for i, call := range calls {
+		if call.Input == nil || sameJSON(call.Input, []byte(q.input)) {
+			found = append(found, &calls[i])
+		}
+	}
+	r.matching[q] = found
+	return found
+}
+
+func sameJSON(a, b []byte) bool {
+	var x, y any
+	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// A replay is one run's use of the records, and codemode's toolbox.
+type replay struct {
+	*records
+	used []*recorded.Call
+}
+
+func (r *replay) answer(tool, input string) (starhost.Result, error) {
+	var call *recorded.Call
+	for _, call = range r.find(request{tool, input}) {
+		if !slices.Contains(r.used, call) {
+			r.used = append(r.used, call)
+			break
+		}
+	}
+	switch {
+	case call == nil:
+		return starhost.Result{}, errors.New(tool + " has no recorded call with the input " + input)
+	case call.Error != nil:
+		return starhost.Result{}, errors.New(*call.Error)
+	}
+	return starhost.Result{Output: call.Output, Title: tool, Data: call.Data}, nil
+}
+
+func (r *replay) Names() []string      { return r.names }
+func (r *replay) Has(name string) bool { return slices.Contains(r.names, name) }
+
+func (r *replay) Begin(call starhost.Call) func(context.Context) (starhost.Result, error) {
+	result, err := r.answer(call.Name, string(call.Input))
+	return func(context.Context) (starhost.Result, error) { return result, err }
+}
