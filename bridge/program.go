@@ -80,16 +80,18 @@ func (p *program) run(ctx context.Context, source string) starhost.Receipt {
 	if p.profile == starhost.Code {
 		options.Search = p.search
 	}
-	slots := []chan struct{}{h.programs}
 	if p.worker { // first, so that waiting for a worker holds up no other program
-		slots = []chan struct{}{h.workers.Slots, h.programs}
-	}
-	for _, slot := range slots {
-		if err := awaitSlot(ctx, slot, &options); err != nil {
+		if err := awaitSlot(ctx, h.workers.Slots, &options); err != nil {
 			return starhost.Receipt{Error: err}
 		}
-		defer func() { <-slot }()
 	}
+	if err := awaitSlot(ctx, h.programs, &options); err != nil {
+		if p.worker {
+			<-h.workers.Slots
+		}
+		return starhost.Receipt{Error: err}
+	}
+	defer func() { <-h.programs }()
 	defer p.wrapUp()
 	if p.worker {
 		return h.workers.Run(ctx, source, options)

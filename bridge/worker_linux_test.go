@@ -47,6 +47,8 @@ func statusOf(pid int, field string) string {
 
 func workers() []int { return childrenOf(os.Getpid()) }
 
+func awaitNoWorkers(t *testing.T) { eventually(t, func() bool { return len(workers()) == 0 }) }
+
 func onlyChildOf(t *testing.T, parent int) int {
 	var pids []int
 	eventually(t, func() bool {
@@ -87,7 +89,7 @@ func TestAWorkerIsFreshAndHasAnEmptyEnvironment(t *testing.T) {
 func TestASpareThatDiedIsReplaced(t *testing.T) {
 	f := executing(t, bridge.Options{SpareWorkers: 1})
 	require.NoError(t, syscall.Kill(onlyChildOf(t, os.Getpid()), syscall.SIGKILL))
-	eventually(t, func() bool { return len(workers()) == 0 })
+	awaitNoWorkers(t)
 	time.Sleep(10 * time.Millisecond) // it is reaped a moment before that is known
 	assert.Equal(t, []string{"1"}, f.execute(`text(1)`).Text)
 }
@@ -112,6 +114,7 @@ func Test200ProgramsAtOnceShareFourWorkers(t *testing.T) {
 		}),
 	}})
 	require.Nil(t, f.execute(`text(1)`).Error) // the runtime opens its own files once
+	awaitNoWorkers(t)
 	files := openFiles(t)
 	var all sync.WaitGroup
 	for n := range 200 {
@@ -122,8 +125,8 @@ func Test200ProgramsAtOnceShareFourWorkers(t *testing.T) {
 	}
 	all.Wait()
 	assert.Equal(t, 4, most)
-	assert.Empty(t, workers())
-	assert.LessOrEqual(t, openFiles(t), files)
+	awaitNoWorkers(t)
+	eventually(t, func() bool { return openFiles(t) <= files })
 }
 
 func TestAWorkerThatHangsIsKilledAndFreesItsSlot(t *testing.T) {
@@ -165,6 +168,7 @@ func TestAWorkerStaysUnder256MiB(t *testing.T) {
 		`const keep = []; for (;;) keep.push(1)`,
 		`let s = "x"; for (;;) s = (s + s).toUpperCase()`,
 	} {
+		awaitNoWorkers(t)
 		done, peak := later(func() starhost.Receipt { return f.execute(source) }), 0
 		for pid := onlyChildOf(t, os.Getpid()); len(done) == 0; time.Sleep(time.Millisecond) {
 			if kib, err := strconv.Atoi(statusOf(pid, "VmHWM")); err == nil {
@@ -350,7 +354,7 @@ func TestKillingTheWorkerAtEachStageOfACall(t *testing.T) {
 			case "before the call":
 				want = want[:1]
 			case "recording the outcome", "after the call":
-				eventually(t, func() bool { return len(workers()) == 0 })
+				awaitNoWorkers(t)
 				close(resume)
 				want[1] = "completed"
 			}

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"math"
@@ -34,6 +35,7 @@ func Main() {
 	}
 	signal.Ignore(os.Interrupt) // Ctrl+C reaches the whole group, but is the host's to handle
 	c := &child{pipe: newPipe(os.Stdin, os.Stdout), has: map[string]bool{}, asked: map[int]*question{}}
+	warmUp()
 	first := c.receive()
 	options := starhost.Options{Profile: first.Start.Profile, Dialect: first.Start.Dialect, Limits: first.Start.Limits, Tools: c, OwnProcess: true}
 	if first.Start.Search {
@@ -45,6 +47,16 @@ func Main() {
 	receipt := starhost.Run(ctx, string(first.body), options)
 	c.send(frame{Op: opReceipt, body: receipt.JSON()})
 	os.Exit(0)
+}
+
+// warmUp builds what the engine and the encoder build on first use, so that a
+// worker that is started ahead has none of it left to do.
+func warmUp() {
+	var wire bytes.Buffer
+	p := newPipe(&wire, &wire)
+	receipt := starhost.Run(context.Background(), "return [await 0]", starhost.Options{})
+	_ = p.send(frame{Start: new(start), Result: new(resultHeader), body: receipt.JSON()}) // a buffer cannot fail
+	_, _ = p.receive(math.MaxInt)
 }
 
 // A child is the worker's side: a Toolbox that asks the host.

@@ -7,29 +7,35 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/codemode/codemode/starhost"
 )
 
-const maxActive = 4
+const (
+	maxActive = 4
+	// headStart is how long a short program may run before the start of the
+	// next spare competes with it.
+	headStart = 10 * time.Millisecond
+)
 
 // A Pool starts workers, and keeps some started ahead. None is used twice.
 type Pool struct {
-	// Slots must hold a token for each call of Run that is under way.
+	// Slots holds a token for each active worker. The caller of Run puts it in.
 	Slots chan struct{}
 
 	command func() (*exec.Cmd, error)
 	spares  chan *process
 	closed  chan struct{}
 	close   sync.Once
-	keepers sync.WaitGroup
+	chores  sync.WaitGroup // keeping spares, and reaping
 }
 
 // NewPool returns a pool that keeps the given number of workers ready.
 func NewPool(spares int) *Pool {
 	p := &Pool{Slots: make(chan struct{}, maxActive), command: self, spares: make(chan *process), closed: make(chan struct{})}
 	for range spares {
-		p.keepers.Go(p.keepSpare)
+		p.chores.Go(p.keepSpare)
 	}
 	return p
 }
@@ -54,6 +60,10 @@ func (p *Pool) keepSpare() {
 		}
 		select {
 		case p.spares <- w:
+			select {
+			case <-w.exited:
+			case <-time.After(headStart):
+			}
 			continue
 		case <-w.exited: // replaced once it is needed, so a worker that cannot start costs little
 			w.kill()
@@ -70,7 +80,8 @@ func (p *Pool) keepSpare() {
 }
 
 // Run is starhost.Run in a worker. The options must have every limit, and their
-// Toolbox must enforce tool_calls. The worker is reaped before Run returns.
+// Toolbox must enforce tool_calls. The caller's token is taken out of Slots when
+// the worker has been reaped, which a good receipt does not wait for.
 func (p *Pool) Run(ctx context.Context, source string, options starhost.Options) starhost.Receipt {
 	var w *process
 	select {
@@ -80,16 +91,22 @@ func (p *Pool) Run(ctx context.Context, source string, options starhost.Options)
 	if w == nil {
 		var err error
 		if w, err = p.start(); err != nil {
+			<-p.Slots
 			return starhost.Receipt{Error: &starhost.Error{Kind: starhost.InternalError, Message: "The program's worker could not be started: " + err.Error()}}
 		}
 	}
+	defer p.chores.Go(func() {
+		w.kill()
+		<-p.Slots
+	})
 	return supervise(ctx, w, source, options)
 }
 
-// Close ends the workers that were started ahead.
+// Close ends the workers that were started ahead, and reaps all. No Run may be
+// under way.
 func (p *Pool) Close() {
 	p.close.Do(func() { close(p.closed) })
-	p.keepers.Wait()
+	p.chores.Wait()
 }
 
 type process struct {

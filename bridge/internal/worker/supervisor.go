@@ -54,10 +54,10 @@ func supervise(ctx context.Context, w *process, source string, options starhost.
 	receipt, err := s.serve()
 	overran := s.clock.stop()
 	s.endCalls()
-	w.kill()
 	if err == nil && len(s.running) == 0 {
 		return receipt
 	}
+	w.kill()
 	s.awaitCalls()
 	if err == nil {
 		return receipt

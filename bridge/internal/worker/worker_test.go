@@ -68,6 +68,7 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 			if impostor.kind == starhost.TimeoutExceeded {
 				limits[starhost.TimeoutMS] = 1
 			}
+			pool.Slots <- struct{}{}
 			receipt := pool.Run(t.Context(), "1", starhost.Options{Limits: limits, Tools: starhost.Tools{
 				"tool": func(context.Context, json.RawMessage) (starhost.Result, error) {
 					runs.Add(1)
@@ -78,6 +79,8 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 			assert.Equal(t, impostor.kind, receipt.Error.Kind, receipt.Error.Message)
 			assert.NotNil(t, cmd.ProcessState, "it was reaped")
 			assert.Zero(t, runs.Load())
+			pool.Close()
+			assert.Empty(t, pool.Slots)
 		})
 	}
 }
