@@ -24,13 +24,13 @@ func TestAWrongResultDoesNotCount(t *testing.T) {
 func BenchmarkTasks(b *testing.B) {
 	jobs, err := readTasks(defaultCases())
 	require.NoError(b, err)
-	for i := 0; b.Loop(); i++ {
-		runCodemode(jobs[i%len(jobs)])
-	}
+	benchmark(b, jobs)
 }
 
-func BenchmarkKernels(b *testing.B) {
-	for _, j := range readKernels() {
+func BenchmarkKernels(b *testing.B) { benchmark(b, readKernels()) }
+
+func benchmark(b *testing.B, jobs []*job) {
+	for _, j := range jobs {
 		b.Run(j.Name, func(b *testing.B) {
 			for b.Loop() {
 				runCodemode(j)
