@@ -85,7 +85,7 @@ func (o *Object) EachEnumerable(set KeySet, visit func(Key, Property)) {
 	r := o.run
 	if s := o.shape; !s.unique && s.rows == nil && len(o.elements) == 0 && set&SymbolKeys == 0 {
 		for slot, f := range s.fields {
-			r.Work(1)
+			r.Scan(len(f.key))
 			if f.key.IsSymbol() || f.key.isPrivate() {
 				continue
 			}

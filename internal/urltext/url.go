@@ -70,7 +70,7 @@ func cutBefore(text, marks string) (before, rest string) {
 // Parse reads UTF-8 text against a base, which may be nil.
 func Parse(m *meter.Meter, text string, base *URL) (u URL, ok bool) {
 	u.meter = m
-	text = u.clean(strings.TrimFunc(text, func(c rune) bool { return c <= ' ' }))
+	text = strings.TrimFunc(u.clean(text), func(c rune) bool { return c <= ' ' })
 	text, fragment := cutBefore(text, "#")
 	text, query := cutBefore(text, "?")
 	if u.Scheme, text = cutScheme(text); u.Scheme == "" {

@@ -1,0 +1,169 @@
+package builtins_test
+
+import (
+	"flag"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/internal/js"
+)
+
+var rounds = flag.Int("rounds", 1, "how many rounds of hostile calls to make; 70 pair each value with every other")
+
+// What a call may really spend, for what it was charged. An operation is meant
+// to be about one Starlark step, so the time is counted in those.
+const (
+	stepsPerOperation = 24
+	spareSteps        = 10_000
+
+	bytesPerByte      = 3
+	bytesPerOperation = 64 // garbage that dies at once may be paid for in time
+	spareBytes        = 64 << 10
+)
+
+// A cost is what some calls were charged, and what they took.
+type cost struct {
+	operations, bytes int
+	elapsed           time.Duration
+	allocated         int
+}
+
+func (c cost) tooSlow(step float64) bool {
+	// Memory that is paid for also pays for the time to fill it.
+	return float64(c.elapsed) > step*float64(stepsPerOperation*c.operations+c.bytes/16+spareSteps)
+}
+
+func (c cost) tooLarge() bool {
+	return c.allocated > bytesPerByte*c.bytes+bytesPerOperation*c.operations+spareBytes
+}
+
+var allocations = []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+
+// allocatedSoFar lags by up to a few hundred kilobytes, unless it is exact.
+func allocatedSoFar(exact bool) int {
+	if exact {
+		return int(memoryStatistics().TotalAlloc)
+	}
+	metrics.Read(allocations)
+	return int(allocations[0].Value.Uint64())
+}
+
+func memoryStatistics() (statistics runtime.MemStats) {
+	runtime.ReadMemStats(&statistics)
+	return statistics
+}
+
+// measure makes the call once, under a small budget.
+func (l *lab) measure(c call, exact bool) (spent cost) {
+	const operations, bytes = 50_000, 4 << 20
+	this, args := l.prepare(c)
+	allocated, start := allocatedSoFar(exact), time.Now()
+	spent.operations, spent.bytes = l.within(operations, bytes, func() { l.make(c, this, args) })
+	spent.elapsed, spent.allocated = time.Since(start), allocatedSoFar(exact)-allocated
+	// A charge that passes the limit was never spent.
+	spent.operations = min(spent.operations, operations)
+	return spent
+}
+
+// stepTime returns the nanoseconds of a Starlark step, at best.
+func (l *lab) stepTime() float64 {
+	best := math.Inf(1)
+	for range 20 {
+		start := time.Now()
+		operations, _ := l.within(20_000, 1<<20, func() { l.run.Call(l.part("spin"), js.Undefined) })
+		best = min(best, float64(time.Since(start))/float64(operations))
+	}
+	return best
+}
+
+func TestEveryCallPaysForItsWork(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	l := newLab(t)
+	step, calls := l.stepTime(), 0
+	for i := range *rounds * len(l.functions) {
+		for c := range l.calls(l.functions[i%len(l.functions)], i/len(l.functions)) {
+			calls++
+			spent := l.measure(c, false)
+			// A busy machine slows only some tries. A hole shows in all of them.
+			for try := 0; try < 30 && (spent.tooSlow(step) || spent.tooLarge()); try++ {
+				time.Sleep(time.Duration(try) * 100 * time.Microsecond)
+				again := l.measure(c, true)
+				spent.elapsed, spent.allocated = min(spent.elapsed, again.elapsed), min(spent.allocated, again.allocated)
+			}
+			if spent.tooSlow(step) && spent.tooSlow(l.stepTime()) || spent.tooLarge() {
+				t.Errorf("%v took %v and %d bytes, but was charged %d operations and %d bytes", c, spent.elapsed, spent.allocated, spent.operations, spent.bytes)
+				break
+			}
+		}
+	}
+	t.Logf("%d calls of %d functions, at %.1f ns a step", calls, len(l.functions), step)
+	require.Greater(t, len(l.functions), 500)
+}
+
+// repeat makes the call many times and keeps the results. It returns by how
+// much the size grew, and what was charged, for one call.
+func (l *lab) repeat(c call, size func() int) (grown, charged int) {
+	const times = 400
+	kept := make([]js.Value, times)
+	this, args := l.prepare(c)
+	before := size()
+	_, charged = l.within(times*1000, 64<<20, func() {
+		for i := range kept {
+			kept[i] = l.make(c, this, args)
+		}
+	})
+	grown = size() - before
+	runtime.KeepAlive([]any{kept, this, args})
+	return grown / times, charged / times
+}
+
+func (l *lab) leavesUnpaid(c call) bool {
+	allocated := func() int { return allocatedSoFar(true) }
+	live := func() int {
+		runtime.GC()
+		return int(memoryStatistics().HeapAlloc)
+	}
+	// The first measure is quick, and the last leaves out what is made only once.
+	for _, size := range []func() int{allocated, live, live} {
+		if grown, charged := l.repeat(c, size); grown <= charged*3/2+32 {
+			return false
+		}
+	}
+	return true
+}
+
+// A few unpaid bytes in each result add up, if a program keeps the results.
+func TestWhatACallLeavesIsPaidFor(t *testing.T) {
+	l := newLab(t)
+	clear(l.made) // so that a collection is quick
+	for _, f := range l.functions {
+		for c := range l.smallCalls(f) {
+			assert.False(t, l.leavesUnpaid(c), "%v leaves more than it was charged", c)
+		}
+	}
+}
+
+func TestAHoleWouldBeFound(t *testing.T) {
+	l := newLab(t)
+	unpaid := func(native func(text string) js.Value) call {
+		f := l.run.NewNative(&js.Code{}, func(_ *js.Run, _ js.Value, args js.Args) js.Value { return native(args[0].(*js.String).Text()) })
+		return call{function{value: f}, "absent", []string{"letters"}}
+	}
+	assert.True(t, l.measure(unpaid(func(text string) js.Value { return js.Integer(len(strings.ToUpper(text))) }), true).tooLarge())
+	assert.True(t, l.measure(unpaid(func(text string) js.Value {
+		counts := map[rune]int{}
+		for _, c := range text {
+			counts[c]++
+		}
+		return js.Integer(len(counts))
+	}), true).tooSlow(l.stepTime()))
+	assert.True(t, l.leavesUnpaid(unpaid(func(string) js.Value { return l.run.NewArray(make([]js.Value, 16)) })))
+}

@@ -1,0 +1,120 @@
+// The values and the functions with which meter_test.go looks for unpaid work.
+const LONG = 1 << 19, MANY = 1 << 16, KEYS = 1 << 13, DEEP = 3000;
+
+const count = (n, f) => Array.from({ length: n }, (_, i) => f(i));
+const nest = (n, wrap, inner) => { while (n--) inner = wrap(inner); return inner; };
+const flat = (text) => (text.charCodeAt(0), text);
+const letters = flat("a".repeat(LONG)), others = flat("a".repeat(LONG - 1) + "b");
+const shuffled = count(MANY, (i) => (i * 7919) % MANY), keys = count(KEYS + 99, (i) => "k" + i);
+
+// The mutators change the receiver and the arguments of the call that is under way.
+let targets = [], turn = 0;
+const shrink = () => targets.forEach((v) => (Array.isArray(v) ? (v.length = 0) : v instanceof Map || v instanceof Set ? v.clear() : 0));
+const grow = () => targets.forEach((v) => (Array.isArray(v) ? v.push(1) : v instanceof Map ? v.set(--turn, 1) : v instanceof Set ? v.add(--turn) : 0));
+
+// These are made again only when a call has changed them.
+const lasting = {
+  absent: () => undefined,
+  two: () => 2,
+  large: () => 1e7,
+  largest: () => 1e308,
+  negative: () => -(2 ** 40),
+  tiny: () => 5e-324,
+  word: () => "a",
+  blank: () => "",
+  letters: () => letters,
+  others: () => others,
+  digits: () => flat("1".repeat(LONG)),
+  spaces: () => flat(" ".repeat(LONG)),
+  marks: () => flat("%41&$`/../\\\"[(".repeat(LONG / 16)),
+  wide: () => "é😀\ud800Σ".repeat(LONG / 12),
+  json: () => JSON.stringify(count(KEYS, (i) => ({ ["k" + i]: "\n" }))),
+  bigint: () => 2n ** 250000n - 1n,
+  symbol: () => Symbol(letters),
+  dense: () => shuffled.slice(),
+  texts: () => Array(2000).fill(letters).fill(others, 1000),
+  pairs: () => Array(2000).fill([letters, others]).fill([others, letters], 1000),
+  sparse: () => Object.assign([], { 4e9: 1 }),
+  holes: () => Array(1e7),
+  deep: () => nest(DEEP, (a) => [a], []),
+  aliased: () => nest(60, (a) => [a, a], [letters]),
+  cyclic: () => { const a = [1, {}]; return (a[1].a = a[2] = a); },
+  arrayLike: () => ({ length: 2 ** 53 - 1, raw: { length: 2 ** 53 - 1 }, size: 1e9, has: () => true, keys: endless }),
+  table: () => Object.fromEntries(keys.map((key) => [key])),
+  longKeys: () => ({ [letters]: 1, [others]: 2 }),
+  heir: () => nest(DEEP, (o) => Object.create(o), { length: 1e9 }),
+  map: () => new Map(keys.entries()),
+  set: () => new Set(keys),
+  weakMap: () => new WeakMap(),
+  weakSet: () => new WeakSet(),
+  bytes: () => new Uint8Array(LONG).fill(0xe2, 0, 9),
+  everywhere: () => /(?:)/dg,
+  backtracking: () => /(a*)*\1c/,
+  manyGroups: () => new RegExp("(a?)".repeat(2000) + "|" + "\n".repeat(MANY), "g"),
+  date: () => new Date(8e15),
+  error: () => Object.assign(new Error(letters), { name: others }),
+  url: () => new URL("https://a.test/" + letters + "?" + "a=1&".repeat(KEYS)),
+  params: () => new URLSearchParams(count(KEYS, (i) => [i % 64 ? "a" : letters, ""])),
+  encoder: () => new TextEncoder(),
+  decoder: () => new TextDecoder(),
+  longResult: () => () => letters,
+  bound: () => nest(DEEP, (f) => f.bind(null, 1), () => 1),
+  shrinker: () => Object.assign(() => (shrink(), -1), { valueOf: () => (shrink(), 5000), toString: () => (shrink(), "a") }),
+  grower: () => Object.assign(() => (grow(), 1), { valueOf: () => (grow(), 5000), toString: () => (grow(), "a") }),
+};
+
+function* endless() { for (;;) yield letters; }
+
+// These are spent by their first use.
+const fleeting = {
+  rope: () => nest(24, (s) => s + s, "a"),
+  generator: endless,
+  asyncGenerator: async function* () { for (;;) yield 1; },
+  arrayIterator: () => Array(4e9).keys(),
+  mapIterator: () => new Map([[1, 1]]).keys(),
+  setIterator: () => new Set([1]).keys(),
+  stringIterator: () => letters[Symbol.iterator](),
+  matchIterator: () => letters.matchAll(/b?/g),
+  paramsIterator: () => new URLSearchParams("a").keys(),
+  helper: () => endless().filter(Array.isArray),
+  wrapped: () => Iterator.from({ next: () => ({}) }),
+  promise: () => Promise.resolve(letters),
+};
+
+// The first eight serve as arguments too.
+const small = {
+  smallNumber: () => 2.5,
+  smallText: () => "https://a.test/é?b=c&d",
+  smallArray: () => [["a", 1], ["b", 2]],
+  smallFunction: () => (v) => v,
+  smallRegExp: () => /(?<x>[a-c])/dg,
+  smallObject: () => ({ a: { value: 1 }, b: {} }),
+  smallSet: () => new Set("ab"),
+  smallJSON: () => '{"a":[1.5,"bc",{"7":"\\n"}]}',
+  smallMap: () => new Map([[1, 2]]),
+  smallDate: () => new Date(0),
+  smallBigInt: () => 7n,
+  smallURL: () => new URL("https://a.test/?b=c"),
+  smallParams: () => new URLSearchParams("a=b"),
+  smallBytes: () => Uint8Array.of(1, 2),
+  smallEncoder: () => new TextEncoder(),
+  smallDecoder: () => new TextDecoder(),
+  smallPromise: () => Promise.resolve(),
+  smallGenerator: endless,
+  smallError: () => new Error("e"),
+};
+
+const operators = [
+  (a, b) => a + b, (a, b) => a - b, (a, b) => a * b, (a, b) => a / b, (a, b) => a % b, (a, b) => a ** b,
+  (a, b) => a & b, (a, b) => a | b, (a, b) => a ^ b, (a, b) => a << b, (a, b) => a >> b, (a, b) => a >>> b,
+  (a, b) => a < b, (a, b) => a >= b, (a, b) => a == b, (a, b) => a === b, (a, b) => a in b, (a, b) => a instanceof b,
+  (a, b) => a[b], (a, b) => { a[b] = 1; }, (a, b) => { a.length = b; }, (a, b) => delete a[b], (a, b) => a(b), (a, b) => new a(b),
+  (a, b) => { const { [b]: _, ...rest } = a; return rest; },
+  (a) => -a, (a) => +a, (a) => ~a, (a) => !a, (a) => ++a, (a) => typeof a, (a) => `${a}${a}`, (a) => a.missing, (a) => a.missing(),
+  (a) => [...a], (a) => ({ ...a }), (a) => ({ [a]: () => 1 }), (a) => Math.max(...a), (a) => ((...rest) => rest)(...a),
+  (a) => { const [, ...rest] = a; return rest; }, (a) => { for (const _ in a) break; }, (a) => { for (const _ of a); },
+  (a) => { switch (a) { case others: } }, (a) => class extends a {}, (a) => class { static [a] = 1; }, (a) => { throw a; },
+  async (a) => { await a; }, async (a) => { for await (const _ of a); }, (a) => [...(function* () { yield* a; })()],
+];
+
+return { lasting, fleeting, small, operators, spin: () => { for (let i = 0; ; i++); }, aim: (...values) => { targets = values; } };
