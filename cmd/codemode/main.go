@@ -68,7 +68,7 @@ func main() {
 
 func execute(args []string) error {
 	var line commandLine
-	parser := kong.Must(&line, kong.Name("codemode"), kong.Description(description), kong.Vars{"version": "codemode " + version.String()}, kong.WithHyphenPrefixedParameters(true))
+	parser := kong.Must(&line, kong.Name("codemode"), kong.Description(description), kong.Vars{"version": "codemode " + version.String()})
 	command, err := parser.Parse(args)
 	if err != nil {
 		return setup.Usagef("%w (see codemode --help)", err)

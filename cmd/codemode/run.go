@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/printable"
@@ -14,10 +17,22 @@ import (
 
 type runCommand struct {
 	File    string           `arg:"" optional:"" help:"The program, or - for standard input."`
-	Eval    *string          `short:"e" placeholder:"CODE" help:"The program itself."`
-	Profile starhost.Profile `enum:"code,execute" default:"code" help:"code, or execute: a worker process, five read-only tools and text(value)."`
+	Eval    *code            `short:"e" placeholder:"CODE" help:"The program itself."`
+	Profile starhost.Profile `enum:"code,execute" default:"code" placeholder:"NAME" help:"code, the default, or execute: a worker process, five read-only tools and text(value)."`
 	programFlags
 	catalogFlags
+}
+
+// code is a flag's value that may begin with a hyphen, as -1 does.
+type code string
+
+func (c *code) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return errors.New("the program is missing")
+	}
+	*c = code(fmt.Sprint(token.Value))
+	return nil
 }
 
 // programFlags say how programs are run.

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/printable"
 )
@@ -45,9 +43,7 @@ func (p *prompt) input(l layout) []string {
 func (p *prompt) question(l layout) []string {
 	subject := strings.Join(append([]string{p.Name}, p.Paths...), " ")
 	lines := l.paragraph("", bold, "Allow "+printable.Line(subject)+"?", detailLines/2)
-	for line := range strings.SplitSeq(ansi.Wrap("Asked because "+printable.Line(p.Reason)+".", l.width, ""), "\n") {
-		lines = append(lines, faint.paint(line))
-	}
+	lines = append(lines, l.paragraph("", faint, "Asked because "+printable.Line(p.Reason)+".", detailLines/2)...)
 	always := bold.paint("a") + " always · "
 	if p.DoomLoop {
 		always = ""

@@ -86,9 +86,9 @@ func tally(calls []bridge.Item) string {
 	}
 	switch {
 	case failed > 0:
-		return fmt.Sprintf("%d of %d failed", failed, len(calls))
+		return fmt.Sprintf("(%d of %d failed)", failed, len(calls))
 	case len(calls) > 1:
-		return fmt.Sprintf("%d calls", len(calls))
+		return fmt.Sprintf("(%d calls)", len(calls))
 	default:
 		return ""
 	}
@@ -136,7 +136,8 @@ func (l layout) row(margin string, item bridge.Item, summary string) string {
 	return margin + look.colour.paint(cmp.Or(look.mark, "?")) + " " + label + gap + look.colour.paint(status) + faint.paint(elapsed)
 }
 
-// paragraph wraps text behind a margin, and cuts it after limit lines.
+// paragraph wraps text behind a margin, and cuts it after limit lines. Plain
+// text is data, and keeps every space; any other is wrapped between words.
 func (l layout) paragraph(margin string, c colour, text string, limit int) []string {
 	const bytesPerCell = 4
 	room := l.width - ansi.StringWidth(margin)
@@ -145,6 +146,9 @@ func (l layout) paragraph(margin string, c colour, text string, limit int) []str
 		return nil
 	}
 	text = printable.Text(strings.NewReplacer("\r\n", "\n", "\t", indent).Replace(text))
+	if c != plain {
+		text = ansi.Wrap(text, room, "")
+	}
 	lines := strings.Split(ansi.Hardwrap(text, room, true), "\n")
 	if len(lines) > limit {
 		lines = lines[:limit]

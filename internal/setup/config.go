@@ -108,30 +108,30 @@ func (c *config) decode() error {
 func (c *config) validate() error {
 	switch {
 	case !slices.Contains([]starhost.Dialect{"", starhost.Confined, starhost.Standard}, c.Code.Dialect):
-		return c.errorAt("dialect", "code.dialect must be confined or standard, not %q", c.Code.Dialect)
+		return c.errorAt("code.dialect", "code.dialect must be confined or standard, not %q", c.Code.Dialect)
 	case !slices.Contains([]bridge.Permissions{"", bridge.Asking, bridge.Full}, c.Permissions.Mode):
-		return c.errorAt(string(c.Permissions.Mode), "permissions.mode must be ask or full, not %q", c.Permissions.Mode)
+		return c.errorAt("permissions.mode", "permissions.mode must be ask or full, not %q", c.Permissions.Mode)
 	case c.Code.ApprovalTimeoutMS < 0:
-		return c.errorAt("approval_timeout_ms", "code.approval_timeout_ms may not be negative")
+		return c.errorAt("code.approval_timeout_ms", "code.approval_timeout_ms may not be negative")
 	}
 	for name, value := range c.Code.Limits {
 		if err := (starhost.Limits{name: value}).Validate(); err != nil {
-			return c.errorAt(string(name), "code.limits: %v", err)
+			return c.errorAt("code.limits."+string(name), "code.limits: %v", err)
 		}
 	}
-	for _, rule := range c.Permissions.Rules {
+	for i, rule := range c.Permissions.Rules {
 		if err := (bridge.Rules{rule}).Validate(); err != nil {
-			return c.errorAt(rule.Tool, "permissions.rules: %v", err)
+			return c.errorAt(fmt.Sprint("permissions.rules.", i), "permissions.rules: %v", err)
 		}
 	}
 	for name, secret := range c.Secrets {
 		if secret.Env == "" || len(secret.Tools) == 0 {
-			return c.errorAt(name, "secrets.%s needs env and tools", name)
+			return c.errorAt("secrets."+name, "secrets.%s needs env and tools", name)
 		}
 	}
 	for name, server := range c.MCP.Servers {
 		if (server.Command == "") == (server.URL == "") {
-			return c.errorAt(name, "mcp.servers.%s needs either command or url", name)
+			return c.errorAt("mcp.servers."+name, "the MCP server %q needs either a command or a url", name)
 		}
 	}
 	return nil
@@ -142,19 +142,13 @@ func (c *config) secrets() (secrets []bridge.Secret, err error) {
 		s := c.Secrets[name]
 		value := os.Getenv(s.Env)
 		if value == "" {
-			return nil, c.errorAt(s.Env, "secrets.%s: the environment variable %s is not set", name, s.Env)
+			return nil, c.errorAt("secrets."+name+".env", "secrets.%s: the environment variable %s is not set", name, s.Env)
 		}
 		secrets = append(secrets, bridge.Secret{Name: name, Value: value, Tools: s.Tools, Fields: s.Fields})
 	}
 	return secrets, nil
 }
 
-// errorAt blames the first line that holds word outside a comment, since the
-// decoder keeps no positions for values that it accepts.
-func (c *config) errorAt(word, format string, args ...any) error {
-	line := slices.IndexFunc(strings.Split(string(c.text), "\n"), func(line string) bool {
-		code, _, _ := strings.Cut(line, "#")
-		return strings.Contains(code, word)
-	})
-	return Usagef("%s:%d: %s", c.path, max(line, 0)+1, fmt.Sprintf(format, args...))
+func (c *config) errorAt(key, format string, args ...any) error {
+	return Usagef("%s:%d: %s", c.path, lineOf(c.text, key), fmt.Sprintf(format, args...))
 }

@@ -157,8 +157,9 @@ func (v *variables) expand(text string) string {
 }
 
 func isCodemode(u mcp.Upstream) bool {
-	named := func(word string) bool { return codemodeName.MatchString(word) }
-	return named(u.Command) || slices.Contains(u.Args, "serve") && slices.ContainsFunc(u.Args[:slices.Index(u.Args, "serve")], named) || isThisProgram(u.Command)
+	serve := slices.Index(u.Args, "serve")
+	return codemodeName.MatchString(u.Command) ||
+		serve >= 0 && (isThisProgram(u.Command) || slices.ContainsFunc(u.Args[:serve], codemodeName.MatchString))
 }
 
 // codemodeName also matches what follows go run.
