@@ -11,11 +11,16 @@ import (
 
 // syntaxError returns V8's error that ends with a position.
 func (p *jsonParser) syntaxError(at int, what string) *js.Thrown {
-	before := p.text[:at]
-	p.run.Scan(4 * at)
-	line := 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
-	column := 1 + js.UnitCount(before[strings.LastIndexAny(before, "\r\n")+1:])
-	return p.fail(at, fmt.Sprintf("%s at position %d (line %d column %d)", what, js.UnitCount(before), line, column))
+	r, line, lineStart := p.run, 1, 0
+	for i := range at {
+		if c := p.text[i]; c == '\n' || c == '\r' && p.peek(i+1) != '\n' {
+			line, lineStart = line+1, i+1
+		}
+		if i%16 == 0 {
+			r.Work(1)
+		}
+	}
+	return p.fail(at, fmt.Sprintf("%s at position %d (line %d column %d)", what, r.CountUnits(p.text[:at]), line, 1+r.CountUnits(p.text[lineStart:at])))
 }
 
 // unexpected returns V8's error for a character that no value can have there.

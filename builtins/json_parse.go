@@ -271,8 +271,8 @@ func (p *jsonParser) number(start int) (js.Value, int) {
 		return js.Number(float64(sign) * float64(mantissa) / math.Pow10(decimals)), at
 	}
 	p.run.Alloc(8)
-	p.run.Work(4 + (at-start)/4)
-	return js.Number(numtext.Parse(p.text[start:at])), at
+	numeral, _ := p.run.CutNumeral(p.text[start:at])
+	return js.Number(numtext.Parse(numeral)), at
 }
 
 // digits reads at least one digit onto the end of n, which may overflow.

@@ -78,7 +78,7 @@ func newLab(t *testing.T) *lab {
 		Now: time.Now, Random: func() float64 { return 0.5 },
 	}, 0, math.MaxInt)
 	l := &lab{t: t, run: host.run, made: map[string]specimen{}, seen: map[*js.Object]bool{}}
-	l.parts, _ = program.Run(l.run)
+	l.parts = program.Run(l.run)
 	l.hostile = append(l.names("lasting"), l.names("fleeting")...)
 
 	for _, name := range library.GlobalNames() {

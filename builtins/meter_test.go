@@ -143,7 +143,9 @@ func (l *lab) leavesUnpaid(c call) bool {
 // A few unpaid bytes in each result add up, if a program keeps the results.
 func TestWhatACallLeavesIsPaidFor(t *testing.T) {
 	l := newLab(t)
-	clear(l.made) // so that a collection is quick
+	// Without the large values, a collection is quick.
+	clear(l.made)
+	l.run.Call(l.part("forget"), js.Undefined)
 	for _, f := range l.functions {
 		for c := range l.smallCalls(f) {
 			assert.False(t, l.leavesUnpaid(c), "%v leaves more than it was charged", c)

@@ -179,25 +179,11 @@ func numberFormat(r *js.Run, args js.Args) locale.NumberFormat {
 func globalParseInt(r *js.Run, _ js.Value, args js.Args) js.Value {
 	s := r.ToString(args.At(0))
 	radix := int(r.ToInt32(args.At(1)))
-	return js.Number(numtext.ParseInt(numeralText(r, s), radix))
+	numeral, _ := r.CutNumeral(s.Text())
+	return js.Number(numtext.ParseInt(numeral, radix))
 }
 
 func globalParseFloat(r *js.Run, _ js.Value, args js.Args) js.Value {
-	return js.Number(numtext.ParseFloat(numeralText(r, r.ToString(args.At(0)))))
-}
-
-// numeralText returns the start of s that could be a number, and charges for
-// reading that, however long the rest is.
-func numeralText(r *js.Run, s *js.String) string {
-	text, n := s.Text(), 0
-	for inSpace := true; n < len(text); n++ {
-		c := rune(text[n])
-		if inSpace = inSpace && (c <= ' ' || c >= 0x80); !inSpace && !isAlphanumeric(c) && c != '.' && c != '+' && c != '-' {
-			break
-		}
-		if n%2 == 0 {
-			r.Work(1)
-		}
-	}
-	return text[:n]
+	numeral, _ := r.CutNumeral(r.ToString(args.At(0)).Text())
+	return js.Number(numtext.ParseFloat(numeral))
 }

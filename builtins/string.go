@@ -204,9 +204,8 @@ func stringConcat(r *js.Run, s *js.String, args js.Args) js.Value {
 	return s
 }
 
-func stringIsWellFormed(r *js.Run, s *js.String, _ js.Args) js.Value {
-	r.Work(s.Len() / 8)
-	return js.Bool(utf8.ValidString(s.Text()))
+func stringIsWellFormed(_ *js.Run, s *js.String, _ js.Args) js.Value {
+	return js.Bool(s.IsWellFormed())
 }
 
 func stringToWellFormed(r *js.Run, s *js.String, _ js.Args) js.Value { return r.Shared(s.UTF8()) }

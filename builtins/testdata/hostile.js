@@ -5,7 +5,7 @@ const count = (n, f) => Array.from({ length: n }, (_, i) => f(i));
 const nest = (n, wrap, inner) => { while (n--) inner = wrap(inner); return inner; };
 const flat = (text) => (text.charCodeAt(0), text);
 const letters = flat("a".repeat(LONG)), others = flat("a".repeat(LONG - 1) + "b");
-const shuffled = count(MANY, (i) => (i * 7919) % MANY), keys = count(KEYS + 99, (i) => "k" + i);
+let shuffled = count(MANY, (i) => (i * 7919) % MANY), keys = count(KEYS + 99, (i) => "k" + i);
 
 // The mutators change the receiver and the arguments of the call that is under way.
 let targets = [], turn = 0;
@@ -117,4 +117,9 @@ const operators = [
   async (a) => { await a; }, async (a) => { for await (const _ of a); }, (a) => [...(function* () { yield* a; })()],
 ];
 
-return { lasting, fleeting, small, operators, spin: () => { for (let i = 0; ; i++); }, aim: (...values) => { targets = values; } };
+return {
+  lasting, fleeting, small, operators,
+  aim: (...values) => { targets = values; },
+  spin: () => { for (let i = 0; ; i++); },
+  forget: () => { shuffled = keys = undefined; },
+};

@@ -55,8 +55,7 @@ func (b *BigInt) Float() float64 {
 
 // ParseBigInt is StringToBigInt. It returns nil for text that is no integer.
 func (r *Run) ParseBigInt(text string) *BigInt {
-	r.Work(4 + len(text)/4)
-	text = strings.TrimFunc(text, numtext.IsSpace)
+	text = strings.TrimFunc(r.wholeNumeral(text), numtext.IsSpace)
 	radix := 10
 	if len(text) > 2 && text[0] == '0' {
 		if i := strings.IndexByte("bBoOxX", text[1]); i >= 0 {

@@ -60,8 +60,7 @@ func (r *Run) ToNumber(v Value) float64 {
 	case Float:
 		return float64(v)
 	case *String:
-		r.Work(2 + v.Len()/4)
-		return numtext.Parse(v.Text())
+		return numtext.Parse(r.wholeNumeral(v.Text()))
 	case Bool:
 		if v {
 			return 1

@@ -3,6 +3,8 @@ package js
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/codemode/codemode/internal/diag"
 )
 
 // MaxStringLength is V8's limit, in UTF-16 units.
@@ -11,6 +13,8 @@ const MaxStringLength = 1<<29 - 24
 const (
 	stringBytes     = 32
 	longStringBytes = 80
+	// pieceBytes is how much of a text is read between two looks at the meter.
+	pieceBytes = 1 << 16
 )
 
 // A String is a sequence of UTF-16 units. It is kept as WTF-8: UTF-8 in which
@@ -82,8 +86,30 @@ func (r *Run) Str(text string) *String {
 // Shared returns a string for WTF-8 text whose bytes are already paid for: a
 // constant, or a part of another string.
 func (r *Run) Shared(text string) *String {
+	return r.newString(text, r.CountUnits(text))
+}
+
+// CountUnits is [UnitCount], charged.
+func (r *Run) CountUnits(text string) (units int) {
+	for len(text) > pieceBytes {
+		piece := diag.Prefix(text, pieceBytes)
+		r.Scan(len(piece))
+		units, text = units+UnitCount(piece), text[len(piece):]
+	}
 	r.Scan(len(text))
-	return r.newString(text, UnitCount(text))
+	return units + UnitCount(text)
+}
+
+// IsWellFormed reports whether the string has no half of a surrogate pair.
+func (s *String) IsWellFormed() bool {
+	for rest := s.Text(); rest != "" && !s.IsASCII(); {
+		piece := diag.Prefix(rest, pieceBytes)
+		if s.run.Scan(2 * len(piece)); !utf8.ValidString(piece) {
+			return false
+		}
+		rest = rest[len(piece):]
+	}
+	return true
 }
 
 // Foreign returns a string for text from outside, which need not be UTF-8.
@@ -116,11 +142,7 @@ func (s *String) IsASCII() bool { return s.more == nil || len(s.Text()) == s.mor
 
 // UTF8 returns the string with U+FFFD for each half of a surrogate pair.
 func (s *String) UTF8() string {
-	if s.IsASCII() {
-		return s.text
-	}
-	s.run.Scan(len(s.text))
-	if utf8.ValidString(s.text) {
+	if s.IsWellFormed() {
 		return s.text
 	}
 	b := s.run.NewBuilder(len(s.text))
@@ -219,6 +241,15 @@ func (s *String) Offset(index int) (offset int, inPair bool) {
 	} else if s.more.length-index < index-v.unit {
 		v.unit, v.offset = s.more.length, len(s.text)
 	}
+	for distance := index - v.unit; distance > pieceBytes || distance < -pieceBytes; distance = index - v.unit {
+		s.walk(v, v.unit+min(max(distance, -pieceBytes), pieceBytes))
+	}
+	s.walk(v, index)
+	return v.offset, v.unit != index
+}
+
+// walk moves the known position to the character that has the unit at index.
+func (s *String) walk(v *wideView, index int) {
 	s.run.Work(1 + max(index-v.unit, v.unit-index)/8)
 	for v.unit < index {
 		size := leadSize(s.text[v.offset])
@@ -230,7 +261,6 @@ func (s *String) Offset(index int) (offset int, inPair bool) {
 		}
 		v.unit -= 1 + leadSize(s.text[v.offset])/4
 	}
-	return v.offset, v.unit != index
 }
 
 // Index is the inverse of Offset, for an offset between characters.
@@ -242,11 +272,10 @@ func (s *String) Index(offset int) int {
 	if offset < v.offset-offset {
 		v.unit, v.offset = 0, 0
 	}
-	s.run.Scan(max(offset-v.offset, v.offset-offset))
 	if offset >= v.offset {
-		v.unit += UnitCount(s.text[v.offset:offset])
+		v.unit += s.run.CountUnits(s.text[v.offset:offset])
 	} else {
-		v.unit -= UnitCount(s.text[offset:v.offset])
+		v.unit -= s.run.CountUnits(s.text[offset:v.offset])
 	}
 	v.offset = offset
 	return v.unit
@@ -275,6 +304,9 @@ func (s *String) Compare(t *String) int {
 		return strings.Compare(a, b)
 	}
 	i := 0
+	for i+64 <= n && a[i:i+64] == b[i:i+64] {
+		i += 64
+	}
 	for i < n && a[i] == b[i] {
 		i++
 	}

@@ -1,0 +1,58 @@
+package js
+
+import (
+	"unicode/utf8"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/numtext"
+)
+
+// longestNumeral bounds the reading of one number, which cannot be interrupted.
+const longestNumeral = 1 << 21
+
+// CutNumeral skips white space, and divides text after the characters that a
+// number could have. It charges for reading those, however long the rest is.
+func (r *Run) CutNumeral(text string) (numeral, rest string) {
+	text = r.skipSpace(text)
+	n := 0
+	for ; n < len(text) && inNumerals(text[n]); n++ {
+		if n%2 == 0 {
+			r.Work(1)
+		}
+		if n == longestNumeral {
+			panic(r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
+				"The text of a number may have at most %d characters", longestNumeral).WithHint("Cut the number out of the text first.")))
+		}
+	}
+	return text[:n], text[n:]
+}
+
+func inNumerals(c byte) bool {
+	return c-'0' < 10 || c|0x20-'a' < 26 || c == '.' || c == '+' || c == '-'
+}
+
+func (r *Run) skipSpace(text string) string {
+	for n := 0; ; n++ {
+		c, size := utf8.DecodeRuneInString(text)
+		if !numtext.IsSpace(c) {
+			return text
+		}
+		if text = text[size:]; n%2 == 0 {
+			r.Work(1)
+		}
+	}
+}
+
+// wholeNumeral charges for reading all of text as a number. It returns text that
+// reads the same, and is short enough.
+func (r *Run) wholeNumeral(text string) string {
+	if len(text) <= 64 {
+		r.Work(2 + len(text)/4)
+		return text
+	}
+	numeral, rest := r.CutNumeral(text)
+	if r.skipSpace(rest) != "" {
+		return "NaN"
+	}
+	return numeral
+}
