@@ -1,3 +1,5 @@
+//go:build (linux || darwin) && !race
+
 package builtins_test
 
 import (

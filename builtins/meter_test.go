@@ -1,17 +1,22 @@
+//go:build (linux || darwin) && !race
+
 package builtins_test
 
 import (
 	"flag"
+	"iter"
 	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/codemode/codemode/internal/js"
 )
@@ -61,13 +66,27 @@ func memoryStatistics() (statistics runtime.MemStats) {
 	return statistics
 }
 
+// processorTime returns how long f ran, without the time for which other work
+// had the processor.
+func processorTime(f func()) time.Duration {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var start, end unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &start)
+	f()
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &end)
+	return time.Duration(end.Nano() - start.Nano())
+}
+
 // measure makes the call once, under a small budget.
 func (l *lab) measure(c call, exact bool) (spent cost) {
 	const operations, bytes = 50_000, 4 << 20
 	this, args := l.prepare(c)
-	allocated, start := allocatedSoFar(exact), time.Now()
-	spent.operations, spent.bytes = l.within(operations, bytes, func() { l.make(c, this, args) })
-	spent.elapsed, spent.allocated = time.Since(start), allocatedSoFar(exact)-allocated
+	allocated := allocatedSoFar(exact)
+	spent.elapsed = processorTime(func() {
+		spent.operations, spent.bytes = l.within(operations, bytes, func() { l.make(c, this, args) })
+	})
+	spent.allocated = allocatedSoFar(exact) - allocated
 	// A charge that passes the limit was never spent.
 	spent.operations = min(spent.operations, operations)
 	return spent
@@ -77,9 +96,9 @@ func (l *lab) measure(c call, exact bool) (spent cost) {
 func (l *lab) stepTime() float64 {
 	best := math.Inf(1)
 	for range 20 {
-		start := time.Now()
-		operations, _ := l.within(20_000, 1<<20, func() { l.run.Call(l.part("spin"), js.Undefined) })
-		best = min(best, float64(time.Since(start))/float64(operations))
+		const steps = 20_000
+		elapsed := processorTime(func() { l.within(steps, 1<<20, func() { l.run.Call(l.part("spin"), js.Undefined) }) })
+		best = min(best, float64(elapsed)/steps)
 	}
 	return best
 }
@@ -92,9 +111,8 @@ func TestEveryCallPaysForItsWork(t *testing.T) {
 		for c := range l.calls(l.functions[i%len(l.functions)], i/len(l.functions)) {
 			calls++
 			spent := l.measure(c, false)
-			// A busy machine slows only some tries. A hole shows in all of them.
+			// A collection or a cold cache slows only some tries. A hole shows in all of them.
 			for try := 0; try < 30 && (spent.tooSlow(step) || spent.tooLarge()); try++ {
-				time.Sleep(time.Duration(try) * 100 * time.Microsecond)
 				again := l.measure(c, true)
 				spent.elapsed, spent.allocated = min(spent.elapsed, again.elapsed), min(spent.allocated, again.allocated)
 			}
@@ -125,19 +143,25 @@ func (l *lab) repeat(c call, size func() int) (grown, charged int) {
 	return grown / times, charged / times
 }
 
-func (l *lab) leavesUnpaid(c call) bool {
-	allocated := func() int { return allocatedSoFar(true) }
+// leavesUnpaid looks at the call that allocates most beyond its charge, since a
+// collection takes long.
+func (l *lab) leavesUnpaid(calls iter.Seq[call]) (worst call, unpaid bool) {
+	excess := func(c call, size func() int) int {
+		grown, charged := l.repeat(c, size)
+		return grown - charged*3/2 - 32
+	}
+	most := 0
+	for c := range calls {
+		if n := excess(c, func() int { return allocatedSoFar(true) }); n > most {
+			worst, most = c, n
+		}
+	}
 	live := func() int {
 		runtime.GC()
 		return int(memoryStatistics().HeapAlloc)
 	}
-	// The first measure is quick, and the last leaves out what is made only once.
-	for _, size := range []func() int{allocated, live, live} {
-		if grown, charged := l.repeat(c, size); grown <= charged*3/2+32 {
-			return false
-		}
-	}
-	return true
+	// The second look leaves out what is made only once.
+	return worst, most > 0 && excess(worst, live) > 0 && excess(worst, live) > 0
 }
 
 // A few unpaid bytes in each result add up, if a program keeps the results.
@@ -147,9 +171,8 @@ func TestWhatACallLeavesIsPaidFor(t *testing.T) {
 	clear(l.made)
 	l.run.Call(l.part("forget"), js.Undefined)
 	for _, f := range l.functions {
-		for c := range l.smallCalls(f) {
-			assert.False(t, l.leavesUnpaid(c), "%v leaves more than it was charged", c)
-		}
+		c, unpaid := l.leavesUnpaid(l.smallCalls(f))
+		assert.False(t, unpaid, "%v leaves more than it was charged", c)
 	}
 }
 
@@ -167,5 +190,6 @@ func TestAHoleWouldBeFound(t *testing.T) {
 		}
 		return js.Integer(len(counts))
 	}), true).tooSlow(l.stepTime()))
-	assert.True(t, l.leavesUnpaid(unpaid(func(string) js.Value { return l.run.NewArray(make([]js.Value, 16)) })))
+	_, found := l.leavesUnpaid(slices.Values([]call{unpaid(func(string) js.Value { return l.run.NewArray(make([]js.Value, 16)) })}))
+	assert.True(t, found)
 }

@@ -144,6 +144,7 @@ func (r *Run) OrdinaryHasInstance(class, v Value) bool {
 		return false
 	}
 	if f.Code.BoundTo != nil {
+		r.Work(8)
 		return r.InstanceOf(v, f.Code.BoundTo)
 	}
 	o, ok := v.(*Object)
