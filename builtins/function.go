@@ -69,8 +69,9 @@ func functionBind(r *js.Run, this js.Value, args js.Args) js.Value {
 	if !js.IsCallable(this) {
 		panic(r.TypeError("Bind must be called on a function"))
 	}
-	target, boundThis, first := this.(*js.Object), args.At(0), args.From(1)
-	r.Alloc(256 + len(args)*js.ValueBytes)
+	target, boundThis, first := this.(*js.Object), args.At(0), js.Make[js.Value](r, len(args.From(1)))
+	r.Alloc(256)
+	copy(first, args.From(1))
 	all := func(r *js.Run, rest js.Args) js.Args {
 		if len(first) == 0 {
 			return rest

@@ -19,11 +19,15 @@ func (e *engine) uncaught(thrown *js.Thrown) *diag.Error {
 		if message, _ := thrown.Value.(*js.Object).Lookup("message"); state.Kind != "" && message.Value != nil {
 			failure.Kind, failure.Message = state.Kind, builtins.Describe(e.run, message.Value, room)
 		}
-		if failure.Hint = state.Hint; state.Hint == "" && state.Miss != nil {
-			failure.Hint = e.explainFault(failure.Message, e.run.Source.Subject(state.At), *state.Miss)
+		switch failure.Hint = state.Hint; {
+		case state.LateHint != nil:
+			failure.Hint = state.LateHint()
+		case state.Hint == "" && state.Miss != nil:
+			hint := e.explainFault(failure.Message, e.run.Source.Subject(state.At), *state.Miss)
+			failure.Hint = strings.ReplaceAll(hint, js.Unnamed, "(…)")
 		}
 	}
-	return e.located(failure, thrown.At)
+	return e.located(failure, cmp.Or(thrown.At, e.run.Ending.At))
 }
 
 // explainFault tells why a value was not what the program took it for. Subject
@@ -61,16 +65,18 @@ func (e *engine) explainMiss(owner, key string, miss js.Miss, isCall bool) strin
 	r := e.run
 	o, isObject := miss.Owner.(*js.Object)
 	switch {
-	case !isObject && js.TypeOf(miss.Owner) == "string":
-		return fmt.Sprintf("%s is the string %s%s If it is JSON, JSON.parse it first.", owner, r.Quote(miss.Owner), e.nearMethod(r.ToObject(miss.Owner), key))
+	case !isObject && strings.ContainsAny(diag.Prefix(strings.TrimSpace(r.Show(miss.Owner)), 1), "[{"):
+		return fmt.Sprintf("%s is still the text %s. JSON.parse it first.", owner, r.Show(miss.Owner))
 	case !isObject:
-		return fmt.Sprintf("%s is the %s %s%s", owner, js.TypeOf(miss.Owner), r.Show(miss.Owner), e.nearMethod(r.ToObject(miss.Owner), key))
+		return fmt.Sprintf("%s is the %s %s%s", owner, js.TypeOf(miss.Owner), r.Quote(miss.Owner), e.nearMethod(r.ToObject(miss.Owner), key))
 	case o.Class() == js.ClassPromise:
 		return owner + " is a promise, so an await is missing. Write (await …)." + key + "."
 	case o.Class() == js.ClassArray:
 		return fmt.Sprintf("%s is an array of length %d%s", owner, r.Length(o), e.nearMethod(o, key))
 	case o.Class() == js.ClassIterator || o.Class() == js.ClassSet || o.Class() == js.ClassMap:
 		return fmt.Sprintf("%s is no array%s Spread it into one with [...], or for a Map use get(key).", owner, e.nearMethod(o, key))
+	case o == r.Global("tools"):
+		return "each tool is one name, with no dots. " + e.unknownTool(key).Hint
 	case o.IsBuiltin() || o.Class() == js.ClassFunction:
 		return owner + " has no such member" + e.nearMethod(o, key)
 	}

@@ -79,7 +79,7 @@ func (e *engine) guarded(source string) (failure *diag.Error) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			e.run.Stop(js.Bug(recovered)) // an earlier reason stays
-			failure = e.located(*e.run.Stopped(), e.run.StoppedAt)
+			failure = e.located(*e.run.Stopped(), cmp.Or(e.run.StoppedAt, e.run.Ending.At))
 		}
 	}()
 	return e.evaluate(source)
@@ -105,7 +105,7 @@ func (e *engine) evaluate(source string) (failure *diag.Error) {
 		r.CountLiveMemory()
 	}
 	thrown := r.Try(func() {
-		if result, returned := e.program.Run(r); returned || !execute {
+		if result := e.program.Run(r); !execute || !r.Ending.IsFinal {
 			e.setResult(result)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/translate/internal/parse"
 )
 
@@ -17,6 +18,8 @@ type globals struct {
 func (g *globals) Has(name string) bool {
 	return g.Library.HasGlobal(name) && (name != "search" || g.Search) && (name != "text" || g.Text)
 }
+
+func (g *globals) HasMember(key js.Key) bool { return g.Library.HasMember(key) }
 
 // outside has the names by which programs elsewhere reach the world, and what
 // to say of each before the general rule.

@@ -71,7 +71,9 @@ func meaningOf(constant rt.Constant) string {
 	case rt.Field:
 		return fmt.Sprintf("defines the property %q", string(c))
 	case rt.Method:
-		return fmt.Sprintf("the method %q, for a call with %d arguments", string(c.Key), c.Arguments)
+		return fmt.Sprintf("the method %q, to call with this and %d more", string(c.Key), c.Arguments)
+	case rt.Invoke:
+		return fmt.Sprintf("calls %s with the next %d of the indexes", cmp.Or(string(c.Key), "the function"), c.Arguments)
 	case *rt.Record:
 		return fmt.Sprintf("makes an object with the keys %q", c.Keys)
 	case *rt.Template:

@@ -43,7 +43,11 @@ func (r *Run) Call(v, this Value, args ...Value) Value {
 	if f := o.internal.(*Function); f.Def != nil && f.Code.Kind <= PlainFunction && !f.Code.Variadic {
 		return r.invoke(f, this, args)
 	}
-	// The copy keeps the caller's arguments off the heap in the case above.
+	// A copy keeps the caller's arguments off the heap.
+	if len(args) <= MaxIndexedArguments {
+		c := r.takeInvocation()
+		return c.call(o, this, copy(c.args[:], args))
+	}
 	r.Work(len(args) / 8)
 	return r.call(o, this, append(Args(nil), args...))
 }

@@ -12,10 +12,14 @@ type ErrorState struct {
 	// Kind is empty for an ExecutionFailure.
 	Kind diag.Kind
 	Hint string
+	// LateHint makes a hint that costs too much to make for an error that is caught.
+	LateHint func() string
 	// Tool names the tool whose call failed.
 	Tool string
-	// At is the offset in the program's text where the error was made, or 0.
-	At int
+	// At is the offset in the program's text where the error was first thrown or
+	// else made, or 0.
+	At        int
+	wasThrown bool
 	// Miss is set if the error comes of using undefined as something else.
 	Miss *Miss
 }
@@ -36,7 +40,7 @@ func (r *Run) LastMiss() Miss { return r.lastMiss }
 
 // NewError returns an error with the prototype. A nil message is left out.
 func (r *Run) NewError(proto *Object, message *String) (*Object, *ErrorState) {
-	r.Alloc(64)
+	r.Alloc(96)
 	r.Work(16)
 	state := &ErrorState{At: r.Here()}
 	e := r.NewInstance(proto, state)
@@ -81,6 +85,12 @@ func (r *Run) SyntaxError(format string, args ...any) *Thrown {
 // WithHint adds the cure to an exception with a new error, and returns it.
 func (t *Thrown) WithHint(hint string) *Thrown {
 	t.state().Hint = hint
+	return t
+}
+
+// WithLateHint is WithHint for a hint that is made only if it is needed.
+func (t *Thrown) WithLateHint(hint func() string) *Thrown {
+	t.state().LateHint = hint
 	return t
 }
 

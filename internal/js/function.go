@@ -2,7 +2,7 @@ package js
 
 import "go.starlark.net/starlark"
 
-// Args are the arguments of a call. The callee may keep the slice.
+// Args are the arguments of a call. The callee may change the slice, but not keep it.
 type Args []Value
 
 // At returns argument i, or undefined if it was left out.

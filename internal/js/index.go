@@ -8,7 +8,7 @@ import (
 
 // Generated code reads and writes properties by Starlark's index instructions.
 // The index is a value that the program computed, or a constant that says what
-// is wanted: a [Site], [MethodSite], [CallSite] or [FieldSite], or a
+// is wanted: a [Site], [MethodSite], [InvokeSite], [CallSite] or [FieldSite], or a
 // [PrivateName].
 
 // Get is o[key].
@@ -18,6 +18,8 @@ func (o *Object) Get(key Value) (Value, bool, error) {
 		return key.get(o, o), true, nil
 	case *MethodSite:
 		return key.callee(o, key.get(o, o)), true, nil
+	case *InvokeSite:
+		return key.begin(o), true, nil
 	case *CallSite:
 		return key.run.callee(o, key.arguments), true, nil
 	case Int:
@@ -35,6 +37,8 @@ func (s *String) Get(key Value) (Value, bool, error) {
 		if key.isLength {
 			return Integer(s.Len()), true, nil
 		}
+	case *InvokeSite:
+		return key.begin(s), true, nil
 	case Int:
 		if i := key.Int(); uint(i) < uint(s.Len()) {
 			return s.CharAt(i), true, nil
@@ -49,6 +53,8 @@ func index(v, key Value) (Value, bool, error) {
 		return key.getAny(v), true, nil
 	case *MethodSite:
 		return key.callee(v, key.getAny(v)), true, nil
+	case *InvokeSite:
+		return key.begin(v), true, nil
 	case *CallSite:
 		return key.run.callee(v, key.arguments), true, nil
 	case *PrivateName:

@@ -15,6 +15,7 @@ type Library struct {
 
 	tables  [maxIntrinsics]*Table
 	globals map[string]Row
+	members map[Key]bool
 }
 
 // A Table describes one built-in object.
@@ -56,7 +57,11 @@ func (l *Library) Define(id Intrinsic, t Table) {
 		t.Rows = append([]Row{Constant("length", Integer(t.Length)), Text("name", t.Name)}, t.Rows...)
 	}
 	t.shape = shape{rows: append([]Row{}, t.Rows...), index: make(map[Key]int, len(t.Rows))}
+	if l.members == nil {
+		l.members = map[Key]bool{}
+	}
 	for slot, row := range t.Rows {
+		l.members[row.key] = true
 		t.shape.fields = append(t.shape.fields, row.field)
 		t.shape.index[row.key] = slot
 	}
@@ -96,6 +101,9 @@ func (l *Library) HasGlobal(name string) bool {
 	_, ok := l.globals[name]
 	return ok
 }
+
+// HasMember reports whether some object of the library has such a property.
+func (l *Library) HasMember(key Key) bool { return l.members[key] }
 
 // GlobalNames lists the globals in order.
 func (l *Library) GlobalNames() []string { return slices.Sorted(maps.Keys(l.globals)) }

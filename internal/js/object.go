@@ -170,7 +170,8 @@ func (o *Object) SetPrototype(proto *Object) {
 	if !o.IsExtensible() {
 		panic(r.TypeError("%s is not extensible", r.Show(o)))
 	}
-	for p := proto; p != nil; p = p.proto {
+	// Only an object that is inherited from can be further up.
+	for p := proto; p == o || p != nil && o.flags&isPrototype != 0; p = p.proto {
 		if r.Work(1); p == o {
 			panic(r.TypeError("Cyclic __proto__ value"))
 		}

@@ -72,6 +72,8 @@ type Run struct {
 	Receiver Box
 	// StoppedAt is where in the program's text the run was halted, or 0.
 	StoppedAt int
+	// Ending is the last return or final expression of the top level that ran.
+	Ending Ending
 	// Refusals counts the errors made that Node would not have thrown.
 	Refusals     int
 	FirstRefusal string
@@ -82,6 +84,7 @@ type Run struct {
 	stack      callStack
 	newTarget  *Object
 	scratch    starlark.Tuple
+	spare      *Invocation
 	raised     *Thrown
 	lastMiss   Miss
 	open       []*Iterator
@@ -96,6 +99,13 @@ type Run struct {
 	characters *[128]*String
 	intrinsics [maxIntrinsics]*Object
 	locals     [maxLocals]any
+}
+
+// An Ending is a place at which a program gives its result.
+type Ending struct {
+	At int
+	// IsFinal tells a final expression from a return.
+	IsFinal bool
 }
 
 // NewRun returns a run with the given limits on operations and memory.

@@ -24,9 +24,19 @@ type Thrown struct {
 func (r *Run) Throw(v Value) *Thrown {
 	r.Work(16)
 	if state, ok := InternalOf[*ErrorState](v); ok && state.At != 0 {
+		state.wasThrown = true
 		return &Thrown{Value: v, At: state.At}
 	}
 	return &Thrown{Value: v, At: r.Here()}
+}
+
+// ThrowStatement is Throw, but an error that was only made so far takes the
+// statement's place: it may have been made in a constructor far away.
+func (r *Run) ThrowStatement(v Value) *Thrown {
+	if state, ok := InternalOf[*ErrorState](v); ok && !state.wasThrown {
+		state.At = r.Here()
+	}
+	return r.Throw(v)
 }
 
 // errRaised unwinds Starlark's frames for a throw statement. Being an EvalError

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 )
 
@@ -51,6 +52,37 @@ type Method struct {
 
 // Link implements Constant.
 func (c Method) Link(r *js.Run) js.Value { return r.NewMethodSite(c.Key, c.Arguments) }
+
+// Invoke is the index in o[invoke][a][b], or in f[invoke][a][b] if it has no key.
+type Invoke Method
+
+// Link implements Constant.
+func (c Invoke) Link(r *js.Run) js.Value { return r.NewInvokeSite(c.Key, c.Arguments) }
+
+// Ending notes where the top level gives its result: return ending[v].
+type Ending js.Ending
+
+// Link implements Constant.
+func (c Ending) Link(r *js.Run) js.Value {
+	return byIndex(r, func(r *js.Run, v js.Value) js.Value {
+		r.Ending = js.Ending(c)
+		return v
+	})
+}
+
+// Unknown is a name that nothing declares. unknown[0] throws.
+type Unknown struct {
+	Name string
+	Hint func() string
+}
+
+// Link implements Constant.
+func (c *Unknown) Link(r *js.Run) js.Value {
+	return byIndex(r, func(r *js.Run, _ js.Value) js.Value {
+		thrown := r.Refuse(js.ReferenceErrorPrototype, diag.Errorf(diag.UnknownGlobal, "%s is not defined", diag.Clip(c.Name, 100)))
+		panic(thrown.WithLateHint(c.Hint))
+	})
+}
 
 // Call is the index in f[call](this, arguments…): the number of arguments.
 type Call int

@@ -95,13 +95,11 @@ var (
 	Threw   = index("threw", func(_ *js.Run, c js.Value) js.Value { return js.Bool(isThrown(c)) })
 	Caught  = index("caught", func(_ *js.Run, c js.Value) js.Value { return c.(*js.Thrown).Value })
 	Block   = index("block", (*js.Run).Block)
-	Final   = index("final", func(_ *js.Run, v js.Value) js.Value { return implicit{value: v} })
 
 	Await    = suspender("awaiting", awaiting)
 	Yield    = suspender("yielding", yielding)
 	Delegate = suspender("delegating", delegating)
 
-	NotDefined     = index("not_defined", notDefined)
 	AssignConstant = index("assign_constant", func(r *js.Run, _ js.Value) js.Value {
 		panic(r.TypeError("Assignment to constant variable.").WithHint("Declare the variable with let."))
 	})
@@ -154,13 +152,9 @@ type thrower struct {
 func (t *thrower) Get(v js.Value) (js.Value, bool, error) {
 	thrown, ok := v.(*js.Thrown)
 	if !ok {
-		thrown = t.run.Throw(v)
+		thrown = t.run.ThrowStatement(v)
 	}
 	return nil, false, t.run.Raise(thrown)
-}
-
-func notDefined(r *js.Run, name js.Value) js.Value {
-	panic(r.Refuse(js.ReferenceErrorPrototype, diag.Errorf(diag.ExecutionFailure, "%s is not defined", literal(name))))
 }
 
 func linkTypeOf(r *js.Run) js.Value {

@@ -33,15 +33,8 @@ type Constant interface {
 	Link(r *js.Run) js.Value
 }
 
-// implicit marks a result that is the final expression's, not a return's.
-type implicit struct {
-	js.Opaque
-	value js.Value
-}
-
-// Run runs the program to its settled result, and throws what it throws. It
-// tells whether a return statement gave that result.
-func (p *Program) Run(r *js.Run) (result js.Value, returned bool) {
+// Run runs the program to its settled result, and throws what it throws.
+func (p *Program) Run(r *js.Run) js.Value {
 	r.Source, r.FrameBytes = p.Source, p.FrameSlots*js.ValueBytes
 	constants := make(starlark.Tuple, len(p.Constants))
 	for i, constant := range p.Constants {
@@ -52,12 +45,9 @@ func (p *Program) Run(r *js.Run) (result js.Value, returned bool) {
 		r.Work(0) // only a stop can fail the top level
 		panic(err)
 	}
-	result = r.TryDef(globals[MainName], starlark.Tuple{js.Undefined}, true)
-	switch ending := result.(type) {
-	case *js.Thrown:
-		panic(ending)
-	case implicit:
-		return r.Settle(ending.value), false
+	result := r.TryDef(globals[MainName], starlark.Tuple{js.Undefined}, true)
+	if thrown, ok := result.(*js.Thrown); ok {
+		panic(thrown)
 	}
-	return r.Settle(result), true
+	return r.Settle(result)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
+	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/rt"
 	"github.com/codemode/codemode/translate/internal/scope"
 )
@@ -30,10 +31,43 @@ func (l *lowerer) call(n *ast.CallExpression) expr {
 		l.push(l.array(n.ArgumentList))
 		return call(l.op(rt.Apply), at, l.popFrom(base)...)
 	}
+	if len(n.ArgumentList) <= js.MaxIndexedArguments && l.pushInvocation(n.Callee, len(n.ArgumentList)) {
+		return l.invoke(n.ArgumentList, at)
+	}
 	l.pushCallable(n.Callee, len(n.ArgumentList))
 	l.pushAll(n.ArgumentList)
 	operands := l.popFrom(base)
 	return call(operands[0], at, operands[1:]...)
+}
+
+// pushInvocation begins a call by index, if the callee is likely the library's:
+//
+//	s.slice(a, b)    s[m_slice][a][b]
+//	Number(s)        Number[invoke_1][s]
+func (l *lowerer) pushInvocation(callee ast.Expression, arguments int) bool {
+	if id, ok := callee.(*ast.Identifier); ok && l.info.At(id.Idx) == nil {
+		l.push(index(l.read(id), constant(l, rt.Invoke{Arguments: arguments}, "invoke_", strconv.Itoa(arguments)), nowhere))
+		return true
+	}
+	object, at := parts(callee)
+	key, known := knownKey(callee)
+	if !known || isSuper(object) || !l.globals.HasMember(key) {
+		return false
+	}
+	l.subjects.note(at, object)
+	l.push(index(l.value(object), constant(l, rt.Invoke{Key: key, Arguments: arguments}, "m_", string(key)), at))
+	return true
+}
+
+func (l *lowerer) invoke(arguments []ast.Expression, at file.Idx) expr {
+	if len(arguments) == 0 {
+		return index(l.pop(), integer(0), at)
+	}
+	for _, argument := range arguments {
+		x := l.value(argument)
+		l.push(index(l.pop(), x, at))
+	}
+	return l.pop()
 }
 
 func needsArray(arguments []ast.Expression) bool {

@@ -84,6 +84,9 @@ func (c *control) completionFor(e exit, value expr) expr {
 	return value
 }
 
+// returning names the local that carries a return's value out of loops.
+const returning = "returning"
+
 // jump takes an exit as far as one statement can. A control in its way notes
 // the exit, and takes it up again in resume.
 func (l *lowerer) jump(e exit, value expr) {
@@ -102,8 +105,8 @@ func (l *lowerer) jump(e exit, value expr) {
 		case c.form == statesWithCatch && e.target != nil:
 			l.setState(handlerState, c.handler)
 		case c.form == starlarkLoop && (e.target != nil || !canReturn(l.controls[:i+1])):
-			if e.target == nil {
-				l.assign(l.local("returning", fixed), value)
+			if id, ok := value.node.(*syntax.Ident); e.target == nil && (!ok || id.Name != returning) {
+				l.assign(l.local(returning, fixed), value)
 			}
 			l.assign(c.completion, c.number(e))
 			l.emit(branchStatement(syntax.BREAK))
@@ -150,7 +153,7 @@ func (l *lowerer) resume(c *control) {
 	from = func(i int) {
 		if i < len(c.exits) {
 			l.branch(equal(c.completion, integer(i+1)), false,
-				func() { l.jump(c.exits[i], l.local("returning", fixed)) }, func() { from(i + 1) })
+				func() { l.jump(c.exits[i], l.local(returning, fixed)) }, func() { from(i + 1) })
 		} else if c.returns {
 			l.branch(binary(c.completion, syntax.NEQ, integer(0), nowhere), false, func() { l.jump(exit{}, c.completion) }, nil)
 		}

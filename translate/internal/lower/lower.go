@@ -18,6 +18,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/rt"
 	"github.com/codemode/codemode/translate/internal/parse"
 	"github.com/codemode/codemode/translate/internal/scope"
@@ -35,6 +36,13 @@ type Tree struct {
 	subjects subjects
 }
 
+// Globals is what the lowering asks of the library.
+type Globals interface {
+	scope.Globals
+	// HasMember reports whether some object of the library has such a property.
+	HasMember(key js.Key) bool
+}
+
 // A def is a def or a lambda, whose size is known once Starlark has resolved it.
 type def struct {
 	resolved *any         // the node's field for its *resolve.Function
@@ -47,7 +55,7 @@ type lowerer struct {
 	*function // the one being lowered
 	program   *parse.Program
 	info      *scope.Info
-	globals   scope.Globals
+	globals   Globals
 	names     map[string]int
 	shared    map[rt.Constant]*syntax.Ident
 	targets   []syntax.Expr // the constants' names
@@ -60,7 +68,7 @@ var options = &syntax.FileOptions{While: true, Recursion: true}
 //
 //	undefined, n_1, … = constants
 //	def main(this): …
-func Lower(p *parse.Program, info *scope.Info, globals scope.Globals, keepOrigins bool) *Tree {
+func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool) *Tree {
 	l := &lowerer{
 		Tree: &Tree{subjects: subjects{program: p}}, program: p, info: info, globals: globals,
 		names: make(map[string]int, len(p.Text)/16), shared: make(map[rt.Constant]*syntax.Ident, len(p.Text)/32),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 	"go.starlark.net/syntax"
@@ -63,7 +64,7 @@ func (l *lowerer) plain(statement ast.Statement) {
 	switch n := statement.(type) {
 	case *ast.ExpressionStatement:
 		if n == l.program.Final {
-			l.emit(returnStatement(l.apply(rt.Final, l.value(n.Expression), nowhere)))
+			l.emit(returnStatement(l.ending(l.value(n.Expression), n.Idx0(), true)))
 		} else {
 			l.effect(n.Expression)
 		}
@@ -83,6 +84,9 @@ func (l *lowerer) plain(statement ast.Statement) {
 		if l.kind == js.AsyncGeneratorFunction && n.Argument != nil {
 			value = l.await(value, n.Return)
 		}
+		if l.scope == l.info.Main {
+			value = l.ending(value, n.Return, false)
+		}
 		l.jump(exit{}, value)
 	case *ast.BranchStatement:
 		l.jump(l.exitOf(n.Label, n.Token == token.CONTINUE), expr{})
@@ -94,6 +98,11 @@ func (l *lowerer) plain(statement ast.Statement) {
 	default:
 		panic(fmt.Sprintf("no lowering for %T", n))
 	}
+}
+
+// ending notes the place of the program's result, for an error that comes of it.
+func (l *lowerer) ending(result expr, at file.Idx, isFinal bool) expr {
+	return index(l.newConstant(rt.Ending{At: int(at), IsFinal: isFinal}, "ending"), result, nowhere)
 }
 
 // declare lowers the bindings of let and const, or those of var, which assign.

@@ -4,6 +4,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
+	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/rt"
 	"github.com/codemode/codemode/translate/internal/scope"
 )
@@ -60,7 +61,9 @@ func (l *lowerer) read(id *ast.Identifier) expr {
 	case l.globals.Has(name):
 		return constant(l, rt.Global(name), "", name)
 	default:
-		return l.apply(rt.NotDefined, word(name), id.Idx)
+		info, globals := l.info, l.globals
+		hint := func() string { return globals.Explain(diag.Clip(name, 100), info.Names()) }
+		return index(l.newConstant(&rt.Unknown{Name: name, Hint: hint}, "unknown_"+name), integer(0), id.Idx)
 	}
 }
 

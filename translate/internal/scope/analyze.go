@@ -66,14 +66,8 @@ func (a *analyzer) refuseUnknown() {
 		if a.failure != nil || a.tested[id.Name] {
 			continue
 		}
-		var names []string
-		for _, v := range a.variables {
-			if v.Declared != nil {
-				names = append(names, v.Name.String())
-			}
-		}
 		name := diag.Clip(id.Name.String(), 100)
-		a.failure = a.program.ErrorAt(id.Idx, diag.UnknownGlobal, "%s is not defined", name).WithHint(a.globals.Explain(name, names))
+		a.failure = a.program.ErrorAt(id.Idx, diag.UnknownGlobal, "%s is not defined", name).WithHint(a.globals.Explain(name, a.Names()))
 	}
 }
 

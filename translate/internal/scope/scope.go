@@ -171,6 +171,16 @@ func (info *Info) At(place file.Idx) *Variable {
 	return nil
 }
 
+// Names lists the names that the program declares, some more than once.
+func (info *Info) Names() (names []string) {
+	for _, v := range info.variables {
+		if v.Declared != nil {
+			names = append(names, v.Name.String())
+		}
+	}
+	return names
+}
+
 // Home returns the home object of the super at the place, where At gives this.
 func (info *Info) Home(place file.Idx) *Variable { return info.At(place + 1) }
 
