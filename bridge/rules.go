@@ -46,7 +46,7 @@ func (r Rules) Validate() error {
 		case !doublestar.ValidatePattern(rule.Path):
 			return fmt.Errorf("rule %s: the path is not a valid pattern", rule)
 		case strings.HasPrefix(rule.Path, "~/") || slices.Contains(strings.Split(rule.Path, "/"), ".."):
-			return fmt.Errorf("rule %s: the path could never match; write it in full, with no ~ or ..", rule)
+			return fmt.Errorf("rule %s: the path could never match; write it in full, with no \"~\" or \"..\" in it", rule)
 		}
 	}
 	return nil

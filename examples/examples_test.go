@@ -69,7 +69,9 @@ func TestTheEmbeddingPageQuotesCodeThatRuns(t *testing.T) {
 			sources.WriteString(read(t, file))
 		}
 	}
-	plain := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, "// ", "")), " ") }
+	plain := func(text string) string {
+		return strings.Join(strings.Fields(strings.ReplaceAll(text, "// ", "")), " ")
+	}
 	blocks := regexp.MustCompile("(?s)```(?:go|text)\r?\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/embedding.md"), -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {

@@ -55,7 +55,7 @@ func (j *Journal) compact(ctx context.Context, cutoff int64) error {
 		return err
 	}
 	defer rows.Close()
-	for rows.Next() { //nolint:revive // each step frees one page
+	for rows.Next() { // each step frees one page
 	}
 	return rows.Err()
 }

@@ -39,7 +39,9 @@ func newRepository(t testing.TB, contents files) *folder {
 	return f
 }
 
-func (f *folder) sub(name string) *folder { return &folder{f.TB, filepath.Join(f.dir, name), f.options} }
+func (f *folder) sub(name string) *folder {
+	return &folder{f.TB, filepath.Join(f.dir, name), f.options}
+}
 
 func (f *folder) write(contents files) {
 	for name, content := range contents {

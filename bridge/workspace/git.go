@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -57,8 +58,14 @@ func (w workspace) repository(ctx context.Context) (repository, error) {
 	if !ok {
 		return r, errors.New("the workspace is not in a Git repository")
 	}
+	// Git lists this key only if it is new enough to be told to blank the others.
+	probe := "filter." + rand.Text() + ".clean"
+	r.filters = []string{probe}
 	keys, err := r.list(ctx, "config", "-z", "--list", "--name-only")
 	r.filters = slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "filter.") })
+	if len(r.filters) > 0 && !slices.Contains(r.filters, probe) {
+		return r, errors.New("the repository's configuration has filters, and Git before 2.31 cannot be kept from running them")
+	}
 	return r, err
 }
 

@@ -4,6 +4,7 @@ package workspace_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -82,6 +83,16 @@ func TestTheConfigurationCannotStartAProgram(t *testing.T) {
 			assert.FileExists(t, mark, "Git by itself does start it")
 		})
 	}
+}
+
+func TestAGitThatCannotBlankFiltersIsNotRunWithThem(t *testing.T) {
+	f := changedRepository(t)
+	git, err := exec.LookPath("git")
+	require.NoError(t, err)
+	old := script(t, filepath.Join(t.TempDir(), "git"), `unset GIT_CONFIG_COUNT; exec "`+git+`" "$@"`)
+	t.Setenv("PATH", filepath.Dir(old)+":"+os.Getenv("PATH"))
+	f.git("config", "filter.x.clean", "cat")
+	assert.Contains(t, f.refused(starhost.ToolFailure, "git_diff", nil), "2.31")
 }
 
 func TestANamedPipeBlocksNothing(t *testing.T) {

@@ -45,6 +45,15 @@ func TestAnInputThatWouldTakeExponentialTimeIsRefused(t *testing.T) {
 func FuzzASchemaIsRefusedOrChecksAndDeclares(f *testing.F) {
 	f.Add(`{"type":"object","properties":{"a":{"$ref":"#/$defs/n"},"b":{"enum":[1,"*/",null,{}],"default":1}},"$defs":{"n":{"items":{"$ref":"#"}}}}`, `{"a":[{}]}`)
 	f.Add(`{"allOf":[{"type":["array","null"],"prefixItems":[true,false]},{"oneOf":[{"const":-1e3}]}],"additionalProperties":{"description":"x"}}`, `[1]`)
+	for _, odd := range []string{
+		`null`, `true`, `[]`, `{"properties":{"a":null}}`, `{"allOf":[null]}`, `{"items":[null]}`, `{"items":null,"enum":[]}`, `{"multipleOf":0}`, `{"type":[]}`,
+		`{"dependencies":{"a":null}}`, `{"$dynamicRef":"#x","$dynamicAnchor":"x"}`, `{"$id":"a","items":{"$ref":"a"}}`, `{"properties":{"":{}},"required":[""]}`,
+		`{"Properties":{"a":{}},"properties":[1]}`, `{"properties":{"a":{"$ref":"#/properties/"},"":{"const":-0}}}`, `{"nullable":true,"type":"null"}`,
+	} {
+		for _, input := range []string{`1`, `[1]`, `{"a":1}`} {
+			f.Add(odd, input)
+		}
+	}
 	f.Fuzz(func(t *testing.T, text, input string) {
 		validator, err := schema.Compile(json.RawMessage(text))
 		if err != nil {

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -71,8 +72,7 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 			pool.Slots <- struct{}{}
 			receipt := pool.Run(t.Context(), "1", starhost.Options{Limits: limits, Tools: starhost.Tools{
 				"tool": func(context.Context, json.RawMessage) (starhost.Result, error) {
-					runs.Add(1)
-					return starhost.Result{}, nil
+					return starhost.Result{Output: fmt.Sprint(runs.Add(1))}, nil
 				},
 			}})
 			require.NotNil(t, receipt.Error)
