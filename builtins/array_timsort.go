@@ -204,8 +204,9 @@ func (s *timSorter[T]) mergeDown(items []T, n int) {
 // goes on. The more it pays, the sooner later merges turn to it.
 func (s *timSorter[T]) galloping(round func() (wins int, more bool)) bool {
 	s.minGallop++
-	for wins, more := gallopWins, true; wins >= gallopWins; {
+	for wins := gallopWins; wins >= gallopWins; {
 		s.minGallop = max(1, s.minGallop-1)
+		var more bool
 		if wins, more = round(); !more {
 			return false
 		}

@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"math"
+	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
@@ -22,7 +23,6 @@ type jsonParser struct {
 	verbatim bool
 	// pending holds the members of the arrays and objects that are still open.
 	pending []js.Value
-	strings js.StringBatch
 	steps   [64]layoutStep
 }
 
@@ -90,7 +90,7 @@ func (p *jsonParser) value(at int) (js.Value, int) {
 	case '"':
 		text, isASCII, end := p.string(at + 1)
 		if isASCII {
-			return p.strings.ASCII(p.run, text), end
+			return p.run.ASCII(text), end
 		}
 		return p.run.Shared(text), end
 	case '{':
@@ -229,6 +229,11 @@ func (p *jsonParser) extend(layout *js.Layout, key js.Key) bool {
 	}
 	step := &p.steps[hash%uint(len(p.steps))]
 	if step.from != *layout || step.key != key {
+		// A layout lasts for the whole run, and must not keep a long text alive.
+		if len(p.text) > stride {
+			p.run.Alloc(len(key))
+			key = js.Key(strings.Clone(string(key)))
+		}
 		to, ok := layout.With(p.run, key)
 		if !ok {
 			return false

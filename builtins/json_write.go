@@ -42,7 +42,7 @@ func (w *jsonWriter) whole(v js.Value) bool {
 	if w.replacer != nil {
 		top.holder = js.Record{""}.New(w.run, v)
 	}
-	w.path = append(js.Make[pathStep](w.run, 4)[:0], top)
+	w.path = js.Append(w.run, w.path, top)
 	return w.value(v)
 }
 

@@ -13,10 +13,18 @@ func checkLocales(r *js.Run, locales js.Value, check func(tag string) *locale.Er
 	}
 	if _, ok := locales.(*js.String); !ok {
 		list := r.ToObject(locales)
-		if r.Length(list) == 0 {
+		first := -1
+		for i := range r.Length(list) {
+			r.Work(1)
+			if _, present := r.Element(list, i); present {
+				first = i
+				break
+			}
+		}
+		if first < 0 {
 			return
 		}
-		if locales = r.GetIndex(list, 0); js.TypeOf(locales) != "string" && js.TypeOf(locales) != "object" {
+		if locales = r.GetIndex(list, first); js.TypeOf(locales) != "string" && js.TypeOf(locales) != "object" {
 			panic(r.TypeError("Language ID should be string or object."))
 		}
 	}

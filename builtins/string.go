@@ -135,7 +135,7 @@ func stringFromCodePoint(r *js.Run, _ js.Value, args js.Args) js.Value {
 	for _, code := range args {
 		c := r.ToNumber(code)
 		if c < 0 || c > unicode.MaxRune || c != math.Trunc(c) {
-			panic(r.RangeError("Invalid code point %s", r.Show(code)))
+			panic(r.RangeError("Invalid code point %s", numtext.Format(c)))
 		}
 		b.Rune(rune(c))
 	}

@@ -3,7 +3,6 @@ package builtins
 import (
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -70,7 +69,7 @@ func changeASCIICase(r *js.Run, s *js.String, first byte) *js.String {
 	if changed == nil {
 		return s
 	}
-	return r.Shared(unsafe.String(&changed[0], len(changed)))
+	return r.Shared(asText(changed))
 }
 
 // endsWord reports whether a sigma between the two texts is a final one.

@@ -8,6 +8,10 @@ import (
 func defineStructuredClone(lib *js.Library) {
 	lib.Globals(js.Method("structuredClone", 1, func(r *js.Run, _ js.Value, args js.Args) js.Value {
 		requireArguments(r, args, "value")
+		if _, ok := args.At(1).(*js.Object); !ok && !js.IsNullish(args.At(1)) {
+			panic(withCode(r, r.TypeError("Failed to execute 'structuredClone': Options cannot be converted to a dictionary"), "ERR_INVALID_ARG_TYPE").
+				WithHint("As a callback it gets an index too: write items.map((item) => structuredClone(item))."))
+		}
 		c := cloner{run: r}
 		return c.clone(args[0])
 	}))

@@ -81,7 +81,7 @@ var utf8Labels = []string{"utf-8", "utf8", "unicode-1-1-utf-8", "unicode11utf8",
 func constructTextDecoder(r *js.Run, args js.Args, newTarget *js.Object) *js.Object {
 	if !js.IsUndefined(args.At(0)) {
 		if label := r.Show(r.ToString(args[0])); !slices.Contains(utf8Labels, strings.ToLower(strings.TrimSpace(label))) {
-			panic(withCode(r, r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "The %q encoding is not supported", label).
+			panic(withCode(r, r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, `The "%s" encoding is not supported`, label).
 				WithHint("TextDecoder reads only UTF-8. For Latin-1, write String.fromCharCode(...bytes).")), "ERR_ENCODING_NOT_SUPPORTED"))
 		}
 	}
@@ -91,6 +91,9 @@ func constructTextDecoder(r *js.Run, args js.Args, newTarget *js.Object) *js.Obj
 }
 
 func hasOption(r *js.Run, options js.Value, name js.Key) bool {
+	if _, ok := options.(*js.Object); !ok && !js.IsNullish(options) {
+		panic(withCode(r, r.TypeError(`The "options" argument must be of type object`), "ERR_INVALID_ARG_TYPE"))
+	}
 	return !js.IsNullish(options) && js.Truthy(r.Get(options, name))
 }
 
@@ -100,7 +103,7 @@ func textDecode(r *js.Run, this js.Value, args js.Args) js.Value {
 	if input, ok := js.InternalOf[*byteArray](args.At(0)); ok {
 		bytes = input.bytes
 	} else if !js.IsUndefined(args.At(0)) {
-		panic(withCode(r, r.TypeError(`The "input" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.`), "ERR_INVALID_ARG_TYPE").
+		panic(withCode(r, r.TypeError(`The "list" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.`), "ERR_INVALID_ARG_TYPE").
 			WithHint("Give it a Uint8Array, as in Uint8Array.from(numbers)."))
 	}
 	input := asText(append(append(js.Make[byte](r, len(d.partial)+len(bytes))[:0], d.partial...), bytes...))

@@ -180,7 +180,7 @@ func (p *parser) setOperation(class classSet, operator rune) classSet {
 		switch {
 		case p.peek(0) == eof:
 			p.fail("Unterminated character class")
-		case p.next() != operator || p.next() != operator:
+		case !p.eat(string([]rune{operator, operator})):
 			p.fail("Invalid set operation in character class")
 		case operator == '&' && p.peek(0) == '&':
 			p.fail("Invalid character in character class")

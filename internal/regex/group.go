@@ -91,7 +91,7 @@ func (p *parser) declare(name string) {
 	groups := p.names[i].Groups
 	for _, open := range p.open {
 		if last := groups[len(groups)-1]; open.from <= last && last < open.currentFrom {
-			p.names[i].Groups = append(groups, p.groups)
+			p.names[i].Groups = append(p.names[i].Groups, p.groups)
 			return
 		}
 	}
