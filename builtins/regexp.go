@@ -117,9 +117,7 @@ func newRegExp(r *js.Run, pattern, flags *js.String) *js.Object {
 
 func (re regExp) instance(r *js.Run, proto *js.Object) *js.Object {
 	r.Alloc(16)
-	o := r.NewInstance(proto, &re)
-	o.Define("lastIndex", js.DataDescriptor(js.Integer(0), js.Writable))
-	return o
+	return js.Record{"lastIndex"}.Give(r.NewInstance(proto, &re), js.Writable, js.Integer(0))
 }
 
 // isRegExp is IsRegExp.

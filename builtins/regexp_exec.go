@@ -97,10 +97,8 @@ func matchArray(r *js.Run, program *regex.Program, s *js.String, groups regExpGr
 		return js.Null
 	}
 	captures := groups.appendCaptures(r, nil, s, 0)
-	match := r.NewArray(captures)
-	match.Put("index", js.Integer(int(groups[0])))
-	match.Put("input", s)
-	match.Put("groups", namedGroups(r, program, captures))
+	match := js.Record{"index", "input", "groups"}.Give(r.NewArray(captures), js.Plain,
+		js.Integer(int(groups[0])), s, namedGroups(r, program, captures))
 	if program.Flags.Has(regex.HasIndices) {
 		pairs := js.Make[js.Value](r, len(captures))
 		for i := range pairs {

@@ -14,10 +14,9 @@ const (
 // NewArray returns an array of the elements, in which nil is a hole. It keeps
 // the slice, for which the caller has charged: see [Make] and [Append].
 func (r *Run) NewArray(elements []Value) *Object {
-	r.Alloc(objectBytes)
-	r.Work(2)
-	return &Object{run: r, shape: &r.root, proto: r.Intrinsic(ArrayPrototype),
-		class: ClassArray, elements: elements, length: uint32(len(elements))}
+	a := r.NewObjectOf(r.Intrinsic(ArrayPrototype))
+	a.class, a.elements, a.length = ClassArray, elements, uint32(len(elements))
+	return a
 }
 
 // ArrayOf returns an array of a few values.

@@ -1,25 +1,89 @@
 package js
 
-// stringsPerBatch is how many strings share one allocation at most.
-const stringsPerBatch = 32
+import "unsafe"
 
-// A StringBatch makes many strings with few allocations. A string points to no
-// other value, so one that lives on keeps little else alive.
-type StringBatch struct {
-	free []String
+// batchBytes is the size to which a batch's allocations grow.
+const batchBytes = 2048
+
+// A batch hands out small things from larger allocations, which costs Go's
+// allocator and collector much less. The caller charges for what it takes.
+//
+// One thing that lives on keeps its neighbours alive. That is harmless where the
+// limit counts all that is allocated; where it counts what is live, each thing
+// is allocated alone.
+type batch[T any] struct {
+	free []T
 	made int
 }
 
-// ASCII is [Run.Shared] for text that is known to be ASCII.
-func (b *StringBatch) ASCII(r *Run, text string) *String {
-	if len(text) <= 1 {
-		return r.newString(text, len(text))
+// batches are a run's own.
+type batches struct {
+	objects   batch[Object]
+	functions batch[functionObject]
+	strings   batch[String]
+	values    batch[Value]
+	bytes     batch[byte]
+}
+
+func (b *batch[T]) take(r *Run, n int) []T {
+	if n > len(b.free) {
+		b.refill(r, n)
 	}
-	if len(b.free) == 0 {
-		b.free = Make[String](r, min(b.made+2, stringsPerBatch))
-		b.made += len(b.free)
+	taken := b.free[:n:n]
+	b.free = b.free[n:]
+	return taken
+}
+
+func (b *batch[T]) one(r *Run) *T { return &b.take(r, 1)[0] }
+
+func (b *batch[T]) refill(r *Run, n int) {
+	if !r.CountsLiveMemory() {
+		n = max(n, min(b.made/2+2, batchBytes/int(unsafe.Sizeof(b.free[0]))-1))
 	}
-	s := &b.free[0]
-	s.text, s.run, b.free = text, r, b.free[1:]
-	return s
+	b.free = make([]T, n)
+	b.made += n
+}
+
+// The most values, and the most bytes, that are taken from a batch at once.
+const (
+	batchedValues = 8
+	batchedBytes  = 64
+)
+
+// Make is make([]T, n), charged.
+func Make[T any](r *Run, n int) (made []T) {
+	bytes := min(n, 1<<48) * int(unsafe.Sizeof(made[0]))
+	r.Alloc(bytes)
+	r.Work(1 + bytes/256)
+	switch small := any(&made).(type) {
+	case *[]Value:
+		if 0 < n && n <= batchedValues {
+			*small = r.batches.values.take(r, n)
+			return made
+		}
+	case *[]byte:
+		if 0 < n && n <= batchedBytes {
+			*small = r.batches.bytes.take(r, n)
+			return made
+		}
+	}
+	return make([]T, n)
+}
+
+// Grow returns s with room for n more elements. It charges what it allocates,
+// and at least doubles, so that appending stays linear.
+func Grow[T any](r *Run, s []T, n int) []T {
+	if n <= cap(s)-len(s) {
+		return s
+	}
+	grown := Make[T](r, max(len(s)+n, 2*len(s), 4))
+	return grown[:copy(grown, s)]
+}
+
+// Append is append, charged.
+func Append[T any](r *Run, s []T, element T) []T {
+	if len(s) == cap(s) {
+		s = Grow(r, s, 1)
+	}
+	return append(s, element)
 }

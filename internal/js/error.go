@@ -53,11 +53,11 @@ func (r *Run) NewError(proto *Object, message *String) (*Object, *ErrorState) {
 	if message != nil && message.Len() > 0 && message.Len() < MaxStringLength/2 {
 		stack = r.Concat(r.Concat(stack, r.Shared(": ")), message)
 	}
-	e.addField("stack", Property{r.Concat(stack, r.Shared("\n    at <anonymous>")), Hidden})
-	if message != nil {
-		e.addField("message", Property{message, Hidden})
+	keys := Record{"stack", "message"}
+	if message == nil {
+		keys = keys[:1]
 	}
-	return e, state
+	return keys.Give(e, Hidden, r.Concat(stack, r.ASCII("\n    at <anonymous>")), message), state
 }
 
 // NewThrow returns an exception with a new error. A program's own text must

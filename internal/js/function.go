@@ -79,12 +79,16 @@ var unbuilt = &shape{unique: true}
 func (r *Run) newFunction(proto Intrinsic, f Function) *Object {
 	r.Alloc(objectBytes + 32)
 	r.Work(3)
-	both := &struct {
-		Object
-		Function
-	}{Object{run: r, shape: unbuilt, proto: r.Intrinsic(proto), class: ClassFunction, flags: isUnbuilt}, f}
-	both.internal = &both.Function
+	both := r.batches.functions.one(r)
+	both.run, both.shape, both.proto, both.class, both.flags = r, unbuilt, r.Intrinsic(proto), ClassFunction, isUnbuilt
+	both.Function, both.internal = f, &both.Function
 	return &both.Object
+}
+
+// A functionObject is a function in one piece.
+type functionObject struct {
+	Object
+	Function
 }
 
 // NewClosure returns a function of the program.

@@ -79,7 +79,9 @@ func (r *Run) NewObject() *Object { return r.NewObjectOf(r.Intrinsic(ObjectProto
 func (r *Run) NewObjectOf(proto *Object) *Object {
 	r.Alloc(objectBytes)
 	r.Work(2)
-	return &Object{run: r, shape: &r.root, proto: asPrototype(proto)}
+	o := r.batches.objects.one(r)
+	o.run, o.shape, o.proto = r, &r.root, asPrototype(proto)
+	return o
 }
 
 // NewInstance returns an object that has internal state. The caller charges
@@ -103,9 +105,10 @@ func (o *Object) setInternal(state Internal) {
 // NewRecord returns the plain object that has the layout's keys. It keeps
 // values, which are charged here.
 func (r *Run) NewRecord(layout Layout, values []Value) *Object {
-	r.Alloc(objectBytes + cap(values)*ValueBytes)
-	r.Work(2)
-	return &Object{run: r, shape: layout.shape, proto: r.Intrinsic(ObjectPrototype), slots: values}
+	r.Alloc(cap(values) * ValueBytes)
+	o := r.NewObject()
+	o.shape, o.slots = layout.shape, values
+	return o
 }
 
 // A Record makes plain objects with fixed keys, such as {value, done}.
@@ -113,11 +116,16 @@ type Record []Key
 
 // New returns the object with the values, in the order of the keys.
 func (keys Record) New(r *Run, values ...Value) *Object {
-	s := &r.root
-	for _, key := range keys {
-		s = s.with(r, field{key, Plain})
+	return keys.Give(r.NewObject(), Plain, values...)
+}
+
+// Give is New for an object that is new, and has no named property yet.
+func (keys Record) Give(o *Object, flags Flags, values ...Value) *Object {
+	o.slots = Make[Value](o.run, len(keys))
+	for i, key := range keys {
+		o.shape, o.slots[i] = o.shape.with(o.run, field{key, flags}), values[i]
 	}
-	return r.NewRecord(Layout{s}, values)
+	return o
 }
 
 func asPrototype(o *Object) *Object {

@@ -14,10 +14,9 @@ func (r *Run) Concat(a, b *String) *String {
 	case b.Len() == 0:
 		return a
 	case length < shortestRope && !startsWithSecondHalf(b.Text()):
-		text := a.Text() + b.text
-		r.Alloc(len(text))
-		r.Work(2)
-		return r.newString(text, length)
+		text := Make[byte](r, len(a.Text())+len(b.text))
+		copy(text[copy(text, a.text):], b.text)
+		return r.newString(unsafe.String(&text[0], len(text)), length)
 	}
 	r.CheckLength(length)
 	rope := r.newLongString(length)

@@ -81,6 +81,7 @@ type Run struct {
 	// in "result.mean is NaN".
 	FirstLossy string
 
+	batches    batches
 	stack      callStack
 	newTarget  *Object
 	scratch    starlark.Tuple

@@ -49,7 +49,9 @@ func (r *Run) newString(text string, length int) *String {
 			return r.character(text[0])
 		}
 		r.Alloc(stringBytes)
-		return &String{text: text, run: r}
+		s := r.batches.strings.one(r)
+		s.text, s.run = text, r
+		return s
 	}
 	s := r.newLongString(length)
 	s.text = text
@@ -111,6 +113,9 @@ func (s *String) IsWellFormed() bool {
 	}
 	return true
 }
+
+// ASCII is Shared for text that is known to be ASCII.
+func (r *Run) ASCII(text string) *String { return r.newString(text, len(text)) }
 
 // Foreign returns a string for text from outside, which need not be UTF-8.
 func (r *Run) Foreign(text string) *String {

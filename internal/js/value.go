@@ -84,30 +84,3 @@ func runOf(v Value) *Run {
 	}
 	return nil
 }
-
-// Grow returns s with room for n more elements. It charges what it allocates,
-// and at least doubles, so that appending stays linear.
-func Grow[T any](r *Run, s []T, n int) []T {
-	if n <= cap(s)-len(s) {
-		return s
-	}
-	grown := Make[T](r, max(len(s)+n, 2*len(s), 4))
-	return grown[:copy(grown, s)]
-}
-
-// Append is append, charged.
-func Append[T any](r *Run, s []T, element T) []T {
-	if len(s) == cap(s) {
-		s = Grow(r, s, 1)
-	}
-	return append(s, element)
-}
-
-// Make is make([]T, n), charged.
-func Make[T any](r *Run, n int) []T {
-	var element T
-	bytes := min(n, 1<<48) * int(unsafe.Sizeof(element))
-	r.Alloc(bytes)
-	r.Work(1 + bytes/256)
-	return make([]T, n)
-}

@@ -67,6 +67,9 @@ func (m *Meter) CountLiveMemory() {
 	m.live, m.baseline = true, heapInUse()
 }
 
+// CountsLiveMemory reports whether CountLiveMemory was called.
+func (m *Meter) CountsLiveMemory() bool { return m.live }
+
 // Watch has step called before each of Starlark's instructions.
 func (m *Meter) Watch(step func()) {
 	m.Thread.SetMaxExecutionSteps(1)
