@@ -56,7 +56,7 @@ func holds(path, want string) func() bool {
 
 func TestToolsAndResults(t *testing.T) {
 	onEveryTransport(t, func(t *testing.T, g *gateway) {
-		assert.Len(t, g.names(), 12, "every page is followed")
+		assert.Len(t, g.names(), 11, "every page is followed")
 		echo, _ := g.host.Tool("shop_echo")
 		order, _ := g.host.Tool("shop_place_order")
 		assert.True(t, echo.ReadOnly)
@@ -99,11 +99,25 @@ func TestCancellationReachesTheServer(t *testing.T) {
 	})
 }
 
-func TestAnOversizedAnswerCostsOneCall(t *testing.T) {
-	onEveryTransport(t, func(t *testing.T, g *gateway) {
-		assert.Regexp(t, `"shop" was lost during the call.*more than 16 MiB`, g.output("shop_huge", `{}`))
+func TestAnEndlessAnswerOverHTTPCostsOneCall(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"application/json", "text/event-stream"} {
+		handler := shopHandler(sdk.StreamableHTTPOptions{Stateless: true})
+		g := behind(t, mcp.Upstream{Name: "shop", URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Mcp-Name") != "photo" {
+				handler.ServeHTTP(w, r)
+				return
+			}
+			w.Header().Set("Content-Type", kind)
+			for comment := []byte(":" + strings.Repeat("x", 1<<16) + "\n\n"); r.Context().Err() == nil; {
+				if _, err := w.Write(comment); err != nil {
+					return
+				}
+			}
+		}))})
+		assert.Regexp(t, `"shop" was lost during the call.*more than 16 MiB`, g.output("shop_photo", `{}`))
 		assert.Equal(t, "back", g.output("shop_echo", `{"text":"back"}`))
-	})
+	}
 }
 
 func TestAServerThatDiesIsReconnectedAndTheCallIsNotRetried(t *testing.T) {
@@ -123,7 +137,7 @@ func TestAServerThatCannotStartIsNamed(t *testing.T) {
 	t.Parallel()
 	g := behind(t, fake("shop", "shop"), fake("bad", "crash"), mcp.Upstream{Name: "gone", Command: filepath.Join(t.TempDir(), "nothing")},
 		fake("endless", "hand", `{"tools":[],"nextCursor":"again"}`), fake("odd", "hand", `{"tools":7}`), fake("quiet", "toolless"))
-	assert.Len(t, g.names(), 12)
+	assert.Len(t, g.names(), 11)
 	assert.Contains(t, g.reports.String(), `"bad" is down: its process ended (exit status 3); its standard error ends with:`+"\nSHOP_KEY is missing")
 	assert.Regexp(t, `"gone" is down: .*nothing`, g.reports.String())
 	assert.Contains(t, g.reports.String(), `"endless" is down: its list of tools does not end`)
@@ -139,7 +153,7 @@ func TestAServerThatCannotStartIsNamed(t *testing.T) {
 func TestAFloodCostsOnlyItsServer(t *testing.T) {
 	t.Parallel()
 	for noise, want := range map[string]string{
-		"y\n": "floods its output", "no end of line ": "more than 16 MiB",
+		"y\n": "floods its output", "no end of line.": "more than 16 MiB",
 		`{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"` + strings.Repeat("x", 4000) + `"}}` + "\n": "floods its output",
 	} {
 		g := behind(t, fake("shop", "shop"), fake("loud", "flood", listOf("talk"), noise))
@@ -211,6 +225,15 @@ func TestAProcessGetsLittleOfTheEnvironment(t *testing.T) {
 	assert.Empty(t, g.output("shop_env", `{"text":"PRIVATE_KEY"}`))
 	assert.Equal(t, "given", g.output("shop_env", `{"text":"OWN"}`))
 	assert.Equal(t, os.Getenv("PATH"), g.output("shop_env", `{"text":"PATH"}`))
+}
+
+func TestACommandIsFoundOnItsOwnPath(t *testing.T) {
+	t.Parallel()
+	binary, err := os.Executable()
+	require.NoError(t, err)
+	upstream := fake("shop", "shop")
+	upstream.Command, upstream.Env = filepath.Base(binary), map[string]string{"PATH": filepath.Dir(binary)}
+	assert.Equal(t, filepath.Dir(binary), behind(t, upstream).output("shop_env", `{"text":"PATH"}`))
 }
 
 func TestHeadersAndRefusals(t *testing.T) {

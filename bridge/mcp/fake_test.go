@@ -76,7 +76,6 @@ func shop() *sdk.Server {
 	say("place-order", false, func(s string) string { return "ordered " + s })
 	say("pid", true, func(string) string { return strconv.Itoa(os.Getpid()) })
 	say("env", true, os.Getenv)
-	say("huge", true, func(string) string { return strings.Repeat("x", 17<<20) })
 	say("grow", true, func(name string) string {
 		say(name, true, func(string) string { return "new" })
 		return "grown"

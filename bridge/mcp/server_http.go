@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/mcp/internal/lines"
 	"github.com/codemode/codemode/internal/loopback"
@@ -76,8 +77,10 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, lines.MaxBytes))
 	status, refusal := http.StatusRequestEntityTooLarge, protocolError(nil, jsonrpc.CodeInvalidRequest, lines.ErrTooLong.Error())
 	if err == nil {
-		status = http.StatusBadRequest
-		_, refusal = decodeMessage(body)
+		status, refusal = http.StatusBadRequest, nil
+		if !gjson.ParseBytes(body).IsArray() { // the SDK knows which versions have batches
+			_, refusal = decodeMessage(body)
+		}
 	}
 	if refusal == nil {
 		r.Body = io.NopCloser(bytes.NewReader(body))

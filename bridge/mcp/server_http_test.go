@@ -74,7 +74,9 @@ func TestAMalformedPost(t *testing.T) {
 		`{"jsonrpc":`: `"id":null,"error":{"code":-32700`, `{"id":1}`: `"id":1,"error":{"code":-32600`,
 		`{"jsonrpc":"2.0","id":2,"method":"tools/dance"}`: `"id":2,"error":{"code":-32601`,
 		`{"jsonrpc":"2.0","id":3,"method":"tools/call"}`:  `"id":3,"error":{"code":-32600`,
-		`{"jsonrpc":"2.0","id":4,"method":"ping"}`:        `"id":4,"result":{}`,
+		`[{"jsonrpc":"2.0","id":5,"method":"ping"}]`:      `"id":5,"result":{}`,
+		`[7`: `"id":null,"error"`,
+		`{"jsonrpc":"2.0","id":4,"method":"ping"}`: `"id":4,"result":{}`,
 	} {
 		answer, err := io.ReadAll(post(t, url, body, "Mcp-Session-Id", session).Body)
 		require.NoError(t, err)

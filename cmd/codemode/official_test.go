@@ -57,7 +57,6 @@ func read(t *testing.T, path ...string) string {
 
 // It takes the steps of the gateway's page, with each official client in front.
 func TestOfficialClientsFollowTheManual(t *testing.T) {
-	t.Parallel()
 	home := officialHome(t)
 	followPage(t, "gateway.md", home)
 	binary, err := exec.LookPath("codemode")

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"github.com/tidwall/jsonc"
+
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/workspace"
 	"github.com/codemode/codemode/internal/recorded"
@@ -37,7 +39,7 @@ func recordedTools(path string) ([]bridge.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := recorded.Parse(text)
+	parsed, err := recorded.Parse(jsonc.ToJSON(text))
 	if err != nil {
 		return nil, Usagef("%s: %w", path, err)
 	}

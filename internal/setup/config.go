@@ -99,6 +99,9 @@ func (c *config) decode() error {
 		if found, _, ok := strings.Cut(strings.TrimPrefix(message, "cannot decode TOML "), " into "); ok {
 			message = fmt.Sprintf("%s has the wrong type (%s)", strings.Join(invalid.Key(), "."), found)
 		}
+		if lines := strings.Split(string(c.text), "\n"); strings.Contains(message, "U+00C2") && strings.Contains(lines[line-1], "\u00a0") {
+			message = "there is a no-break space, as in text copied from a web page; type a plain one"
+		}
 		return Usagef("%s:%d: %s", c.path, line, message)
 	default:
 		return Usagef("%s: %v", c.path, err)

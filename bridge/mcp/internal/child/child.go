@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -35,6 +36,19 @@ type Command struct {
 	Dir  string
 }
 
+// program looks in the command's own PATH first, which is how a desktop client's
+// user points at a Node or a Python.
+func (c Command) program() string {
+	if filepath.Base(c.Path) == c.Path {
+		for _, dir := range filepath.SplitList(c.Env["PATH"]) {
+			if path, err := exec.LookPath(filepath.Join(dir, c.Path)); err == nil && filepath.IsAbs(path) {
+				return path
+			}
+		}
+	}
+	return c.Path
+}
+
 // A Process is a running Command.
 type Process struct {
 	Stdin  io.WriteCloser
@@ -46,7 +60,7 @@ type Process struct {
 
 // Start runs the command, with its standard error going to stderr.
 func Start(command Command, stderr *Tail) (*Process, error) {
-	cmd := exec.Command(command.Path, command.Args...)
+	cmd := exec.Command(command.program(), command.Args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = command.Dir, environment(command.Env), stderr
 	cmd.SysProcAttr, cmd.WaitDelay = attributes(), patience
 	stdout, theirs, err := os.Pipe() // unlike cmd's own, it can be read to its end after the exit
