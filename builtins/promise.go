@@ -183,12 +183,12 @@ func promiseFinally(r *js.Run, this js.Value, args js.Args) js.Value {
 	}
 	after := func(rejected bool) js.Value {
 		return r.NewNative(takesOne, func(r *js.Run, _ js.Value, args js.Args) js.Value {
-			cleaned := promiseResolve(r, class, js.Args{r.Call(cleanUp, js.Undefined)})
+			outcome, cleaned := args.At(0), promiseResolve(r, class, js.Args{r.Call(cleanUp, js.Undefined)})
 			return invokeThen(r, cleaned, r.NewNative(takesNone, func(r *js.Run, _ js.Value, _ js.Args) js.Value {
 				if rejected {
-					panic(r.Throw(args.At(0)))
+					panic(r.Throw(outcome))
 				}
-				return args.At(0)
+				return outcome
 			}))
 		})
 	}

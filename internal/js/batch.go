@@ -77,7 +77,17 @@ func Grow[T any](r *Run, s []T, n int) []T {
 		return s
 	}
 	grown := Make[T](r, max(len(s)+n, 2*len(s), 4))
-	return grown[:copy(grown, s)]
+	return AppendAll(r, grown[:0], s)
+}
+
+// AppendAll is append(s, more...), for an s that has the room. Filling fresh
+// memory is slow, so it looks at the meter as it goes.
+func AppendAll[T any](r *Run, s, more []T) []T {
+	for ; len(more) > pieceBytes; more = more[pieceBytes:] {
+		r.Work(1)
+		s = append(s, more[:pieceBytes]...)
+	}
+	return append(s, more...)
 }
 
 // Append is append, charged.

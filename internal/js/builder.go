@@ -3,6 +3,8 @@ package js
 import (
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/codemode/codemode/internal/diag"
 )
 
 // A Builder makes a string from pieces, and charges for them as they come.
@@ -29,6 +31,11 @@ func (b *Builder) Grow(n int) {
 // Add appends WTF-8 text.
 func (b *Builder) Add(text string) {
 	b.Grow(len(text))
+	for len(text) > pieceBytes {
+		piece := diag.Prefix(text, pieceBytes)
+		b.run.Scan(len(piece) / 2)
+		b.text, text = appendText(b.text, piece), text[len(piece):]
+	}
 	b.run.Scan(len(text) / 2)
 	b.text = appendText(b.text, text)
 }

@@ -49,7 +49,7 @@ func (s *Site) get(o *Object, receiver Value) Value {
 	case s.isLength && o.class == ClassArray:
 		return Integer(int(o.length))
 	case o.lineage() == s.inherited.lineage:
-		return s.inherited.holder.slots[s.inherited.slot]
+		return s.run.Read(Property{Value: s.inherited.holder.slots[s.inherited.slot]}, receiver)
 	case o.shape == s.own[1].shape:
 		return o.slots[s.own[1].slot]
 	}
@@ -80,15 +80,14 @@ func (s *Site) search(o *Object, receiver Value) Value {
 			continue
 		}
 		v := holder.slot(slot)
-		if _, isAccessor := v.(*Accessor); isAccessor || o.shape.unique {
-			return r.Read(Property{Value: v}, receiver)
-		}
-		if holder == o {
-			s.own[0], s.own[1] = ownCache{o.shape, slot}, s.own[0]
-		} else {
+		switch _, isAccessor := v.(*Accessor); {
+		case o.shape.unique:
+		case holder != o:
 			s.inherited = inheritedCache{o.lineage(), holder, slot}
+		case !isAccessor:
+			s.own[0], s.own[1] = ownCache{o.shape, slot}, s.own[0]
 		}
-		return v
+		return r.Read(Property{Value: v}, receiver)
 	}
 	r.lastMiss = Miss{Owner: receiver, Key: s.key}
 	return Undefined

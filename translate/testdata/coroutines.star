@@ -7,36 +7,13 @@ def main(_):
     # 1: function* count(n) {
     def count_def(frame, state, sent):
         while 1:
-            if state < 4:
-                if state < 2:
-                    if state < 1:
-                        frame.next = 1
-                        return yielding[undefined]
-                    else:
-                        # 2: try {
-                        frame.handler = 3
-                        # 3: while (n > 0) yield n--;
-                        state = 4
-                        continue
-                elif state < 3:
+            if state < 3:
+                if state < 1:
+                    frame.next = 1
+                    return yielding[undefined]
+                elif state < 2:
                     # 2: try {
-                    frame.handler = 0
-                    # 5: console.log("done");
-                    console[m_log][s_done]
-                    # 2: try {
-                    if threw[frame[2]]:
-                        throw[frame[2]]
-                    elif frame[2] != 0:
-                        return frame[2]
-                    # 1: function* count(n) {
-                    return undefined
-                else:
-                    # 2: try {
-                    frame[2] = sent
-                    state = 2
-                    continue
-            elif state < 6:
-                if state < 5:
+                    frame.handler = 3
                     # 3: while (n > 0) yield n--;
                     if not frame[1] > n_0:
                         state = 5
@@ -48,13 +25,36 @@ def main(_):
                     return yielding[frame[3]]
                 else:
                     # 2: try {
+                    frame.handler = 0
+                    # 5: console.log("done");
+                    console[m_log][s_done]
+                    # 2: try {
+                    if threw[frame[2]]:
+                        throw[frame[2]]
+                    elif frame[2] != 0:
+                        return frame[2]
+                    # 1: function* count(n) {
+                    return undefined
+            elif state < 6:
+                if state < 5:
+                    # 2: try {
+                    frame[2] = sent
+                    state = 2
+                    continue
+                else:
                     frame[2] = 0
                     state = 2
                     continue
             elif state < 7:
                 # 3: while (n > 0) yield n--;
-                state = 4
-                continue
+                if not frame[1] > n_0:
+                    state = 5
+                    continue
+                frame[3] = to_numeric[frame[1]]
+                frame[1] = frame[3] - one
+                frame.next = 6
+                frame.exit = 7
+                return yielding[frame[3]]
             else:
                 frame[2] = sent
                 state = 2

@@ -24,10 +24,23 @@ type state int
 //	                                else:
 //	                                    return n_1 + sent
 type coroutine struct {
-	states    []*[]syntax.Stmt // from 1
-	handler   state            // of the innermost try that spans a cut, or 0
-	mostSlots int              // that temporaries take at once
-	jumps     bool             // one state goes to another
+	states    []*stateCode
+	current   *stateCode
+	handler   state // of the innermost try that spans a cut, or 0
+	mostSlots int   // that temporaries take at once
+}
+
+// stateCode is the statements of one state, and the states that they name.
+type stateCode struct {
+	statements []syntax.Stmt
+	// The runtime may enter those in resumes; the code itself goes to those in
+	// jumps, and at its end to then, unless that is 0.
+	resumes, jumps []state
+	then           state
+	// ways counts the places that go to this state.
+	ways int
+	// startsTurn marks the head and the update of a loop.
+	startsTurn bool
 }
 
 func (l *lowerer) slot(i int, kind exprKind) expr {
@@ -38,23 +51,35 @@ func (l *lowerer) slot(i int, kind exprKind) expr {
 func (l *lowerer) sent() expr { return l.local("sent", repeatable) }
 
 func (l *lowerer) setState(which *syntax.Ident, s state) {
+	l.current.resumes = append(l.current.resumes, s)
 	l.assign(attr(l.local("frame", fixed), which, nowhere), integer(int(s)))
 }
 
 func (l *lowerer) newState() state {
-	l.states = append(l.states, new([]syntax.Stmt))
-	return state(len(l.states))
+	l.states = append(l.states, new(stateCode))
+	return state(len(l.states) - 1)
 }
 
 // begin goes on in a state. The one before has ended in a jump.
-func (l *lowerer) begin(s state) { l.out = l.states[s-1] }
+func (l *lowerer) begin(s state) { l.current, l.out = l.states[s], &l.states[s].statements }
 
+// goTo ends the block. What the state's own block goes to is settled in dispatch.
 func (l *lowerer) goTo(s state) {
-	if l.save(); !endsInJump(*l.out) {
-		l.jumps = true
-		l.assign(l.local("state", fixed), integer(int(s)))
-		l.emit(branchStatement(syntax.CONTINUE))
+	l.states[s].ways++
+	switch l.save(); {
+	case l.hasEnded():
+	case l.out == &l.current.statements:
+		l.current.then, l.out = s, new([]syntax.Stmt) // what follows is dead
+	default:
+		l.current.jumps = append(l.current.jumps, s)
+		l.inline(l.jumpTo(s))
 	}
+}
+
+func (l *lowerer) hasEnded() bool { return endsInJump(*l.out) }
+
+func (l *lowerer) jumpTo(s state) []syntax.Stmt {
+	return []syntax.Stmt{assignment(l.local("state", fixed), integer(int(s)), nowhere), branchStatement(syntax.CONTINUE)}
 }
 
 func (l *lowerer) goToIf(test expr, s state) { l.branch(test, false, func() { l.goTo(s) }, nil) }
@@ -101,22 +126,4 @@ func (l *lowerer) yield(n *ast.YieldExpression) expr {
 		value = l.await(value, n.Yield)
 	}
 	return l.suspend(rt.Yield, value, n.Yield)
-}
-
-// dispatch returns the coroutine's body: a tree of ifs with a state at each leaf.
-func (l *lowerer) dispatch() []syntax.Stmt {
-	all := append([]*[]syntax.Stmt{&l.entry}, l.states...)
-	var tree func(from, to int) []syntax.Stmt
-	tree = func(from, to int) []syntax.Stmt {
-		if to-from == 1 {
-			return *all[from]
-		}
-		middle := (from + to) / 2
-		before := binary(l.local("state", fixed), syntax.LT, integer(middle), nowhere)
-		return []syntax.Stmt{ifStatement(before, tree(from, middle), tree(middle, to))}
-	}
-	if l.jumps {
-		return []syntax.Stmt{whileStatement(integer(1), tree(0, len(all)))}
-	}
-	return tree(0, len(all))
 }

@@ -108,7 +108,19 @@ func (l *lowerer) temporary() expr {
 // local names a local variable. A node serves one def only, as Starlark's
 // resolver writes to it.
 func (l *lowerer) local(name string, kind exprKind) expr {
-	return expr{&syntax.Ident{Name: name, NamePos: position(l.origin)}, kind}
+	id := l.ident(name)
+	id.NamePos = position(l.origin)
+	return expr{id, kind}
+}
+
+// ident is the function ident, but makes the commonest node many at a time.
+func (l *lowerer) ident(name string) *syntax.Ident {
+	if len(l.idents) == 0 {
+		l.idents = make([]syntax.Ident, min(len(l.program.Text)/8, 40))
+	}
+	id := &l.idents[0]
+	id.Name, l.idents = name, l.idents[1:]
+	return id
 }
 
 // copy evaluates x into a new temporary.

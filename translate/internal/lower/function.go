@@ -19,7 +19,7 @@ type function struct {
 	coroutine
 	scope    *scope.Function
 	kind     js.FunctionKind
-	entry    []syntax.Stmt
+	entry    stateCode
 	controls []*control
 	// beforeLoop is the block that will hold the outermost loop of this def.
 	beforeLoop *[]syntax.Stmt
@@ -28,7 +28,9 @@ type function struct {
 
 func newFunction(s *scope.Function) *function {
 	f := &function{scope: s}
-	f.out = &f.entry
+	if f.current, f.out = &f.entry, &f.entry.statements; s.Resumable {
+		f.states = []*stateCode{f.current}
+	}
 	return f
 }
 
@@ -135,13 +137,13 @@ func describe(s *scope.Function, code js.Code, parameters *ast.ParameterList) *r
 
 // finish returns the body of the function's def.
 func (l *lowerer) finish() []syntax.Stmt {
-	if !endsInJump(*l.out) {
+	if !l.hasEnded() {
 		l.add(returnStatement(l.undefined()))
 	}
 	if l.scope.Resumable {
 		return l.dispatch()
 	}
-	return l.entry
+	return l.entry.statements
 }
 
 // receive binds this and the parameters, and returns the def's own.

@@ -105,6 +105,7 @@ func (l *lowerer) loopInStates(c *control, n loop, between func()) {
 	if n.update != nil || n.lastTest != nil {
 		c.next = l.newState()
 	}
+	l.states[head].startsTurn, l.states[c.next].startsTurn = true, true
 	l.fallInto(head)
 	l.within(c, func() {
 		if n.test != nil {

@@ -58,8 +58,9 @@ type lowerer struct {
 	globals   Globals
 	names     map[string]int
 	shared    map[rt.Constant]*syntax.Ident
-	targets   []syntax.Expr // the constants' names
-	origin    file.Idx      // of the statement being lowered, if Origins is kept
+	idents    []syntax.Ident // not yet used
+	targets   []syntax.Expr  // the constants' names
+	origin    file.Idx       // of the statement being lowered, if Origins is kept
 }
 
 var options = &syntax.FileOptions{While: true, Recursion: true}
@@ -69,9 +70,11 @@ var options = &syntax.FileOptions{While: true, Recursion: true}
 //	undefined, n_1, … = constants
 //	def main(this): …
 func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool) *Tree {
+	many := len(p.Text) / 12 // about how many constants a program has
 	l := &lowerer{
-		Tree: &Tree{subjects: subjects{program: p}}, program: p, info: info, globals: globals,
-		names: make(map[string]int, len(p.Text)/16), shared: make(map[rt.Constant]*syntax.Ident, len(p.Text)/32),
+		Tree:    &Tree{Constants: make([]rt.Constant, 0, many), subjects: subjects{program: p, noted: make([]subject, 0, many)}},
+		program: p, info: info, globals: globals, targets: make([]syntax.Expr, 0, many),
+		names: make(map[string]int, many), shared: make(map[rt.Constant]*syntax.Ident, many/2),
 	}
 	if keepOrigins {
 		l.Origins = map[syntax.Stmt]file.Idx{}
@@ -104,7 +107,10 @@ func (t *Tree) Compile() (*rt.Program, error) {
 	}
 	program := &rt.Program{Code: code, Constants: t.Constants, Source: &t.subjects}
 	for _, d := range t.defs {
-		resolved := (*d.resolved).(*resolve.Function)
+		resolved, ok := (*d.resolved).(*resolve.Function)
+		if !ok { // it is in code that nothing reaches, which has been left out
+			continue
+		}
 		slots := len(resolved.Locals) + d.operands
 		if program.FrameSlots = max(program.FrameSlots, slots); d.code != nil {
 			d.code.Locals, d.code.Captures = slots, len(resolved.FreeVars)+len(resolved.Params)

@@ -52,7 +52,7 @@ func (l *lowerer) unique(text string) string {
 
 // newConstant adds a constant that has an identity or a state of its own.
 func (l *lowerer) newConstant(c rt.Constant, name string) expr {
-	id := ident(l.unique(name))
+	id := l.ident(l.unique(name))
 	l.Constants, l.targets = append(l.Constants, c), append(l.targets, id)
 	return expr{id, fixed}
 }

@@ -57,6 +57,7 @@ func abandonable(ctx context.Context, parse func() (*Program, *diag.Error)) (*Pr
 			}
 			close(done)
 		}()
+		reserveStack(0)
 		program, failure = parse()
 	}()
 	select {
@@ -68,6 +69,15 @@ func abandonable(ctx context.Context, parse func() (*Program, *diag.Error)) (*Pr
 		}
 		return nil, cancelled()
 	}
+}
+
+// reserveStack grows a new goroutine's stack at once, while it is empty. The
+// parser's deep calls would have Go copy it four times.
+//
+//go:noinline
+func reserveStack(i int) byte {
+	var frame [48 << 10]byte
+	return frame[i]
 }
 
 func cancelled() *diag.Error {
