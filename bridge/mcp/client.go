@@ -114,7 +114,7 @@ func (c *Client) Close() {
 
 // catalogUse matches where a program or a tool's name may reach the catalog. Its
 // group is set where that is by one name alone.
-var catalogUse = regexp.MustCompile(`search\b|\btools\b(\.\w)?`)
+var catalogUse = regexp.MustCompile(`\b(?:tool_)?search\b|\btools\b(\.\w)?`)
 
 // prepare waits for the servers that have yet to list their tools, if a program
 // or a tool's name could need them. So a slow server holds up no other's calls.
