@@ -67,6 +67,8 @@ func (cs *calls) serve(ctx context.Context, c *call) {
 	cs.mu.Lock()
 	c.started = time.Now()
 	cs.mu.Unlock()
+	ofCall, end := context.WithCancel(ctx)
+	defer end()
 	var result Result
 	err := error(&Error{Kind: ToolFailure, Message: "The tool " + c.name + " ended its goroutine"})
 	defer func() {
@@ -75,7 +77,7 @@ func (cs *calls) serve(ctx context.Context, c *call) {
 		}
 		cs.finish(ctx, c, result, err)
 	}()
-	result, err = c.work(ctx)
+	result, err = c.work(ofCall)
 }
 
 func (cs *calls) finish(ctx context.Context, c *call, result Result, err error) {

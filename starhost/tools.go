@@ -19,7 +19,8 @@ type Toolbox interface {
 	// Begin is told of each counted call, in the program's order. The function
 	// that it returns does the work. That is called exactly once, on another
 	// goroutine, when the call's turn comes; if the program ends first, it is
-	// called with a cancelled context and should do nothing but return.
+	// called with a cancelled context and should do nothing but return. Its
+	// context also ends once its outcome is in line for the program.
 	//
 	// An [*Error] from it reaches the program with its kind, and any other
 	// error or a panic as a ToolFailure. ToolCallLimitExceeded leaves the call
