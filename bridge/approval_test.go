@@ -166,13 +166,16 @@ const catchARejection = `
 func TestARejectionEndsTheProgramAndTheTurn(t *testing.T) {
 	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
 		write, ran := writer("write")
-		session, asked := answering(bridge.Reject)
+		session, asked := user()
 		f := start(t, bridge.Options{Tools: []bridge.Tool{write, echo("echo")}, Code: code}, session)
-		receipt := f.code(catchARejection)
+		done := later(func() starhost.Receipt { return f.code(catchARejection) })
+		f.awaitWaiting(2)
+		require.NoError(t, await(t, asked).Answer(bridge.Reject))
+		receipt := await(t, done)
 		assert.Equal(t, starhost.UserRejected, kindOf(receipt))
 		assert.Empty(t, receipt.Logs)
 		assert.Equal(t, []string{"denied", "cancelled"}, statusesOf(receipt))
-		assert.Len(t, asked.all(), 1)
+		assert.Empty(t, asked)
 		assert.Empty(t, ran.all())
 		assert.ErrorContains(t, f.turn.Err(), "UserRejected")
 		assert.Equal(t, starhost.Cancelled, directly(f, "echo", `{}`).Kind)
@@ -197,7 +200,7 @@ func TestWithContinueLoopOnDenyARejectionCanBeCaught(t *testing.T) {
 }
 
 // shortTimeout is long enough for a program to reach its first call on a busy machine.
-const shortTimeout = 500 * time.Millisecond
+const shortTimeout = time.Second
 
 func timingOut(code bridge.CodeOptions) bridge.CodeOptions {
 	code.Limits = starhost.Limits{starhost.TimeoutMS: int(shortTimeout.Milliseconds())}

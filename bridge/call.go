@@ -27,6 +27,7 @@ type call struct {
 	yield func()
 
 	overBudget bool
+	immediate  bool  // its tool answers at once
 	value      any   // the decoded input
 	malformed  error // why there is none
 	repeats    int   // how many calls alike this one ends
@@ -58,12 +59,22 @@ func (c *call) follow(ahead <-chan struct{}) <-chan struct{} {
 	return passed
 }
 
+// leave lets the next call go: after an immediate one, only when the engine has
+// the outcome and so ends ctx, which keeps their outcomes in order.
+func (c *call) leave(ctx context.Context) {
+	if c.immediate {
+		context.AfterFunc(ctx, c.yield)
+	} else {
+		c.yield()
+	}
+}
+
 // take is the path of every call, direct or nested.
 func (c *call) take(ctx context.Context) (Result, *starhost.Error) {
 	if c.overBudget { // 1. Count.
 		return Result{}, c.program.budgetSpent()
 	}
-	defer c.yield()
+	defer c.leave(ctx)
 	growStack(0)
 	if err := c.open(); err != nil { // 2. Record.
 		return Result{}, err

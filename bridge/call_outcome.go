@@ -29,9 +29,11 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (Result, error) {
 	result, err := guarded(func() (Result, error) {
 		run := c.tool.Run
 		if run == nil {
-			run = c.tool.Begin(input)
+			run, c.immediate = c.tool.Begin(input)
 		}
-		c.yield()
+		if !c.immediate {
+			c.yield()
+		}
 		c.root = c.tool.Root
 		return run(context.WithValue(ctx, callKey{}, c.Call), input)
 	})

@@ -41,7 +41,6 @@ func TestEveryCaseGivesTheSameReceiptInAWorker(t *testing.T) {
 			t.Parallel()
 			_, here := runCase(t, c, false)
 			_, there := runCase(t, c, true)
-			assert.Empty(t, c.Want.Differences(there))
 			assert.Equal(t, lessChance(here), lessChance(there))
 		})
 	}

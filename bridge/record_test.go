@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -131,6 +132,19 @@ func TestCallsAreRecordedInTheProgramsOrder(t *testing.T) {
 		for n, item := range items {
 			assert.JSONEq(t, fmt.Sprintf(`{"n":%d}`, n), string(item.Input))
 		}
+	})
+}
+
+func TestImmediateCallsSettleInTheProgramsOrder(t *testing.T) {
+	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+		dawdler := bridge.Tool{Name: "dawdler", ReadOnly: true, Begin: func(json.RawMessage) (bridge.ToolFunc, bool) {
+			return func(context.Context, json.RawMessage) (bridge.Result, error) {
+				time.Sleep(20 * time.Millisecond) // as a busy machine can make anything
+				return bridge.Result{Output: "first"}, nil
+			}, true
+		}}
+		f := start(t, bridge.Options{Tools: []bridge.Tool{dawdler, echo("echo")}, Code: code})
+		assert.Equal(t, `"first"`, f.value(`return (await Promise.race([tools.dawdler(), tools.echo()])).output`))
 	})
 }
 

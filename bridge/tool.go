@@ -39,7 +39,8 @@ type Tool struct {
 	// Begin replaces Run in a tool that depends on the order of its calls. It
 	// is called in the order in which a program made them, unless one had to
 	// wait, and must not block; the function that it returns does the work.
-	Begin func(input json.RawMessage) ToolFunc
+	// If that is immediate, the program's next call waits for its outcome.
+	Begin func(input json.RawMessage) (run ToolFunc, immediate bool)
 
 	invalid error // why NewTool could not derive a schema
 }

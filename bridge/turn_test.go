@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,8 +29,10 @@ func TestStoppingATurnCancelsItsProgramsAndStartsNoFurtherCall(t *testing.T) {
 		f.turn.Stop()
 		receipt := await(t, done)
 		assert.Equal(t, starhost.Cancelled, kindOf(receipt))
-		assert.Equal(t, []string{"cancelled", "cancelled"}, statusesOf(receipt))
-		assert.Equal(t, []bool{true, false}, each(f.ledger.of(bridge.CallItem), func(i bridge.Item) bool { return i.Meta.MayHaveRun }))
+		assert.Equal(t, []string{"cancelled"}, slices.Compact(statusesOf(receipt)))
+		for _, item := range f.ledger.of(bridge.CallItem) {
+			assert.Equal(t, item.Name == "slow", item.Meta.MayHaveRun)
+		}
 		assert.Equal(t, starhost.Cancelled, directly(f, "write", `{}`).Kind)
 		assert.Equal(t, starhost.Cancelled, kindOf(f.code(`await tools.write()`)))
 		assert.Empty(t, ran.all())

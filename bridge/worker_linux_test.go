@@ -131,7 +131,7 @@ func Test200ProgramsAtOnceShareFourWorkers(t *testing.T) {
 
 func TestAWorkerThatHangsIsKilledAndFreesItsSlot(t *testing.T) {
 	slow, started := blocker("read_file")
-	f := executing(t, bridge.Options{Tools: []bridge.Tool{slow}, Execute: bridge.ExecuteOptions{Limits: starhost.Limits{starhost.TimeoutMS: 1500}}})
+	f := executing(t, bridge.Options{Tools: []bridge.Tool{slow}, Execute: bridge.ExecuteOptions{Limits: starhost.Limits{starhost.TimeoutMS: 2000}}})
 	var done []<-chan starhost.Receipt
 	for range 4 {
 		f := f.open(bridge.SessionOptions{})

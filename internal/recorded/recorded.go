@@ -85,7 +85,7 @@ func decode(text json.RawMessage) (value any) {
 }
 
 // begin takes the record at once, so that calls get theirs in the order made.
-func (p *player) begin(input json.RawMessage) bridge.ToolFunc {
+func (p *player) begin(input json.RawMessage) (run bridge.ToolFunc, immediate bool) {
 	call := p.take(decode(input))
 	return func(ctx context.Context, _ json.RawMessage) (bridge.Result, error) {
 		if call == nil {
@@ -102,7 +102,7 @@ func (p *player) begin(input json.RawMessage) bridge.ToolFunc {
 			return bridge.Result{}, errors.New(*call.Error)
 		}
 		return bridge.Result{Output: call.Output, Data: call.Data}, nil
-	}
+	}, call == nil || call.DelayMS <= 0
 }
 
 // take returns the first unused record that matches, or else the last used one.

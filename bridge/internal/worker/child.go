@@ -76,7 +76,10 @@ type child struct {
 
 // A question is a frame that awaits its answer.
 type question struct {
-	answer   chan frame
+	answer chan frame
+
+	// These are a call's alone.
+	taken    <-chan struct{} // closed when the engine has the outcome
 	hold     func() (release func())
 	releases []func()
 }
@@ -119,13 +122,15 @@ func (c *child) listen(stop context.CancelCauseFunc) {
 			for _, release := range q.releases {
 				release()
 			}
-			q.answer <- f
+			if q.answer <- f; q.taken != nil {
+				<-q.taken // so that outcomes keep the host's order
+			}
 		}
 	}
 }
 
-func (c *child) ask(f frame, hold func() func()) <-chan frame {
-	q := &question{answer: make(chan frame, 1), hold: hold}
+func (c *child) ask(f frame, q *question) <-chan frame {
+	q.answer = make(chan frame, 1)
 	c.mu.Lock()
 	c.lastID++
 	f.ID = c.lastID
@@ -137,7 +142,7 @@ func (c *child) ask(f frame, hold func() func()) <-chan frame {
 
 func (c *child) Names() []string {
 	if c.names == nil {
-		c.names = (<-c.ask(frame{Op: opNames}, nil)).Names
+		c.names = (<-c.ask(frame{Op: opNames}, new(question))).Names
 	}
 	return c.names
 }
@@ -147,7 +152,7 @@ func (c *child) Has(name string) bool {
 		return false
 	}
 	// Only names that exist are kept, so a program cannot grow the table.
-	if !c.has[name] && (<-c.ask(frame{Op: opHas, Name: name}, nil)).Yes {
+	if !c.has[name] && (<-c.ask(frame{Op: opHas, Name: name}, new(question))).Yes {
 		c.has[name] = true
 	}
 	return c.has[name]
@@ -155,7 +160,7 @@ func (c *child) Has(name string) bool {
 
 func (c *child) search(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
 	select {
-	case f := <-c.ask(frame{Op: opSearch, body: input}, nil):
+	case f := <-c.ask(frame{Op: opSearch, body: input}, new(question)):
 		return f.body, f.err()
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -174,7 +179,7 @@ func (c *child) Begin(call starhost.Call) func(context.Context) (starhost.Result
 		if ctx.Err() != nil {
 			end()
 		}
-		answer := c.ask(frame{Op: opCall, Name: call.Name, body: call.Input}, call.Hold)
+		answer := c.ask(frame{Op: opCall, Name: call.Name, body: call.Input}, &question{taken: ctx.Done(), hold: call.Hold})
 		close(sent)
 		defer context.AfterFunc(ctx, end)()
 		f := <-answer

@@ -133,7 +133,9 @@ func (s *supervisor) call(f frame) {
 	work := func() {
 		s.clock.callOpened()
 		defer s.clock.callClosed()
-		result, err := run(s.callCtx)
+		ctx, end := context.WithCancel(s.callCtx)
+		defer end()
+		result, err := run(ctx)
 		settle(err)
 		s.answer(resultFrame(f.ID, result), err)
 	}
