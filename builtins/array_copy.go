@@ -20,9 +20,8 @@ func (a arrayLike) copyTo(r *js.Run, target *js.Object, at, start, count int) {
 		if room, ok := target.Dense(); ok && at <= len(room) {
 			chargeMove(r, count)
 			room = js.Grow(r, room, max(at+count-len(room), 0))
-			room = room[:max(len(room), at+count)]
-			copy(room[at:], elements[start:start+count])
-			target.SetDense(room)
+			js.AppendAll(r, room[:at], elements[start:start+count])
+			target.SetDense(room[:max(len(room), at+count)])
 			return
 		}
 	}

@@ -124,6 +124,10 @@ func (b *jsonBuffer) grow(r *js.Run, n int) {
 
 func (b *jsonBuffer) add(r *js.Run, text string) {
 	b.reserve(r, len(text))
+	for ; len(text) > stride; text = text[stride:] {
+		r.Work(1)
+		b.out = append(b.out, text[:stride]...)
+	}
 	b.out = append(b.out, text...)
 }
 

@@ -42,8 +42,8 @@ type cost struct {
 }
 
 func (c cost) tooSlow(step float64) bool {
-	// Memory that is paid for also pays for the time to fill it.
-	return float64(c.elapsed) > step*float64(stepsPerOperation*c.operations+c.bytes/16+spareSteps)
+	// Memory that is paid for also pays for the time to get fresh pages and fill them.
+	return float64(c.elapsed) > step*float64(stepsPerOperation*c.operations+c.bytes/2+spareSteps)
 }
 
 func (c cost) tooLarge() bool {
