@@ -57,13 +57,26 @@ func Translate(ctx context.Context, source string, options Options) (*Program, *
 	if p.info, failure = scope.Analyze(parsed, names); failure != nil {
 		return nil, failure
 	}
-	p.tree = lower.Lower(parsed, p.info, names, options.Debug)
-	var err error
-	if p.Program, err = p.tree.Compile(); err != nil {
-		return nil, js.Bug(err)
+	compile := func() (*Program, *diag.Error) {
+		tree, failure := lower.Lower(parsed, p.info, names, options.Debug)
+		if failure != nil {
+			return nil, failure
+		}
+		code, err := tree.Compile()
+		if err != nil {
+			return nil, js.Bug(err)
+		}
+		p.tree, p.Program = tree, code
+		return p, nil
 	}
-	return p, nil
+	if len(source) > quickBytes {
+		return parse.Abandonable(ctx, compile)
+	}
+	return compile()
 }
+
+// quickBytes is the size up to which no source takes long to lower and compile.
+const quickBytes = 4 << 10
 
 // Position returns the line and the column, from 1, of an offset that the
 // runtime reports. The offset 0 has neither.

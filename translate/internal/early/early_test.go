@@ -52,7 +52,7 @@ func TestCheck(t *testing.T) {
 		{"await a ** 2", "(await a) ** 2"},
 		{"new A?.b", "(new A)?.b"},
 		{"/(/", "/[(]/"},
-		{strings.Repeat("a => ", 201) + "1", strings.Repeat("a ? b : ", 2000) + "1"},
+		{strings.Repeat("a => ", 150) + strings.Repeat("(a ? ", 60) + "1" + strings.Repeat(" : 1)", 60), strings.Repeat("a ? b : ", 2000) + "1"},
 		{strings.Repeat("if (a) ", 201) + ";", strings.Repeat("if (a); else ", 2000) + ";"},
 	} {
 		p, err := parse.Parse(t.Context(), c.illegal, false)

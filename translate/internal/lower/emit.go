@@ -118,6 +118,7 @@ func (l *lowerer) ident(name string) *syntax.Ident {
 	if len(l.idents) == 0 {
 		l.idents = make([]syntax.Ident, min(len(l.program.Text)/8, 40))
 	}
+	l.nesting.use(name)
 	id := &l.idents[0]
 	id.Name, l.idents = name, l.idents[1:]
 	return id

@@ -91,6 +91,7 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	outer := l.function
 	l.function = newFunction(s)
 	l.kind = code.Kind
+	l.nesting.beginDef()
 	params := l.receive(parameters)
 	if code.Kind >= js.GeneratorFunction {
 		l.suspend(rt.Yield, l.undefined(), nowhere) // a generator's body waits for the first next
@@ -99,6 +100,7 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	body()
 	statements, inner := l.finish(), l.function
 	l.function = outer
+	l.nesting.endDef()
 
 	for _, v := range s.ByValue {
 		params = append(params, &syntax.BinaryExpr{X: ident(l.label(v)), Op: syntax.EQ, Y: l.home(v).node})

@@ -18,6 +18,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/rt"
 	"github.com/codemode/codemode/translate/internal/parse"
@@ -60,7 +61,8 @@ type lowerer struct {
 	shared    map[rt.Constant]*syntax.Ident
 	idents    []syntax.Ident // not yet used
 	targets   []syntax.Expr  // the constants' names
-	origin    file.Idx       // of the statement being lowered, if Origins is kept
+	nesting   nesting
+	origin    file.Idx // of the statement being lowered, if Origins is kept
 }
 
 var options = &syntax.FileOptions{While: true, Recursion: true}
@@ -69,7 +71,7 @@ var options = &syntax.FileOptions{While: true, Recursion: true}
 //
 //	undefined, n_1, … = constants
 //	def main(this): …
-func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool) *Tree {
+func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool) (*Tree, *diag.Error) {
 	many := len(p.Text) / 12 // about how many constants a program has
 	l := &lowerer{
 		Tree:    &Tree{Constants: make([]rt.Constant, 0, many), subjects: subjects{program: p, noted: make([]subject, 0, many)}},
@@ -83,7 +85,7 @@ func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool
 	main := l.main()
 	fill := &syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.TupleExpr{List: l.targets}, RHS: ident(rt.ConstantsName)}
 	l.File = &syntax.File{Path: "program", Options: options, Stmts: []syntax.Stmt{fill, main}}
-	return l.Tree
+	return l.Tree, l.checkNesting()
 }
 
 func (l *lowerer) main() syntax.Stmt {

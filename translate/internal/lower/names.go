@@ -60,6 +60,7 @@ func (l *lowerer) newConstant(c rt.Constant, name string) expr {
 // constant names c, once for all its uses.
 func constant[C rt.Constant](l *lowerer, c C, prefix, name string) expr {
 	if id := l.shared[c]; id != nil {
+		l.nesting.use(id.Name)
 		return expr{id, fixed}
 	}
 	x := l.newConstant(c, prefix+name[:min(len(name), longestName)])

@@ -32,10 +32,12 @@ func (l *lowerer) attempt(lower func()) *control {
 	d := &syntax.DefStmt{Name: ident(l.unique("attempted"))}
 	beforeLoop, temporaries := l.beforeLoop, l.temporaries
 	l.beforeLoop, l.inFrame = nil, false
+	l.nesting.beginDef()
 	if d.Body = l.block(func() { l.within(c, lower) }); !endsInJump(d.Body) {
 		d.Body = append(d.Body, returnStatement(integer(0)))
 	}
 	l.beforeLoop, l.temporaries = beforeLoop, temporaries
+	l.nesting.endDef()
 	l.defs = append(l.defs, def{&d.Function, nil, l.deepest})
 	if beforeLoop != nil {
 		*beforeLoop = append(*beforeLoop, d)

@@ -31,9 +31,9 @@ func isQuick(code string) bool {
 	return len(code) <= quickBytes>>rereadings
 }
 
-// abandonable runs a parser, which cannot be cancelled, and stops waiting for
-// it when ctx ends.
-func abandonable(ctx context.Context, parse func() (*Program, *diag.Error)) (*Program, *diag.Error) {
+// Abandonable runs a parser or a compiler, which cannot be cancelled, and stops
+// waiting for it when ctx ends.
+func Abandonable[T any](ctx context.Context, parse func() (*T, *diag.Error)) (*T, *diag.Error) {
 	if ctx.Err() != nil {
 		return nil, cancelled()
 	}
@@ -42,15 +42,15 @@ func abandonable(ctx context.Context, parse func() (*Program, *diag.Error)) (*Pr
 			WithHint("Try again shortly, or send a short program in plain JavaScript.")
 	}
 	var (
-		program *Program
+		program *T
 		failure *diag.Error
 		decided atomic.Bool // by the parse's end or by ctx's, whichever is first
 	)
 	done := make(chan struct{})
 	go func() {
 		defer func() {
-			if recover() != nil {
-				program, failure = nil, diag.Errorf(diag.ParseError, "The program cannot be read")
+			if recovered := recover(); recovered != nil {
+				program, failure = nil, diag.Errorf(diag.InternalError, "codemode failed to read this program: %.200v", recovered)
 			}
 			if decided.Swap(true) {
 				abandoned.Add(-1)

@@ -63,7 +63,7 @@ func Parse(ctx context.Context, text string, confined bool) (*Program, *diag.Err
 		}
 		found.typed = true
 	}
-	return abandonable(ctx, func() (*Program, *diag.Error) {
+	return Abandonable(ctx, func() (*Program, *diag.Error) {
 		if !found.typed {
 			if p := parsePlain(src, found); p != nil {
 				return p, nil

@@ -182,7 +182,7 @@ func TestAbandonedParsesAreBounded(t *testing.T) {
 	release := make(chan struct{})
 	for range maxAbandoned {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := abandonable(ctx, func() (*Program, *diag.Error) {
+		_, err := Abandonable(ctx, func() (*Program, *diag.Error) {
 			cancel()
 			<-release
 			return nil, nil

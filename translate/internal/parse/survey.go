@@ -58,13 +58,15 @@ type findings struct {
 }
 
 // A level is the state of the survey within one pair of brackets. The counts
-// of depth, chain and retries include those of the levels around it.
+// of depth, chain, heads, retries and arrows include those of the levels around it.
 type level struct {
 	depth      int
 	chain      int
 	elses      int  // the links of an `else if`, which outlast its semicolons
+	heads      int  // each if or loop whose body, without braces, is another
 	retries    int  // `? (…) : … =>`, which esbuild parses on trial
 	arrowHeads int  // how deeply arrows' parameter lists nest inside, which goja parses twice
+	arrows     int  // each => whose body this is in
 	angles     int  // each < that may still turn out to open type arguments
 	questions  int  // each ? that has not had its colon
 	mayRetry   bool // a `? (…) :` awaits its arrow
@@ -119,7 +121,7 @@ func (s *surveyor) measure(t *token) {
 	case opener:
 		s.chain++
 		s.outer = append(s.outer, s.level)
-		s.level = level{depth: s.depth + s.angles + s.prefixes + 1, chain: s.chain, elses: s.elses, retries: s.retries, braces: t.text == "{"}
+		s.level = level{depth: s.depth + s.angles + s.prefixes + 1, chain: s.chain, elses: s.elses, heads: s.heads, retries: s.retries, arrows: s.arrows, braces: t.text == "{"}
 	case closer:
 		if n := len(s.outer); n > 0 {
 			s.closedHeads = s.arrowHeads
@@ -145,13 +147,13 @@ func (s *surveyor) measure(t *token) {
 		s.prefixes = 0
 	}
 	switch {
-	case len(s.outer) > MaxNesting || s.prefixes > MaxNesting:
+	case len(s.outer) > MaxNesting || s.prefixes > MaxNesting || s.arrows > MaxNesting:
 		s.excess.note(tooDeep, t.at)
 	case s.chain+s.elses > maxChain:
 		s.excess.note(tooLong, t.at)
 	case s.arrowHeads > maxRereading:
 		s.excess.note(tooTangled, t.at)
-	case s.depth+s.angles > 2*MaxNesting || s.angles > MaxNesting:
+	case s.depth+s.angles > 2*MaxNesting || s.angles > MaxNesting || s.heads > 2*MaxNesting:
 		s.typedExcess.note(tooDeep, t.at)
 	case s.retries > maxRereading:
 		s.typedExcess.note(tooTangled, t.at)
@@ -167,13 +169,26 @@ func (s *surveyor) keyword(t *token) bool {
 		s.endExpression()
 	case "else":
 		s.elses++
-	case "if":
-		if s.before.text != "else" && s.before.text != ")" {
+	case "if", "for", "while":
+		if t.text == "if" && s.before.text != "else" && s.before.text != ")" {
 			s.elses = 0
 		}
+		s.countHead()
 	}
 	s.chain++
 	return false
+}
+
+func (s *surveyor) countHead() {
+	switch {
+	case s.before.text == "else", s.before.text == ":":
+	case s.before.text == ")" && !s.before.operand, s.before.text == "do":
+		s.heads++
+	case len(s.outer) > 0:
+		s.heads = s.outer[len(s.outer)-1].heads
+	default:
+		s.heads = 0
+	}
 }
 
 func (s *surveyor) operator(t *token) {
@@ -192,7 +207,7 @@ func (s *surveyor) operator(t *token) {
 		s.angles = max(s.angles-len(t.text), 0)
 	case ".", "|", "&", "-":
 	case "=>":
-		if s.before.text == ")" {
+		if s.arrows++; s.before.text == ")" {
 			s.arrowHeads = max(s.arrowHeads, s.closedHeads+1)
 		}
 		if s.mayRetry {
@@ -212,9 +227,9 @@ func (s *surveyor) operator(t *token) {
 }
 
 func (s *surveyor) endExpression() {
-	s.chain, s.retries, s.angles, s.mayRetry = 0, 0, 0, false
+	s.chain, s.retries, s.arrows, s.angles, s.mayRetry = 0, 0, 0, 0, false
 	if n := len(s.outer); n > 0 {
-		s.chain, s.retries = s.outer[n-1].chain, s.outer[n-1].retries
+		s.chain, s.retries, s.arrows = s.outer[n-1].chain, s.outer[n-1].retries, s.outer[n-1].arrows
 	}
 }
 
