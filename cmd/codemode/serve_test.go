@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -168,6 +169,23 @@ func TestHTTPNeedsAToken(t *testing.T) {
 	assert.Len(t, connect(t, overHTTP(url, "chosen")).names(), 2)
 	_, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), overHTTP(url, token), nil)
 	assert.ErrorContains(t, err, "Unauthorized")
+}
+
+func TestTwoHundredClientsShareOneServerAndOneJournal(t *testing.T) {
+	const clients = 200
+	home := homeWith(t, "mcp.json", notesConfig, "c.toml", `permissions.mode = "full"`)
+	url, _ := serveHTTP(t, command(t, home, "codemode", "serve", "--http", "0", "--no-auth", "--config", "c.toml", "--mcp-config", "mcp.json"))
+	var all sync.WaitGroup
+	for i := range clients {
+		all.Go(func() {
+			receipt := connect(t, &sdk.StreamableClientTransport{Endpoint: url}).run(fmt.Sprintf(`(await tools.notes_write({ text: "%d" })).output`, i))
+			assert.Equal(t, fmt.Sprint("wrote ", i), receipt.Get("value").Str, receipt.Raw)
+		})
+	}
+	all.Wait()
+	history, err := command(t, home, "codemode", "history", "--limit", "1000").Output()
+	require.NoError(t, err)
+	assert.Equal(t, 2*clients, strings.Count(string(history), "  completed  "))
 }
 
 func TestTheGatewaysOwnURLIsSkipped(t *testing.T) {
