@@ -158,7 +158,7 @@ func (p place) asyncIterable() string {
 
 // closure makes a function that runs at once, as a job, or at the end.
 func (p place) closure() *piece {
-	inner := p.inside(functionKind{})
+	inner := p.inside()
 	inner.members = p.members
 	switch p.IntN(6) {
 	case 0:
@@ -177,6 +177,6 @@ func (p place) closure() *piece {
 }
 
 // inside returns the place at the start of a function's body.
-func (p place) inside(kind functionKind) place {
-	return place{generator: p.generator, depth: p.depth, variables: p.variables, values: p.values, functions: p.functions, kind: kind, returns: true}
+func (p place) inside() place {
+	return place{generator: p.generator, depth: p.depth, variables: p.variables, values: p.values, functions: p.functions, returns: true}
 }

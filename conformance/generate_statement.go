@@ -166,7 +166,7 @@ func (p place) loop() *piece {
 // definition makes a function's parameters and body.
 func (p place) definition(kind functionKind, members []string) *piece {
 	a, b := p.name("a"), p.name("b")
-	head := p.inside(functionKind{})
+	head := p.inside()
 	head.members = members
 	head.declare(a, true)
 	body := head
@@ -237,11 +237,11 @@ func (p *place) function() *piece {
 func (p *place) class() *piece {
 	base, derived, instance := p.name("Base"), p.name("Derived"), p.name("c")
 	kind := functionKind{async: p.oneIn(3), generator: p.oneIn(3)}
-	field, static, constructor := p.inside(functionKind{}), p.inside(functionKind{}), p.inside(functionKind{})
+	field, static, constructor := p.inside(), p.inside(), p.inside()
 	field.members = []string{"this.f"}
 	static.returns = false
 	constructor.members, constructor.returns = []string{"this.f", "this.p", "super.p"}, false
-	method := p.inside(functionKind{})
+	method := p.inside()
 	method.members = []string{"this.f", "this.#n"}
 	made := p.fill(
 		"class "+base+" { f = §; #n = §; static s = §; static {\n§}\n"+

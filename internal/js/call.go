@@ -78,12 +78,11 @@ func (r *Run) InvokeWith(f *Function, this Value, args Args) Value {
 
 func (r *Run) invoke(f *Function, this Value, args []Value) Value {
 	// Starlark copies the arguments on entry, so one buffer serves every call.
-	all := append(r.scratch[:0], this)
+	r.scratch = append(r.scratch[:0], this)
 	for i := range f.Code.Params {
-		all = append(all, Args(args).At(i))
+		r.scratch = append(r.scratch, Args(args).At(i))
 	}
-	r.scratch = all
-	return r.Invoke(f, all)
+	return r.Invoke(f, r.scratch)
 }
 
 // Invoke calls a function's def, which counts toward call_depth.

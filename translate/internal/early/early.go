@@ -41,14 +41,19 @@ type context struct {
 	loopLabels    []*ast.Identifier
 }
 
-// fail keeps the first error. What it returns is always safe to give a hint.
-func (c *checker) fail(at file.Idx, format string, args ...any) *diag.Error {
+// fail keeps the first error.
+func (c *checker) fail(at file.Idx, format string, args ...any) fault {
 	if c.failure != nil {
-		return new(diag.Error)
+		return fault{new(diag.Error)}
 	}
 	c.failure = c.program.ErrorAt(at, diag.ParseError, format, args...)
-	return c.failure
+	return fault{c.failure}
 }
+
+// A fault is an error that has been noted, and may yet get its cure.
+type fault struct{ noted *diag.Error }
+
+func (f fault) cure(hint string) { f.noted.Hint = hint }
 
 func (c *checker) node(node ast.Node) {
 	if c.failure == nil && !c.expression(node) && !c.statement(node) {
@@ -69,10 +74,10 @@ func (c *checker) nested(node ast.Node) {
 func (c *checker) name(id *ast.Identifier) {
 	switch id.Name {
 	case "implements", "interface", "let", "package", "private", "protected", "public", "static", "yield":
-		c.fail(id.Idx, "%q is a reserved word in strict mode", id.Name).WithHint("Choose another name.")
+		c.fail(id.Idx, "%q is a reserved word in strict mode", id.Name).cure("Choose another name.")
 	case "await":
 		if c.awaitReserved {
-			c.fail(id.Idx, `"await" cannot be a name here`).WithHint("Choose another name.")
+			c.fail(id.Idx, `"await" cannot be a name here`).cure("Choose another name.")
 		}
 	}
 }

@@ -22,12 +22,12 @@ func (c *checker) expression(node ast.Node) (done bool) {
 		return true
 	case *ast.StringLiteral:
 		if n.Sloppy {
-			c.fail(n.Idx, `Octal escapes, \8 and \9 are not allowed in strict mode`).WithHint(`Write \x1b for \033, or \\1 for a backslash and a digit.`)
+			c.fail(n.Idx, `Octal escapes, \8 and \9 are not allowed in strict mode`).cure(`Write \x1b for \033, or \\1 for a backslash and a digit.`)
 		}
 		return true
 	case *ast.NumberLiteral:
 		if n.Kind != ast.NumberLiteralPlain {
-			c.fail(n.Idx, "A number cannot start with 0 in strict mode").WithHint("Drop the zero, or write 0o for an octal number.")
+			c.fail(n.Idx, "A number cannot start with 0 in strict mode").cure("Drop the zero, or write 0o for an octal number.")
 		}
 		return true
 	case *ast.RegExpLiteral:
@@ -66,7 +66,7 @@ func (c *checker) expression(node ast.Node) (done bool) {
 		}
 	case *ast.Optional:
 		if callee, ok := n.Expression.(*ast.NewExpression); ok && callee.LeftParenthesis == 0 && !c.program.Parenthesized(callee, 0) {
-			c.fail(callee.New, `An optional chain cannot follow "new"`).WithHint("Write new X()?.y.")
+			c.fail(callee.New, `An optional chain cannot follow "new"`).cure("Write new X()?.y.")
 		}
 	case *ast.AwaitExpression:
 		if !c.await {
@@ -130,9 +130,9 @@ func (c *checker) unary(n *ast.UnaryExpression) {
 		}
 		switch operand.(type) {
 		case *ast.Identifier:
-			c.fail(n.Idx, "A variable cannot be deleted in strict mode").WithHint("Set it to undefined.")
+			c.fail(n.Idx, "A variable cannot be deleted in strict mode").cure("Set it to undefined.")
 		case *ast.PrivateDotExpression:
-			c.fail(n.Idx, "A private member cannot be deleted").WithHint("Set it to undefined.")
+			c.fail(n.Idx, "A private member cannot be deleted").cure("Set it to undefined.")
 		}
 	}
 	c.nested(n.Operand)
@@ -149,7 +149,7 @@ func (c *checker) binary(n *ast.BinaryExpression) {
 		}
 	case token.EXPONENT:
 		if await, ok := n.Left.(*ast.AwaitExpression); ok && !c.program.Parenthesized(await, n.Right.Idx0()) {
-			c.fail(await.Await, `"await" cannot stand right before **`).WithHint("Write (await x) ** y.")
+			c.fail(await.Await, `"await" cannot stand right before **`).cure("Write (await x) ** y.")
 		}
 	case token.IN:
 		if name, ok := n.Left.(*ast.PrivateIdentifier); ok {
@@ -169,7 +169,7 @@ func isAnd(e ast.Expression) bool {
 
 func (c *checker) unmixed(operand ast.Expression, neighbour file.Idx) {
 	if !c.program.Parenthesized(operand, neighbour) {
-		c.fail(operand.Idx0(), "?? cannot be mixed with && or ||").WithHint("Put parentheses around one of them.")
+		c.fail(operand.Idx0(), "?? cannot be mixed with && or ||").cure("Put parentheses around one of them.")
 	}
 }
 
@@ -179,7 +179,7 @@ func (c *checker) object(n *ast.ObjectLiteral) {
 		switch p := property.(type) {
 		case *ast.PropertyShort:
 			if p.Initializer != nil {
-				c.fail(p.Name.Idx, `Unexpected "=" in an object`).WithHint("Write name: value.")
+				c.fail(p.Name.Idx, `Unexpected "=" in an object`).cure("Write name: value.")
 			}
 			c.node(&p.Name)
 		case *ast.PropertyKeyed:

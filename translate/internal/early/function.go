@@ -59,7 +59,7 @@ func (c *checker) parameters(list *ast.ParameterList, body *ast.BlockStatement) 
 		}
 		if directive.Literal[1:len(directive.Literal)-1] == "use strict" {
 			c.fail(directive.Idx, `"use strict" is not allowed in a function with default, rest or destructured parameters`).
-				WithHint("Remove it: the whole program is strict.")
+				cure("Remove it: the whole program is strict.")
 		}
 	}
 }
@@ -84,7 +84,7 @@ func (c *checker) class(n *ast.ClassLiteral) {
 		case *ast.FieldDefinition:
 			c.key(e.Key, e.Computed)
 			if list, ok := e.Initializer.(*ast.SequenceExpression); ok && !c.program.Parenthesized(list, e.Idx) {
-				c.fail(list.Sequence[1].Idx0(), "A comma cannot separate the fields of a class").WithHint("Use a semicolon.")
+				c.fail(list.Sequence[1].Idx0(), "A comma cannot separate the fields of a class").cure("Use a semicolon.")
 			}
 			if e.Initializer != nil {
 				c.initializer(e.Initializer)
@@ -155,6 +155,6 @@ func (c *checker) privateNamesOf(n *ast.ClassLiteral) privateNames {
 func (c *checker) privateUse(id *ast.PrivateIdentifier) {
 	if !slices.ContainsFunc(c.classes, func(names privateNames) bool { return names[id.Name].kind != "" }) {
 		c.fail(id.Idx, "The private name #%s is not declared in a class around it", c.program.Name(&id.Identifier)).
-			WithHint("Declare it in the body of the class, and use it only there.")
+			cure("Declare it in the body of the class, and use it only there.")
 	}
 }

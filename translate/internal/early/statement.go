@@ -15,7 +15,7 @@ func (c *checker) statement(node ast.Node) (done bool) {
 	case *ast.LexicalDeclaration:
 		for _, b := range n.List {
 			if n.Token == token.CONST && b.Initializer == nil {
-				c.fail(b.Target.Idx0(), "A const needs a value").WithHint("Give it one, or declare it with let.")
+				c.fail(b.Target.Idx0(), "A const needs a value").cure("Give it one, or declare it with let.")
 			}
 			c.binding(b)
 		}
@@ -60,7 +60,7 @@ func (c *checker) statement(node ast.Node) (done bool) {
 		}
 		c.optional(n.Argument)
 	case *ast.WithStatement:
-		c.fail(n.With, `"with" is not allowed in strict mode`).WithHint("Destructure the object instead.")
+		c.fail(n.With, `"with" is not allowed in strict mode`).cure("Destructure the object instead.")
 	default:
 		return false
 	}
@@ -73,7 +73,7 @@ func (c *checker) body(statement ast.Statement) {
 	case *ast.BlockStatement:
 		c.node(statement)
 	case *ast.FunctionDeclaration, *ast.ClassDeclaration, *ast.LexicalDeclaration:
-		c.fail(statement.Idx0(), "A declaration cannot be the body of an if, a loop or a label").WithHint("Put braces around it.")
+		c.fail(statement.Idx0(), "A declaration cannot be the body of an if, a loop or a label").cure("Put braces around it.")
 	default:
 		c.nested(statement)
 	}
@@ -119,6 +119,6 @@ func isLoop(statement ast.Statement) bool {
 func (c *checker) branch(n *ast.BranchStatement) {
 	if n.Token == token.CONTINUE && n.Label != nil &&
 		!slices.ContainsFunc(c.loopLabels, func(label *ast.Identifier) bool { return label.Name == n.Label.Name }) {
-		c.fail(n.Idx, "The label %q is not on a loop, so it cannot be continued", n.Label.Name).WithHint("Use break, or move the label to the loop.")
+		c.fail(n.Idx, "The label %q is not on a loop, so it cannot be continued", n.Label.Name).cure("Use break, or move the label to the loop.")
 	}
 }

@@ -22,7 +22,7 @@ func (c *checker) target(node ast.Expression, how use) {
 	case *ast.Identifier:
 		c.name(n)
 		if n.Name == "eval" || n.Name == "arguments" {
-			c.fail(n.Idx, "%q cannot be declared or assigned in strict mode", n.Name).WithHint("Choose another name.")
+			c.fail(n.Idx, "%q cannot be declared or assigned in strict mode", n.Name).cure("Choose another name.")
 		}
 	case *ast.ArrayPattern:
 		for _, element := range n.Elements {

@@ -88,8 +88,8 @@ func conditional(test, then, otherwise expr) expr {
 	return expr{node: &syntax.CondExpr{Cond: test.node, True: then.node, False: otherwise.node}}
 }
 
-func assignment(target, value expr, at file.Idx) syntax.Stmt {
-	return &syntax.AssignStmt{LHS: target.node, Op: syntax.EQ, RHS: value.node, OpPos: position(at)}
+func assignment(target, value expr) syntax.Stmt {
+	return &syntax.AssignStmt{LHS: target.node, Op: syntax.EQ, RHS: value.node}
 }
 
 func ifStatement(test expr, then, otherwise []syntax.Stmt) syntax.Stmt {

@@ -79,7 +79,7 @@ func (l *lowerer) goTo(s state) {
 func (l *lowerer) hasEnded() bool { return endsInJump(*l.out) }
 
 func (l *lowerer) jumpTo(s state) []syntax.Stmt {
-	return []syntax.Stmt{assignment(l.local("state", fixed), integer(int(s)), nowhere), branchStatement(syntax.CONTINUE)}
+	return []syntax.Stmt{assignment(l.local("state", fixed), integer(int(s))), branchStatement(syntax.CONTINUE)}
 }
 
 func (l *lowerer) goToIf(test expr, s state) { l.branch(test, false, func() { l.goTo(s) }, nil) }

@@ -50,7 +50,7 @@ func (l *lowerer) save() {
 	for ; l.saved < len(l.operands); l.saved++ {
 		if x := l.operands[l.saved]; x.kind != fixed {
 			l.operands[l.saved] = l.temporary()
-			l.add(assignment(l.operands[l.saved], x, nowhere))
+			l.add(assignment(l.operands[l.saved], x))
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (l *lowerer) emit(statement syntax.Stmt) {
 	l.add(statement)
 }
 
-func (l *lowerer) assign(target, value expr) { l.emit(assignment(target, value, nowhere)) }
+func (l *lowerer) assign(target, value expr) { l.emit(assignment(target, value)) }
 
 // discard evaluates x for its effects.
 func (l *lowerer) discard(x expr) {

@@ -64,7 +64,7 @@ func (l *lowerer) whileLoop(c *control, n loop, between func()) {
 	})
 	if c.continued && len(tail) > 0 {
 		l.assign(again, integer(0))
-		head, tail = slices.Concat([]syntax.Stmt{ifStatement(again, tail, nil), assignment(again, integer(1), nowhere)}, head), nil
+		head, tail = slices.Concat([]syntax.Stmt{ifStatement(again, tail, nil), assignment(again, integer(1))}, head), nil
 	}
 	if test.node != nil && len(head) > 0 {
 		head, test = append(head, ifStatement(not(test), []syntax.Stmt{branchStatement(syntax.BREAK)}, nil)), expr{}

@@ -103,7 +103,7 @@ func (l *lowerer) logical(left expr, op token.Token, spans bool, right func() ex
 	statements := l.block(func() { y = right() })
 	if len(statements) > 0 {
 		result := l.copy(left)
-		l.emit(ifStatement(l.goesOn(result, op), append(statements, assignment(result, y, nowhere)), nil))
+		l.emit(ifStatement(l.goesOn(result, op), append(statements, assignment(result, y)), nil))
 		return result
 	}
 	if op == token.LOGICAL_AND {
@@ -136,7 +136,7 @@ func (l *lowerer) choose(test expr, spans bool, then, otherwise func() expr) exp
 		return conditional(test, x, y)
 	}
 	result := l.temporary()
-	l.emit(ifStatement(test, append(before, assignment(result, x, nowhere)), append(after, assignment(result, y, nowhere))))
+	l.emit(ifStatement(test, append(before, assignment(result, x)), append(after, assignment(result, y))))
 	return result
 }
 
