@@ -11,7 +11,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/conformance"
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/conformance/recorded"
 	"github.com/codemode/codemode/starhost"
 )
 

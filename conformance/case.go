@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/conformance/recorded"
 	"github.com/codemode/codemode/starhost"
 )
 

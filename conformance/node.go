@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/conformance/recorded"
 	"github.com/codemode/codemode/starhost"
 )
 

@@ -103,11 +103,7 @@ func (e *engine) Wait() bool {
 	e.clock.setIdle(true)
 	c := e.calls.next(e.ctx)
 	e.clock.setIdle(false)
-	// A host that ends the program over a call does it before the call returns.
-	if c != nil && e.ctx.Err() != nil {
-		c.promise = nil
-	}
-	e.checkContext()
+	e.checkContext() // a host that ends the program over a call does it before the call returns
 	e.deliver(c)
 	return true
 }
@@ -201,7 +197,7 @@ func (e *engine) endCalls() (report []ToolCall, interrupted []string) {
 		if entry.Error == ToolCallLimitExceeded {
 			continue
 		}
-		if report = append(report, entry); c.promise != nil {
+		if report = append(report, entry); c.promise != nil && entry.Status != StatusDenied {
 			interrupted = append(interrupted, c.name)
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/codemode/codemode/builtins"
+	"github.com/codemode/codemode/cmd/internal/setup"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/printable"
-	"github.com/codemode/codemode/internal/setup"
 	"github.com/codemode/codemode/internal/version"
 	"github.com/codemode/codemode/starhost"
 	"github.com/codemode/codemode/translate"

@@ -6,12 +6,12 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/workspace"
+	"github.com/codemode/codemode/cmd/internal/setup"
 	"github.com/codemode/codemode/conformance"
+	"github.com/codemode/codemode/conformance/recorded"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/meter"
 	"github.com/codemode/codemode/internal/printable"
-	"github.com/codemode/codemode/internal/recorded"
-	"github.com/codemode/codemode/internal/setup"
 	"github.com/codemode/codemode/translate"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/journal"
-	"github.com/codemode/codemode/internal/rows"
-	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/cmd/internal/rows"
+	"github.com/codemode/codemode/cmd/internal/setup"
 )
 
 type historyCommand struct {

@@ -13,7 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/cmd/internal/setup"
 	"github.com/codemode/codemode/internal/version"
 )
 

@@ -18,6 +18,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/internal/manual"
 )
 
 // officialHome returns a home that has the official npm packages, which .ci/mcp
@@ -58,7 +60,7 @@ func read(t *testing.T, path ...string) string {
 // It takes the steps of the gateway's page, with each official client in front.
 func TestOfficialClientsFollowTheManual(t *testing.T) {
 	home := officialHome(t)
-	followPage(t, "gateway.md", home)
+	require.NotZero(t, manual.Follow(t, "../../docs/gateway.md", home, func(line string) *exec.Cmd { return command(t, home, "sh", "-c", line) }))
 	binary, err := exec.LookPath("codemode")
 	require.NoError(t, err)
 	entry := strings.NewReplacer("/path/to/codemode", binary, "/path/to", home).Replace(gjson.Get(read(t, home, "client.json"), "mcpServers.codemode").Raw)

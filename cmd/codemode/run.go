@@ -9,9 +9,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/cmd/internal/rows"
+	"github.com/codemode/codemode/cmd/internal/setup"
 	"github.com/codemode/codemode/internal/printable"
-	"github.com/codemode/codemode/internal/rows"
-	"github.com/codemode/codemode/internal/setup"
 	"github.com/codemode/codemode/starhost"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/mcp"
-	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/cmd/internal/setup"
 )
 
 const tokenVariable = "CODEMODE_TOKEN"

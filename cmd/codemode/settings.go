@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/cmd/internal/setup"
 )
 
 type settingsCommand struct {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/codemode/codemode/internal/setup"
+	"github.com/codemode/codemode/cmd/internal/setup"
 )
 
 // shownMatches is as many as a model can ask for.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/conformance"
+	"github.com/codemode/codemode/internal/version"
 )
 
 const description = `Runs cases and prints each difference.
@@ -29,14 +30,15 @@ Examples:
 	conformance --test262 ~/test262 --list files.txt --filter built-ins/Array -v`
 
 type command struct {
-	Files    []string `arg:"" optional:"" name:"file" help:"Files of cases; by default all of testdata/cases."`
-	Node     bool     `help:"Also run in Node each case whose result is Node's, and compare. Node runs them unconfined."`
-	Generate uint     `placeholder:"N" xor:"mode" help:"Compare N random programs with Node, and shrink each that differs."`
-	Seed     uint64   `placeholder:"S" default:"1" help:"The seed of the first random program; the next has S+1."`
-	Test262  string   `name:"test262" placeholder:"DIR" type:"existingdir" xor:"mode" help:"Run the test262 suite in DIR."`
-	List     string   `placeholder:"FILE" type:"existingfile" help:"The files of test262 to run, one a line, relative to its folder test; by default all."`
-	Filter   string   `placeholder:"TEXT" help:"Run only the cases or test262 files whose name holds TEXT."`
-	Verbose  bool     `short:"v" help:"List each file of test262 that fails, with its error."`
+	Files    []string         `arg:"" optional:"" name:"file" help:"Files of cases; by default all of testdata/cases."`
+	Node     bool             `help:"Also run in Node each case whose result is Node's, and compare. Node runs them unconfined."`
+	Generate uint             `placeholder:"N" xor:"mode" help:"Compare N random programs with Node, and shrink each that differs."`
+	Seed     uint64           `placeholder:"S" default:"1" help:"The seed of the first random program; the next has S+1."`
+	Test262  string           `name:"test262" placeholder:"DIR" type:"existingdir" xor:"mode" help:"Run the test262 suite in DIR."`
+	List     string           `placeholder:"FILE" type:"existingfile" help:"The files of test262 to run, one a line, relative to its folder test; by default all."`
+	Filter   string           `placeholder:"TEXT" help:"Run only the cases or test262 files whose name holds TEXT."`
+	Verbose  bool             `short:"v" help:"List each file of test262 that fails, with its error."`
+	Version  kong.VersionFlag `help:"Print the version."`
 
 	out            io.Writer
 	passed, failed int
@@ -52,7 +54,8 @@ func main() {
 
 func run(ctx context.Context, args []string, out, errs io.Writer) int {
 	c := command{out: out}
-	_, err := kong.Must(&c, kong.Name("conformance"), kong.Description(description), kong.Writers(out, errs)).Parse(args)
+	_, err := kong.Must(&c, kong.Name("conformance"), kong.Description(description), kong.Writers(out, errs),
+		kong.Vars{"version": "conformance " + version.String()}).Parse(args)
 	if err == nil {
 		err = c.check(ctx)
 	}

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/conformance/recorded"
 	"github.com/codemode/codemode/starhost"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/conformance/recorded"
 )
 
 func TestACallTakesTheFirstUnusedRecordThatMatches(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/workspace"
-	"github.com/codemode/codemode/internal/recorded"
+	"github.com/codemode/codemode/conformance/recorded"
 )
 
 // catalog lets a recorded tool stand in for a workspace tool of the same name.

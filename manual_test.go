@@ -1,0 +1,68 @@
+//go:build unix
+
+package codemode_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/internal/manual"
+)
+
+// TestTheManual installs the commands, and follows each page in an empty home.
+func TestTheManual(t *testing.T) {
+	bin := t.TempDir()
+	install := exec.Command("go", "install", "./cmd/...")
+	install.Env = append(os.Environ(), "GOBIN="+bin)
+	output, err := install.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	for _, name := range []string{"codemode", "cm2star", "conformance"} {
+		output, err := exec.Command(filepath.Join(bin, name), "--version").Output()
+		require.NoError(t, err, name)
+		assert.Regexp(t, "^"+name+` \S+\n$`, string(output))
+	}
+
+	pages, err := filepath.Glob("docs/*.md")
+	require.NoError(t, err)
+	commands := 0
+	for _, page := range append(pages, "README.md") {
+		if page == "docs/gateway.md" { // it needs npm's servers: see .ci/mcp
+			continue
+		}
+		home := t.TempDir()
+		commands += manual.Follow(t, page, home, func(line string) *exec.Cmd {
+			cmd := exec.Command("sh", "-c", line)
+			cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + bin + ":" + os.Getenv("PATH")}
+			return cmd
+		})
+	}
+	assert.Greater(t, commands, 20)
+}
+
+func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	pages, err := filepath.Glob("docs/*.md")
+	require.NoError(t, err)
+	for _, page := range append(pages, "README.md") {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]*[./][\w./-]+)(#[\w-]+)?\)`).FindAllSubmatch(text, -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1])))
+			assert.NoError(t, err, page)
+		}
+	}
+}
+
+func TestTheLibraryLinksOnlyWhatItNeeds(t *testing.T) {
+	output, err := exec.Command("go", "list", "-deps", "./starhost", "./bridge").Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(output), "go.starlark.net/starlark\n")
+	for _, heavy := range []string{"modernc.org", "modelcontextprotocol", "dop251/goja\n", "bubbletea"} {
+		assert.NotContains(t, string(output), heavy)
+	}
+}
