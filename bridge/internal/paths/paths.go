@@ -4,8 +4,10 @@ package paths
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -36,6 +38,9 @@ func Resolve(root, name string) ([]Path, error) {
 	if len(name) > MaxBytes || strings.ContainsRune(name, 0) {
 		return nil, errors.New("it is too long, or holds a NUL character")
 	}
+	if isPlain(root, name) {
+		return []Path{Spelt(root, name)}, nil
+	}
 	whole := join(root, name)
 	var places []Path
 	for _, form := range slices.Compact([]string{filepath.Clean(whole), whole}) {
@@ -47,6 +52,22 @@ func Resolve(root, name string) ([]Path, error) {
 		places = append(places, within(root, place))
 	}
 	return slices.Compact(places), nil
+}
+
+// isPlain reports whether name goes down from root through no link, which takes
+// fewer system calls to learn than resolving the whole path. Windows also has
+// short names, so there no path is plain.
+func isPlain(root, name string) bool {
+	if runtime.GOOS == "windows" || filepath.IsAbs(name) {
+		return false
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		root += "/" + part
+		if info, err := os.Lstat(root); part == ".." || err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Root returns the absolute path of dir, with its links resolved.

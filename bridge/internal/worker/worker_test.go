@@ -71,8 +71,8 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 			}
 			pool.Slots <- struct{}{}
 			receipt := pool.Run(t.Context(), "1", starhost.Options{Limits: limits, Tools: starhost.Tools{
-				"tool": func(context.Context, json.RawMessage) (starhost.Result, error) {
-					return starhost.Result{Output: fmt.Sprint(runs.Add(1))}, nil
+				"tool": func(ctx context.Context, _ json.RawMessage) (starhost.Result, error) {
+					return starhost.Result{Output: fmt.Sprint(runs.Add(1))}, ctx.Err()
 				},
 			}})
 			require.NotNil(t, receipt.Error)
