@@ -38,6 +38,7 @@ func Run(ctx context.Context, source string, options Options) Receipt {
 
 	unwatch()
 	e.clock.stop()
+	defer e.run.Release()
 	return e.receipt(failure)
 }
 

@@ -28,8 +28,8 @@ func Lines(source string) []string { return parse.Lines(source) }
 // JavaScript returns the program with its types dropped.
 func (p *Program) JavaScript() string { return p.parsed.JavaScript() }
 
-// Starlark returns the tree that runs, as text. If it was translated with Debug,
-// the source's lines stand above what they became.
+// Starlark returns the tree that runs, as text, with the source's lines above
+// what they became. The program must have been translated with Debug.
 func (p *Program) Starlark(source string) string {
 	fill, lines, shown := p.tree.File.Stmts[0].(*syntax.AssignStmt), Lines(source), 0
 	return unparse.Statements(p.tree.File.Stmts, func(statement syntax.Stmt) string {

@@ -29,7 +29,7 @@ type Options struct {
 	Search, Text bool
 	// Tools, if set, lists the tools for a hint.
 	Tools func() []string
-	// Debug keeps the source line of each statement.
+	// Debug keeps the tree, and the source line of each of its statements.
 	Debug bool
 }
 

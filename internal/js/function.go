@@ -79,7 +79,7 @@ var unbuilt = &shape{unique: true}
 func (r *Run) newFunction(proto Intrinsic, f Function) *Object {
 	r.Alloc(objectBytes + 32)
 	r.Work(3)
-	both := r.batches.functions.one(r)
+	both := one(r, &r.slabs.functions)
 	both.run, both.shape, both.proto, both.class, both.flags = r, unbuilt, r.Intrinsic(proto), ClassFunction, isUnbuilt
 	both.Function, both.internal = f, &both.Function
 	return &both.Object

@@ -79,7 +79,7 @@ func (r *Run) NewObject() *Object { return r.NewObjectOf(r.Intrinsic(ObjectProto
 func (r *Run) NewObjectOf(proto *Object) *Object {
 	r.Alloc(objectBytes)
 	r.Work(2)
-	o := r.batches.objects.one(r)
+	o := one(r, &r.slabs.objects)
 	o.run, o.shape, o.proto = r, &r.root, asPrototype(proto)
 	return o
 }

@@ -81,7 +81,8 @@ type Run struct {
 	// in "result.mean is NaN".
 	FirstLossy string
 
-	batches    batches
+	slabs      *slabs
+	text       []byte // for the next short strings
 	stack      callStack
 	newTarget  *Object
 	scratch    starlark.Tuple
@@ -111,7 +112,7 @@ type Ending struct {
 
 // NewRun returns a run with the given limits on operations and memory.
 func NewRun(config Config, operations, bytes int) *Run {
-	r := &Run{Config: config}
+	r := &Run{Config: config, slabs: spareSlabs.Get().(*slabs)}
 	r.Init(operations, bytes)
 	r.OnHalt = func() { r.StoppedAt = r.Here() }
 	r.empty.run = r

@@ -49,7 +49,7 @@ func (r *Run) newString(text string, length int) *String {
 			return r.character(text[0])
 		}
 		r.Alloc(stringBytes)
-		s := r.batches.strings.one(r)
+		s := one(r, &r.slabs.strings)
 		s.text, s.run = text, r
 		return s
 	}

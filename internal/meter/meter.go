@@ -32,7 +32,8 @@ type Meter struct {
 	OnHalt func()
 
 	maxSteps uint64
-	room     int // bytes left before the memory limit has to be looked at
+	haltAt   uint64 // maxSteps, or 0 once stopped; a plain field, so that Work is inlined
+	room     int    // bytes left before the memory limit has to be looked at
 	maxBytes int
 	live     bool
 	baseline int // the process's heap before the run, when live
@@ -55,7 +56,7 @@ func (m *Meter) Init(operations, bytes int) {
 	if operations > 0 {
 		m.maxSteps = uint64(operations)
 	}
-	m.room, m.maxBytes = bytes, bytes
+	m.haltAt, m.room, m.maxBytes = m.maxSteps, bytes, bytes
 	m.Thread.SetMaxExecutionSteps(m.maxSteps)
 	m.Thread.OnMaxSteps = func(*starlark.Thread) { m.Stop(m.outOfOperations()) }
 }
@@ -82,8 +83,7 @@ func (m *Meter) Watch(step func()) {
 
 // Work charges n operations of about 10 to 20 ns each.
 func (m *Meter) Work(n int) {
-	m.Thread.Steps += uint64(n)
-	if m.Thread.Steps >= m.maxSteps || m.stop.Load() != nil {
+	if m.Thread.Steps += uint64(n); m.Thread.Steps >= atomic.LoadUint64(&m.haltAt) {
 		m.halt()
 	}
 }
@@ -108,6 +108,7 @@ func (m *Meter) Allocated() int { return m.maxBytes - m.room }
 // Stop ends the run at its next instruction or charge. The first reason stays.
 func (m *Meter) Stop(reason *diag.Error) {
 	m.stop.CompareAndSwap(nil, reason)
+	atomic.StoreUint64(&m.haltAt, 0)
 	m.Thread.Cancel("stopped")
 }
 

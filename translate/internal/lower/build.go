@@ -1,10 +1,14 @@
 package lower
 
 import (
+	"sync"
+
 	"github.com/dop251/goja/file"
 	"go.starlark.net/syntax"
 
 	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/rt"
+	"github.com/codemode/codemode/internal/slab"
 )
 
 // An expr is a Starlark expression, and what may be done with it.
@@ -24,6 +28,40 @@ const (
 	fixed
 )
 
+// A builder makes the commonest nodes, and keeps the tables of names. A tree is
+// of no use once it is compiled, so one builder serves many in turn.
+type builder struct {
+	idents      slab.Slab[syntax.Ident]
+	literals    slab.Slab[syntax.Literal]
+	indexes     slab.Slab[syntax.IndexExpr]
+	calls       slab.Slab[syntax.CallExpr]
+	arguments   slab.Slab[syntax.Expr]
+	binaries    slab.Slab[syntax.BinaryExpr]
+	assignments slab.Slab[syntax.AssignStmt]
+
+	names  map[string]int
+	shared map[rt.Constant]*syntax.Ident
+}
+
+var spareBuilders = sync.Pool{New: func() any {
+	return &builder{names: map[string]int{}, shared: map[rt.Constant]*syntax.Ident{}}
+}}
+
+// mostNames bounds the tables of a builder that is kept.
+const mostNames = 1000
+
+func (b *builder) release() {
+	if len(b.names) > mostNames {
+		return
+	}
+	for _, s := range [...]interface{ Reset() }{&b.idents, &b.literals, &b.indexes, &b.calls, &b.arguments, &b.binaries, &b.assignments} {
+		s.Reset()
+	}
+	clear(b.names)
+	clear(b.shared)
+	spareBuilders.Put(b)
+}
+
 // nowhere is the place of an instruction that cannot fail.
 const nowhere file.Idx = 0
 
@@ -37,13 +75,19 @@ func position(at file.Idx) syntax.Position {
 func ident(name string) *syntax.Ident { return &syntax.Ident{Name: name} }
 
 // integer is Starlark's own: a state, a slot, a flag or a completion.
-func integer(n int) expr { return expr{&syntax.Literal{Token: syntax.INT, Value: int64(n)}, fixed} }
+func (b *builder) integer(n int) expr {
+	literal := b.literals.New()
+	literal.Token, literal.Value = syntax.INT, int64(n)
+	return expr{literal, fixed}
+}
 
 // word is Starlark's own string, for the runtime to read.
 func word(text string) expr { return expr{&syntax.Literal{Token: syntax.STRING, Value: text}, fixed} }
 
-func index(x, key expr, at file.Idx) expr {
-	return expr{node: &syntax.IndexExpr{X: x.node, Y: key.node, Lbrack: position(at)}}
+func (b *builder) index(x, key expr, at file.Idx) expr {
+	node := b.indexes.New()
+	node.X, node.Y, node.Lbrack = x.node, key.node, position(at)
+	return expr{node: node}
 }
 
 // attr is x.name. Nothing changes the name's node, so a few serve all trees.
@@ -58,23 +102,26 @@ var (
 	handlerState = ident("handler")
 )
 
-func call(f expr, at file.Idx, args ...expr) expr {
-	nodes := make([]syntax.Expr, len(args))
+func (b *builder) call(f expr, at file.Idx, args ...expr) expr {
+	node := b.calls.New()
+	node.Fn, node.Args, node.Lparen = f.node, b.arguments.Take(len(args)), position(at)
 	for i, arg := range args {
-		nodes[i] = arg.node
+		node.Args[i] = arg.node
 	}
-	return expr{node: &syntax.CallExpr{Fn: f.node, Args: nodes, Lparen: position(at)}}
+	return expr{node: node}
 }
 
-func binary(x expr, op syntax.Token, y expr, at file.Idx) expr {
-	return expr{node: &syntax.BinaryExpr{X: x.node, Op: op, Y: y.node, OpPos: position(at)}}
+func (b *builder) binary(x expr, op syntax.Token, y expr, at file.Idx) expr {
+	node := b.binaries.New()
+	node.X, node.Op, node.Y, node.OpPos = x.node, op, y.node, position(at)
+	return expr{node: node}
 }
 
 func unary(op syntax.Token, x expr, at file.Idx) expr {
 	return expr{node: &syntax.UnaryExpr{Op: op, X: x.node, OpPos: position(at)}}
 }
 
-func equal(x, y expr) expr { return binary(x, syntax.EQL, y, nowhere) }
+func (b *builder) equal(x, y expr) expr { return b.binary(x, syntax.EQL, y, nowhere) }
 
 // not is for conditions only: its value is not JavaScript's.
 func not(x expr) expr {
@@ -88,8 +135,10 @@ func conditional(test, then, otherwise expr) expr {
 	return expr{node: &syntax.CondExpr{Cond: test.node, True: then.node, False: otherwise.node}}
 }
 
-func assignment(target, value expr) syntax.Stmt {
-	return &syntax.AssignStmt{LHS: target.node, Op: syntax.EQ, RHS: value.node}
+func (b *builder) assignment(target, value expr) syntax.Stmt {
+	node := b.assignments.New()
+	node.LHS, node.Op, node.RHS = target.node, syntax.EQ, value.node
+	return node
 }
 
 func ifStatement(test expr, then, otherwise []syntax.Stmt) syntax.Stmt {

@@ -12,14 +12,14 @@ import (
 	"github.com/codemode/codemode/translate/internal/scope"
 )
 
-// call lowers a call. The index yields the callee's own def when that takes
+// callExpression lowers a call. The index yields the callee's own def when that takes
 // just these arguments, so that Starlark calls it with nothing in between:
 //
 //	f(a)         f[call_1](undefined, a)
 //	o.m(a)       o[m_m](o, a)
 //	g().m(a)     g[call_0](undefined)[m_m](receiver.v, a)
 //	f(...a)      apply(f, undefined, spread(array(), a))
-func (l *lowerer) call(n *ast.CallExpression) expr {
+func (l *lowerer) callExpression(n *ast.CallExpression) expr {
 	base, at := len(l.operands), n.LeftParenthesis
 	l.subjects.note(at, n.Callee)
 	if super, ok := n.Callee.(*ast.SuperExpression); ok {
@@ -29,7 +29,7 @@ func (l *lowerer) call(n *ast.CallExpression) expr {
 	if needsArray(n.ArgumentList) {
 		l.pushCallee(n.Callee)
 		l.push(l.array(n.ArgumentList))
-		return call(l.op(rt.Apply), at, l.popFrom(base)...)
+		return l.call(l.op(rt.Apply), at, l.popFrom(base)...)
 	}
 	if len(n.ArgumentList) <= js.MaxIndexedArguments && l.pushInvocation(n.Callee, len(n.ArgumentList)) {
 		return l.invoke(n.ArgumentList, at)
@@ -37,7 +37,7 @@ func (l *lowerer) call(n *ast.CallExpression) expr {
 	l.pushCallable(n.Callee, len(n.ArgumentList))
 	l.pushAll(n.ArgumentList)
 	operands := l.popFrom(base)
-	return call(operands[0], at, operands[1:]...)
+	return l.call(operands[0], at, operands[1:]...)
 }
 
 // pushInvocation begins a call by index, if the callee is likely the library's:
@@ -46,7 +46,7 @@ func (l *lowerer) call(n *ast.CallExpression) expr {
 //	Number(s)        Number[invoke_1][s]
 func (l *lowerer) pushInvocation(callee ast.Expression, arguments int) bool {
 	if id, ok := callee.(*ast.Identifier); ok && l.info.At(id.Idx) == nil {
-		l.push(index(l.read(id), constant(l, rt.Invoke{Arguments: arguments}, "invoke_", strconv.Itoa(arguments)), nowhere))
+		l.push(l.index(l.read(id), constant(l, rt.Invoke{Arguments: arguments}, "invoke_", strconv.Itoa(arguments)), nowhere))
 		return true
 	}
 	object, at := parts(callee)
@@ -55,17 +55,17 @@ func (l *lowerer) pushInvocation(callee ast.Expression, arguments int) bool {
 		return false
 	}
 	l.subjects.note(at, object)
-	l.push(index(l.value(object), constant(l, rt.Invoke{Key: key, Arguments: arguments}, "m_", string(key)), at))
+	l.push(l.index(l.value(object), constant(l, rt.Invoke{Key: key, Arguments: arguments}, "m_", string(key)), at))
 	return true
 }
 
 func (l *lowerer) invoke(arguments []ast.Expression, at file.Idx) expr {
 	if len(arguments) == 0 {
-		return index(l.pop(), integer(0), at)
+		return l.index(l.pop(), l.integer(0), at)
 	}
 	for _, argument := range arguments {
 		x := l.value(argument)
-		l.push(index(l.pop(), x, at))
+		l.push(l.index(l.pop(), x, at))
 	}
 	return l.pop()
 }
@@ -93,13 +93,13 @@ func (l *lowerer) pushCallable(callee ast.Expression, arguments int) {
 		l.pushCallee(callee)
 		pushed := l.popFrom(len(l.operands) - 2)
 		f, this := pushed[0], pushed[1]
-		l.push(index(f, l.callSite(arguments), nowhere))
+		l.push(l.index(f, l.callSite(arguments), nowhere))
 		l.push(this)
 		return
 	}
 	l.subjects.note(at, object)
 	this := l.value(object)
-	l.push(index(this, constant(l, rt.Method{Key: key, Arguments: arguments}, "m_", string(key)), at))
+	l.push(l.index(this, constant(l, rt.Method{Key: key, Arguments: arguments}, "m_", string(key)), at))
 	if this.kind == computed {
 		this = attr(l.op(rt.Receiver), contents, nowhere)
 	}
@@ -147,8 +147,8 @@ func (l *lowerer) operation(plain, withArray *rt.Operation, arguments []ast.Expr
 	base := len(l.operands) - 1
 	if needsArray(arguments) {
 		l.push(l.array(arguments))
-		return call(l.op(withArray), at, l.popFrom(base)...)
+		return l.call(l.op(withArray), at, l.popFrom(base)...)
 	}
 	l.pushAll(arguments)
-	return call(l.op(plain), at, l.popFrom(base)...)
+	return l.call(l.op(plain), at, l.popFrom(base)...)
 }

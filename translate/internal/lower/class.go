@@ -32,13 +32,13 @@ func (l *lowerer) class(n *ast.ClassLiteral, name string) expr {
 		}
 	}
 	constructor := l.copy(l.constructor(n, name))
-	prototype := l.copy(call(l.op(rt.MakeClass), n.Class, append([]expr{constructor}, parent...)...))
+	prototype := l.copy(l.call(l.op(rt.MakeClass), n.Class, append([]expr{constructor}, parent...)...))
 	l.initializeIfUsed(class.Home, prototype)
 	l.initializeIfUsed(class.StaticHome, constructor)
 	l.defineMembers(n, class, constructor, prototype)
 	if class.Fields != nil {
 		fields := l.closure(class.Fields, js.Code{Name: "fields"}, nil, n.Class, func() { l.instanceFields(n, class) })
-		l.discard(call(l.op(rt.SetFields), nowhere, constructor, fields))
+		l.discard(l.call(l.op(rt.SetFields), nowhere, constructor, fields))
 	}
 	l.addPrivateMethods(constructor, n, true)
 	l.initializeIfUsed(class.Name, constructor)
@@ -64,7 +64,7 @@ func (l *lowerer) constructor(n *ast.ClassLiteral, name string) expr {
 			return l.functionOf(method.Body, code)
 		}
 	}
-	return index(l.newConstant(&rt.Function{Code: code}, "f_"+name), integer(0), nowhere)
+	return l.index(l.newConstant(&rt.Function{Code: code}, "f_"+name), l.integer(0), nowhere)
 }
 
 // defineMembers defines the methods and evaluates the fields' keys, in order.
@@ -95,7 +95,7 @@ func (l *lowerer) addPrivateMethods(object expr, n *ast.ClassLiteral, static boo
 		}
 		if id, ok := method.Key.(*ast.PrivateIdentifier); ok && !added[l.info.At(id.Idx)] {
 			added[l.info.At(id.Idx)] = true
-			l.discard(call(l.op(rt.AddPrivate), id.Idx, object, l.value(id)))
+			l.discard(l.call(l.op(rt.AddPrivate), id.Idx, object, l.value(id)))
 		}
 	}
 }
@@ -117,7 +117,7 @@ func (l *lowerer) field(class *scope.Class, field *ast.FieldDefinition) {
 			l.defineComputed(this, l.load(class.Keys[field], nowhere), field.Initializer, field.Idx)
 		case isPrivate:
 			value := l.valueOrUndefined(field.Initializer, privateName(private))
-			l.discard(call(l.op(rt.AddPrivate), field.Idx, this, l.value(private), value))
+			l.discard(l.call(l.op(rt.AddPrivate), field.Idx, this, l.value(private), value))
 		default:
 			key := literalKey(field.Key)
 			l.defineKnown(this, key, l.valueOrUndefined(field.Initializer, string(key)), field.Idx)
@@ -138,5 +138,5 @@ func (l *lowerer) runStatic(constructor expr, class *scope.Class, element ast.Cl
 			l.field(class, element.(*ast.FieldDefinition))
 		}
 	})
-	l.discard(call(index(f, l.callSite(0), nowhere), element.Idx0(), constructor))
+	l.discard(l.call(l.index(f, l.callSite(0), nowhere), element.Idx0(), constructor))
 }

@@ -44,7 +44,7 @@ type stateCode struct {
 }
 
 func (l *lowerer) slot(i int, kind exprKind) expr {
-	return expr{index(l.local("frame", fixed), integer(i), nowhere).node, kind}
+	return expr{l.index(l.local("frame", fixed), l.integer(i), nowhere).node, kind}
 }
 
 // sent is what the coroutine has been resumed with.
@@ -52,7 +52,7 @@ func (l *lowerer) sent() expr { return l.local("sent", repeatable) }
 
 func (l *lowerer) setState(which *syntax.Ident, s state) {
 	l.current.resumes = append(l.current.resumes, s)
-	l.assign(attr(l.local("frame", fixed), which, nowhere), integer(int(s)))
+	l.assign(attr(l.local("frame", fixed), which, nowhere), l.integer(int(s)))
 }
 
 func (l *lowerer) newState() state {
@@ -79,7 +79,7 @@ func (l *lowerer) goTo(s state) {
 func (l *lowerer) hasEnded() bool { return endsInJump(*l.out) }
 
 func (l *lowerer) jumpTo(s state) []syntax.Stmt {
-	return []syntax.Stmt{assignment(l.local("state", fixed), integer(int(s))), branchStatement(syntax.CONTINUE)}
+	return []syntax.Stmt{l.assignment(l.local("state", fixed), l.integer(int(s))), branchStatement(syntax.CONTINUE)}
 }
 
 func (l *lowerer) goToIf(test expr, s state) { l.branch(test, false, func() { l.goTo(s) }, nil) }

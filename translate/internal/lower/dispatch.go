@@ -33,12 +33,12 @@ func (l *lowerer) dispatch() []syntax.Stmt {
 			return bodies[states[0]]
 		}
 		middle := len(states) / 2
-		before := binary(l.local("state", fixed), syntax.LT, integer(int(states[middle])), nowhere)
+		before := l.binary(l.local("state", fixed), syntax.LT, l.integer(int(states[middle])), nowhere)
 		return []syntax.Stmt{ifStatement(before, tree(states[:middle]), tree(states[middle:]))}
 	}
 	body := tree(slices.Sorted(maps.Keys(bodies)))
 	if loops {
-		return []syntax.Stmt{whileStatement(integer(1), body)}
+		return []syntax.Stmt{whileStatement(l.integer(1), body)}
 	}
 	return body
 }

@@ -50,7 +50,7 @@ func (l *lowerer) save() {
 	for ; l.saved < len(l.operands); l.saved++ {
 		if x := l.operands[l.saved]; x.kind != fixed {
 			l.operands[l.saved] = l.temporary()
-			l.add(assignment(l.operands[l.saved], x))
+			l.add(l.assignment(l.operands[l.saved], x))
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (l *lowerer) emit(statement syntax.Stmt) {
 	l.add(statement)
 }
 
-func (l *lowerer) assign(target, value expr) { l.emit(assignment(target, value)) }
+func (l *lowerer) assign(target, value expr) { l.emit(l.assignment(target, value)) }
 
 // discard evaluates x for its effects.
 func (l *lowerer) discard(x expr) {
@@ -113,14 +113,11 @@ func (l *lowerer) local(name string, kind exprKind) expr {
 	return expr{id, kind}
 }
 
-// ident is the function ident, but makes the commonest node many at a time.
+// ident is the function ident, for a name that generated code uses.
 func (l *lowerer) ident(name string) *syntax.Ident {
-	if len(l.idents) == 0 {
-		l.idents = make([]syntax.Ident, min(len(l.program.Text)/8, 40))
-	}
 	l.nesting.use(name)
-	id := &l.idents[0]
-	id.Name, l.idents = name, l.idents[1:]
+	id := l.idents.New()
+	id.Name = name
 	return id
 }
 

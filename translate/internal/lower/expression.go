@@ -17,9 +17,9 @@ func (l *lowerer) value(e ast.Expression) expr {
 	case *ast.DotExpression, *ast.BracketExpression, *ast.PrivateDotExpression:
 		return l.member(n)
 	case *ast.CallExpression:
-		return l.call(n)
+		return l.callExpression(n)
 	case *ast.BinaryExpression:
-		return l.binary(n)
+		return l.binaryExpression(n)
 	case *ast.StringLiteral:
 		return l.text(wtf8(n.Value))
 	case *ast.NumberLiteral:
@@ -29,7 +29,7 @@ func (l *lowerer) value(e ast.Expression) expr {
 	case *ast.NullLiteral:
 		return l.op(rt.Null)
 	case *ast.RegExpLiteral:
-		return index(constant(l, rt.RegExp{Pattern: n.Pattern, Flags: n.Flags}, "regexp", ""), integer(0), n.Idx)
+		return l.index(constant(l, rt.RegExp{Pattern: n.Pattern, Flags: n.Flags}, "regexp", ""), l.integer(0), n.Idx)
 	case *ast.TemplateLiteral:
 		return l.template(n)
 	case *ast.ArrayLiteral:
@@ -39,9 +39,9 @@ func (l *lowerer) value(e ast.Expression) expr {
 	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassLiteral:
 		return l.named(n, "")
 	case *ast.UnaryExpression:
-		return l.unary(n)
+		return l.unaryExpression(n)
 	case *ast.AssignExpression:
-		return l.assignment(n, true)
+		return l.assignExpression(n, true)
 	case *ast.ConditionalExpression:
 		return l.choose(l.test(n.Test), l.spans(n.Consequent) || l.spans(n.Alternate),
 			func() expr { return l.value(n.Consequent) }, func() expr { return l.value(n.Alternate) })
@@ -71,7 +71,7 @@ func (l *lowerer) value(e ast.Expression) expr {
 func (l *lowerer) effect(e ast.Expression) {
 	switch n := e.(type) {
 	case *ast.AssignExpression:
-		l.assignment(n, false)
+		l.assignExpression(n, false)
 		return
 	case *ast.UnaryExpression:
 		if n.Operator == token.INCREMENT || n.Operator == token.DECREMENT {

@@ -114,12 +114,12 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	if only, ok := statements[0].(*syntax.ReturnStmt); ok && len(statements) == 1 {
 		lambda := &syntax.LambdaExpr{Lambda: position(at), Params: params, Body: only.Result}
 		l.defs = append(l.defs, def{&lambda.Function, f, inner.deepest})
-		return index(maker, expr{node: lambda}, nowhere)
+		return l.index(maker, expr{node: lambda}, nowhere)
 	}
 	d := &syntax.DefStmt{Def: position(at), Name: ident(l.unique(name + "_def")), Params: params, Body: statements}
 	l.defs = append(l.defs, def{&d.Function, f, inner.deepest})
 	l.add(d)
-	return index(maker, expr{node: d.Name}, nowhere)
+	return l.index(maker, expr{node: d.Name}, nowhere)
 }
 
 // describe completes what the runtime knows of a function.
@@ -164,13 +164,13 @@ func (l *lowerer) receive(parameters *ast.ParameterList) (params []syntax.Expr) 
 		next("_")
 	}
 	if s.NewTarget != nil {
-		l.initialize(s.NewTarget, l.apply(rt.NewTarget, integer(0), nowhere))
+		l.initialize(s.NewTarget, l.apply(rt.NewTarget, l.integer(0), nowhere))
 	}
 	switch {
 	case parameters != nil:
 		l.bindParameters(parameters, next)
 	case s.Arguments != nil:
-		l.initialize(s.Arguments, l.apply(rt.Arguments, call(l.op(rt.Array), nowhere), nowhere))
+		l.initialize(s.Arguments, l.apply(rt.Arguments, l.call(l.op(rt.Array), nowhere), nowhere))
 	}
 	if s.Resumable {
 		return []syntax.Expr{ident("frame"), ident("state"), ident("sent")}
@@ -199,14 +199,14 @@ func (l *lowerer) bindParameters(parameters *ast.ParameterList, next func(name s
 			l.bindInPlace(l.info.At(id.Idx), next(l.label(l.info.At(id.Idx))), binding)
 			continue
 		case s.Variadic:
-			argument = index(all, l.number(float64(i)), nowhere)
+			argument = l.index(all, l.number(float64(i)), nowhere)
 		default:
 			argument = next("_argument" + strconv.Itoa(i+1))
 		}
 		l.bind(binding.Target, binding.Initializer, declaring, func() expr { return argument })
 	}
 	if parameters.Rest != nil {
-		rest := call(l.op(rt.RestArguments), nowhere, all, integer(len(parameters.List)))
+		rest := l.call(l.op(rt.RestArguments), nowhere, all, l.integer(len(parameters.List)))
 		l.bind(parameters.Rest, nil, declaring, func() expr { return rest })
 	}
 }

@@ -67,18 +67,18 @@ func (l *lowerer) within(c *control, lower func()) {
 	l.controls = l.controls[:len(l.controls)-1]
 }
 
-// number returns the completion that stands for an exit through the control.
-func (c *control) number(e exit) expr {
+// exitNumber returns the completion that stands for an exit through the control.
+func (l *lowerer) exitNumber(c *control, e exit) expr {
 	if !slices.Contains(c.exits, e) {
 		c.exits = append(c.exits, e)
 	}
-	return integer(slices.Index(c.exits, e) + 1)
+	return l.integer(slices.Index(c.exits, e) + 1)
 }
 
-// completionFor is number, but a return is its value.
-func (c *control) completionFor(e exit, value expr) expr {
+// completionFor is exitNumber, but a return is its value.
+func (l *lowerer) completionFor(c *control, e exit, value expr) expr {
 	if e.target != nil {
-		return c.number(e)
+		return l.exitNumber(c, e)
 	}
 	c.returns = true
 	return value
@@ -96,10 +96,10 @@ func (l *lowerer) jump(e exit, value expr) {
 			l.arrive(c, e.continues)
 			return
 		case c.form == tryDef:
-			l.emit(returnStatement(c.completionFor(e, value)))
+			l.emit(returnStatement(l.completionFor(c, e, value)))
 			return
 		case c.form == statesWithFinally:
-			l.assign(c.completion, c.completionFor(e, value))
+			l.assign(c.completion, l.completionFor(c, e, value))
 			l.goTo(c.end)
 			return
 		case c.form == statesWithCatch && e.target != nil:
@@ -108,7 +108,7 @@ func (l *lowerer) jump(e exit, value expr) {
 			if id, ok := value.node.(*syntax.Ident); e.target == nil && (!ok || id.Name != returning) {
 				l.assign(l.local(returning, fixed), value)
 			}
-			l.assign(c.completion, c.number(e))
+			l.assign(c.completion, l.exitNumber(c, e))
 			l.emit(branchStatement(syntax.BREAK))
 			return
 		}
@@ -152,10 +152,10 @@ func (l *lowerer) resume(c *control) {
 	var from func(i int)
 	from = func(i int) {
 		if i < len(c.exits) {
-			l.branch(equal(c.completion, integer(i+1)), false,
+			l.branch(l.equal(c.completion, l.integer(i+1)), false,
 				func() { l.jump(c.exits[i], l.local(returning, fixed)) }, func() { from(i + 1) })
 		} else if c.returns {
-			l.branch(binary(c.completion, syntax.NEQ, integer(0), nowhere), false, func() { l.jump(exit{}, c.completion) }, nil)
+			l.branch(l.binary(c.completion, syntax.NEQ, l.integer(0), nowhere), false, func() { l.jump(exit{}, c.completion) }, nil)
 		}
 	}
 	from(0)
@@ -164,7 +164,7 @@ func (l *lowerer) resume(c *control) {
 // emitLoop emits the Starlark loop of a control, with its way out.
 func (l *lowerer) emitLoop(c *control, loop syntax.Stmt, iterator expr) {
 	if len(c.exits) > 0 {
-		l.assign(c.completion, integer(0))
+		l.assign(c.completion, l.integer(0))
 	}
 	if l.emit(loop); c.closes {
 		l.discard(l.apply(rt.Close, iterator, nowhere))
@@ -187,5 +187,5 @@ func (l *lowerer) breakable(c *control, spans bool, lower func()) {
 		l.inline(body)
 		return
 	}
-	l.emitLoop(c, whileStatement(integer(1), append(body, branchStatement(syntax.BREAK))), expr{})
+	l.emitLoop(c, whileStatement(l.integer(1), append(body, branchStatement(syntax.BREAK))), expr{})
 }

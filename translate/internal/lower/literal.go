@@ -39,13 +39,13 @@ func (l *lowerer) array(elements []ast.Expression) expr {
 		plain++
 	}
 	l.pushAll(elements[:plain])
-	array := call(l.op(rt.Array), nowhere, l.popFrom(base)...)
+	array := l.call(l.op(rt.Array), nowhere, l.popFrom(base)...)
 	for elements = elements[plain:]; len(elements) > 0; {
 		l.push(array)
 		if spread, ok := elements[0].(*ast.SpreadElement); ok {
 			at := l.subjects.at(spread.Expression)
 			l.push(l.value(spread.Expression))
-			array, elements = call(l.op(rt.Spread), at, l.popFrom(base)...), elements[1:]
+			array, elements = l.call(l.op(rt.Spread), at, l.popFrom(base)...), elements[1:]
 			continue
 		}
 		for ; len(elements) > 0 && !isSpread(elements[0]) && len(l.operands)-base <= chunk; elements = elements[1:] {
@@ -55,7 +55,7 @@ func (l *lowerer) array(elements []ast.Expression) expr {
 				l.push(l.value(elements[0]))
 			}
 		}
-		array = call(l.op(rt.Extend), nowhere, l.popFrom(base)...)
+		array = l.call(l.op(rt.Extend), nowhere, l.popFrom(base)...)
 	}
 	return array
 }
@@ -76,7 +76,7 @@ func (l *lowerer) template(n *ast.TemplateLiteral) expr {
 			l.push(text)
 		}
 		if text = l.templatePart(n, from, min(from+chunk, len(n.Expressions))); from > 0 {
-			text = binary(l.pop(), js.Add, text, n.OpenQuote)
+			text = l.binary(l.pop(), js.Add, text, n.OpenQuote)
 		}
 	}
 	return text
@@ -95,7 +95,7 @@ func (l *lowerer) templatePart(n *ast.TemplateLiteral, from, to int) expr {
 			l.push(x)
 		}
 	}
-	return call(l.newConstant(&rt.Template{Pieces: pieces}, "template"), n.OpenQuote, l.popFrom(base)...)
+	return l.call(l.newConstant(&rt.Template{Pieces: pieces}, "template"), n.OpenQuote, l.popFrom(base)...)
 }
 
 // taggedTemplate lowers tag`a${b}` to apply(tag, undefined, array(strings, b)).
@@ -111,7 +111,7 @@ func (l *lowerer) taggedTemplate(n *ast.TemplateLiteral) expr {
 	base := len(l.operands)
 	l.subjects.note(n.OpenQuote, n.Tag)
 	l.pushCallee(n.Tag)
-	first := call(l.op(rt.Array), nowhere, l.newConstant(strings, "strings"))
-	l.push(call(l.op(rt.Spread), nowhere, first, l.array(n.Expressions)))
-	return call(l.op(rt.Apply), n.OpenQuote, l.popFrom(base)...)
+	first := l.call(l.op(rt.Array), nowhere, l.newConstant(strings, "strings"))
+	l.push(l.call(l.op(rt.Spread), nowhere, first, l.array(n.Expressions)))
+	return l.call(l.op(rt.Apply), n.OpenQuote, l.popFrom(base)...)
 }

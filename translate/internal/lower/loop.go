@@ -63,8 +63,8 @@ func (l *lowerer) whileLoop(c *control, n loop, between func()) {
 		body, tail = l.block(n.body), l.block(between)
 	})
 	if c.continued && len(tail) > 0 {
-		l.assign(again, integer(0))
-		head, tail = slices.Concat([]syntax.Stmt{ifStatement(again, tail, nil), assignment(again, integer(1))}, head), nil
+		l.assign(again, l.integer(0))
+		head, tail = slices.Concat([]syntax.Stmt{ifStatement(again, tail, nil), l.assignment(again, l.integer(1))}, head), nil
 	}
 	if test.node != nil && len(head) > 0 {
 		head, test = append(head, ifStatement(not(test), []syntax.Stmt{branchStatement(syntax.BREAK)}, nil)), expr{}
@@ -234,7 +234,7 @@ func (l *lowerer) stepBy(n iteration, it expr, step func() expr) {
 func (l *lowerer) iterateAcross(source expr, at file.Idx, use func(it expr)) {
 	it := l.copy(l.apply(rt.IterateAcross, source, at))
 	l.tryFinally(true, func() { use(it) }, func(completion expr) {
-		l.discard(call(l.op(rt.CloseAfter), at, it, completion))
+		l.discard(l.call(l.op(rt.CloseAfter), at, it, completion))
 	})
 }
 
@@ -247,10 +247,10 @@ func (l *lowerer) forAwait(n iteration, source expr) {
 			inner = l.local(id.Name, fixed) // for the try block's own def
 		}
 		l.stepBy(n, inner, func() expr {
-			return call(l.op(rt.Receive), n.at, inner, l.await(l.apply(rt.Request, inner, n.at), n.at))
+			return l.call(l.op(rt.Receive), n.at, inner, l.await(l.apply(rt.Request, inner, n.at), n.at))
 		})
 	}, func(completion expr) {
-		closing := l.copy(call(l.op(rt.CloseAfter), n.at, it, completion))
+		closing := l.copy(l.call(l.op(rt.CloseAfter), n.at, it, completion))
 		l.branch(closing, spans, func() { l.discard(l.await(closing, n.at)) }, nil)
 	})
 }

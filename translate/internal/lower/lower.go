@@ -33,6 +33,7 @@ type Tree struct {
 	// Origins tells where in the source a statement comes from, if that was asked.
 	Origins map[syntax.Stmt]file.Idx
 
+	*builder
 	defs     []def
 	subjects subjects
 }
@@ -57,10 +58,7 @@ type lowerer struct {
 	program   *parse.Program
 	info      *scope.Info
 	globals   Globals
-	names     map[string]int
-	shared    map[rt.Constant]*syntax.Ident
-	idents    []syntax.Ident // not yet used
-	targets   []syntax.Expr  // the constants' names
+	targets   []syntax.Expr // the constants' names
 	nesting   nesting
 	origin    file.Idx // of the statement being lowered, if Origins is kept
 }
@@ -72,11 +70,10 @@ var options = &syntax.FileOptions{While: true, Recursion: true}
 //	undefined, n_1, … = constants
 //	def main(this): …
 func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool) (*Tree, *diag.Error) {
-	many := len(p.Text) / 12 // about how many constants a program has
+	many := len(p.Text) / 16 // about how many constants a program has
 	l := &lowerer{
-		Tree:    &Tree{Constants: make([]rt.Constant, 0, many), subjects: subjects{program: p, noted: make([]subject, 0, many)}},
+		Tree:    &Tree{builder: spareBuilders.Get().(*builder), Constants: make([]rt.Constant, 0, many), subjects: subjects{program: p, noted: make([]subject, 0, many)}},
 		program: p, info: info, globals: globals, targets: make([]syntax.Expr, 0, many),
-		names: make(map[string]int, many), shared: make(map[rt.Constant]*syntax.Ident, many/2),
 	}
 	if keepOrigins {
 		l.Origins = map[syntax.Stmt]file.Idx{}
@@ -101,7 +98,8 @@ func (l *lowerer) main() syntax.Stmt {
 	return main
 }
 
-// Compile hands the tree to Starlark's compiler.
+// Compile hands the tree to Starlark's compiler. That is the end of File, unless
+// Origins was asked for.
 func (t *Tree) Compile() (*rt.Program, error) {
 	code, err := starlark.FileProgram(t.File, func(name string) bool { return name == rt.ConstantsName })
 	if err != nil {
@@ -117,6 +115,10 @@ func (t *Tree) Compile() (*rt.Program, error) {
 		if program.FrameSlots = max(program.FrameSlots, slots); d.code != nil {
 			d.code.Locals, d.code.Captures = slots, len(resolved.FreeVars)+len(resolved.Params)
 		}
+	}
+	if t.Origins == nil {
+		t.release()
+		t.builder, t.File, t.defs = nil, nil, nil
 	}
 	return program, nil
 }

@@ -71,7 +71,7 @@ func constant[C rt.Constant](l *lowerer, c C, prefix, name string) expr {
 func (l *lowerer) op(op *rt.Operation) expr { return constant(l, op, "", op.Name) }
 
 // apply is op[x].
-func (l *lowerer) apply(op *rt.Operation, x expr, at file.Idx) expr { return index(l.op(op), x, at) }
+func (l *lowerer) apply(op *rt.Operation, x expr, at file.Idx) expr { return l.index(l.op(op), x, at) }
 
 func (l *lowerer) undefined() expr { return l.op(rt.Undefined) }
 

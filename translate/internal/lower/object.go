@@ -31,7 +31,7 @@ func (l *lowerer) object(n *ast.ObjectLiteral) expr {
 		record.Keys = append(record.Keys, key)
 		l.push(l.propertyValue(property, string(key)))
 	}
-	object := call(l.newConstant(record, "record"), nowhere, l.popFrom(base)...)
+	object := l.call(l.newConstant(record, "record"), nowhere, l.popFrom(base)...)
 	if len(record.Keys) == len(n.Value) && class == nil {
 		return object
 	}
@@ -88,7 +88,7 @@ func (l *lowerer) addProperty(object expr, property ast.Property, at file.Idx) {
 	}
 	switch n := property.(type) {
 	case *ast.SpreadElement:
-		l.discard(call(l.op(rt.SpreadProperties), at, object, l.value(n.Expression)))
+		l.discard(l.call(l.op(rt.SpreadProperties), at, object, l.value(n.Expression)))
 	case *ast.PropertyKeyed:
 		switch {
 		case n.Kind != ast.PropertyKindValue:
@@ -96,7 +96,7 @@ func (l *lowerer) addProperty(object expr, property ast.Property, at file.Idx) {
 		case n.Computed:
 			l.defineComputed(object, l.computedKey(n.Key), n.Value, at)
 		default:
-			l.discard(call(l.op(rt.SetPrototype), at, object, l.value(n.Value)))
+			l.discard(l.call(l.op(rt.SetPrototype), at, object, l.value(n.Value)))
 		}
 	}
 }
@@ -109,18 +109,18 @@ func (l *lowerer) computedKey(key ast.Expression) expr {
 // defineKnown gives a fixed object a property, and runs no setter.
 func (l *lowerer) defineKnown(object expr, key js.Key, value expr, at file.Idx) {
 	if i, ok := key.Index(); ok {
-		l.discard(call(l.op(rt.Define), at, object, l.number(float64(i)), value))
+		l.discard(l.call(l.op(rt.Define), at, object, l.number(float64(i)), value))
 	} else {
-		l.assign(index(object, constant(l, rt.Field(key), "d_", string(key)), at), value)
+		l.assign(l.index(object, constant(l, rt.Field(key), "d_", string(key)), at), value)
 	}
 }
 
 func (l *lowerer) defineComputed(object, key expr, e ast.Expression, at file.Idx) {
 	value := l.valueOrUndefined(e, "")
 	if isAnonymous(e) {
-		value = call(l.op(rt.NameFunction), nowhere, value, key, word(""))
+		value = l.call(l.op(rt.NameFunction), nowhere, value, key, word(""))
 	}
-	l.discard(call(l.op(rt.Define), at, object, key, value))
+	l.discard(l.call(l.op(rt.Define), at, object, key, value))
 }
 
 func (l *lowerer) valueOrUndefined(e ast.Expression, name string) expr {
@@ -147,14 +147,14 @@ func (l *lowerer) defineMember(object expr, m member, enumerable bool) {
 	switch private, isPrivate := m.key.(*ast.PrivateIdentifier); {
 	case m.computed:
 		key = l.computedKey(m.key)
-		f = call(l.op(rt.NameFunction), nowhere, l.functionLiteral(m.function, "", true), key, word(prefix))
+		f = l.call(l.op(rt.NameFunction), nowhere, l.functionLiteral(m.function, "", true), key, word(prefix))
 	case isPrivate:
 		key, f = l.value(private), l.functionLiteral(m.function, prefix+privateName(private), true)
 	default:
 		name := string(literalKey(m.key))
 		key, f = l.text(name), l.functionLiteral(m.function, prefix+name, true)
 	}
-	l.discard(call(l.op(rt.DefineMember), m.key.Idx0(), object, key, f, word(string(m.kind)), l.boolean(enumerable)))
+	l.discard(l.call(l.op(rt.DefineMember), m.key.Idx0(), object, key, f, word(string(m.kind)), l.boolean(enumerable)))
 }
 
 func privateName(id *ast.PrivateIdentifier) string { return "#" + wtf8(id.Name) }

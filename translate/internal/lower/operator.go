@@ -23,7 +23,7 @@ var (
 	}
 )
 
-func (l *lowerer) binary(n *ast.BinaryExpression) expr {
+func (l *lowerer) binaryExpression(n *ast.BinaryExpression) expr {
 	switch n.Operator {
 	case token.LOGICAL_AND, token.LOGICAL_OR, token.COALESCE:
 		return l.logical(l.value(n.Left), n.Operator, l.spans(n.Right), func() expr { return l.value(n.Right) })
@@ -41,18 +41,18 @@ func (l *lowerer) binary(n *ast.BinaryExpression) expr {
 func (l *lowerer) operate(x expr, op token.Token, y expr, at file.Idx) expr {
 	switch op {
 	case token.EXPONENT:
-		return call(l.op(rt.Power), at, x, y)
+		return l.call(l.op(rt.Power), at, x, y)
 	case token.IN:
-		return call(l.op(rt.In), at, x, y)
+		return l.call(l.op(rt.In), at, x, y)
 	case token.INSTANCEOF:
-		return call(l.op(rt.InstanceOf), at, x, y)
+		return l.call(l.op(rt.InstanceOf), at, x, y)
 	case token.EQUAL, token.NOT_EQUAL:
 		if y.node == l.shared[rt.Null] || y.node == l.shared[rt.Undefined] {
 			return l.nullish(x)
 		}
-		return call(l.op(rt.LooseEqual), at, x, y)
+		return l.call(l.op(rt.LooseEqual), at, x, y)
 	}
-	return binary(x, arithmetic[op], y, at)
+	return l.binary(x, arithmetic[op], y, at)
 }
 
 func (l *lowerer) nullish(x expr) expr { return l.apply(rt.Nullish, x, nowhere) }
@@ -71,7 +71,7 @@ func (l *lowerer) test(e ast.Expression) expr {
 		switch op := comparisons[n.Operator]; {
 		case op != 0:
 			x, y := l.pair(n.Left, n.Right)
-			return binary(x, op, y, n.Right.Idx0())
+			return l.binary(x, op, y, n.Right.Idx0())
 		case n.Operator == token.NOT_EQUAL:
 			x, y := l.pair(n.Left, n.Right)
 			return not(l.operate(x, n.Operator, y, n.Right.Idx0()))
@@ -103,13 +103,13 @@ func (l *lowerer) logical(left expr, op token.Token, spans bool, right func() ex
 	statements := l.block(func() { y = right() })
 	if len(statements) > 0 {
 		result := l.copy(left)
-		l.emit(ifStatement(l.goesOn(result, op), append(statements, assignment(result, y)), nil))
+		l.emit(ifStatement(l.goesOn(result, op), append(statements, l.assignment(result, y)), nil))
 		return result
 	}
 	if op == token.LOGICAL_AND {
-		return binary(left, syntax.AND, y, nowhere)
+		return l.binary(left, syntax.AND, y, nowhere)
 	}
-	return binary(left, syntax.OR, y, nowhere)
+	return l.binary(left, syntax.OR, y, nowhere)
 }
 
 // goesOn is the condition on which a logical operator evaluates its right side.
@@ -136,11 +136,11 @@ func (l *lowerer) choose(test expr, spans bool, then, otherwise func() expr) exp
 		return conditional(test, x, y)
 	}
 	result := l.temporary()
-	l.emit(ifStatement(test, append(before, assignment(result, x)), append(after, assignment(result, y))))
+	l.emit(ifStatement(test, append(before, l.assignment(result, x)), append(after, l.assignment(result, y))))
 	return result
 }
 
-func (l *lowerer) unary(n *ast.UnaryExpression) expr {
+func (l *lowerer) unaryExpression(n *ast.UnaryExpression) expr {
 	switch n.Operator {
 	case token.INCREMENT, token.DECREMENT:
 		return l.update(n, true)
@@ -188,11 +188,11 @@ func (l *lowerer) delete(operand ast.Expression, at file.Idx) expr {
 		l.effect(n)
 		return l.boolean(true)
 	}
-	return call(l.op(rt.Delete), at, object, key)
+	return l.call(l.op(rt.Delete), at, object, key)
 }
 
 func (l *lowerer) deleteSuper(member ast.Expression) expr {
 	target := l.reference(member)
 	l.popFrom(target.base)
-	return l.apply(rt.DeleteSuper, integer(0), target.at)
+	return l.apply(rt.DeleteSuper, l.integer(0), target.at)
 }

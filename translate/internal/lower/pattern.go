@@ -41,7 +41,7 @@ func (l *lowerer) bind(target, fallback ast.Expression, how mode, value func() e
 
 // fallBack is if v == undefined: v = fallback.
 func (l *lowerer) fallBack(v expr, target, fallback ast.Expression) {
-	l.branch(equal(v, l.undefined()), l.spans(fallback), func() { l.assign(v, l.namedAfter(target, fallback)) }, nil)
+	l.branch(l.equal(v, l.undefined()), l.spans(fallback), func() { l.assign(v, l.namedAfter(target, fallback)) }, nil)
 }
 
 // bindElement is bind for a part of a pattern, which holds its own fallback.
@@ -80,17 +80,17 @@ func (l *lowerer) objectPattern(n *ast.ObjectPattern, object expr, how mode) {
 		key, _ := plainKey(n.Properties[0])
 		first = string(key)
 	}
-	l.branch(l.nullish(object), false, func() { l.discard(call(l.op(rt.CannotDestructure), n.LeftBrace, object, word(first))) }, nil)
+	l.branch(l.nullish(object), false, func() { l.discard(l.call(l.op(rt.CannotDestructure), n.LeftBrace, object, word(first))) }, nil)
 	var taken expr
 	if n.Rest != nil {
-		taken = l.copy(call(l.op(rt.Array), nowhere))
+		taken = l.copy(l.call(l.op(rt.Array), nowhere))
 	}
 	for _, property := range n.Properties {
 		key, name := l.patternKey(property, n.Rest != nil)
 		if n.Rest != nil {
-			l.discard(call(l.op(rt.Extend), nowhere, taken, name))
+			l.discard(l.call(l.op(rt.Extend), nowhere, taken, name))
 		}
-		read := func() expr { return index(object, key, property.Idx0()) }
+		read := func() expr { return l.index(object, key, property.Idx0()) }
 		if short, ok := property.(*ast.PropertyShort); ok {
 			l.bind(&short.Name, short.Initializer, how, read)
 		} else {
@@ -98,7 +98,7 @@ func (l *lowerer) objectPattern(n *ast.ObjectPattern, object expr, how mode) {
 		}
 	}
 	if n.Rest != nil {
-		l.bind(n.Rest, nil, how, func() expr { return call(l.op(rt.RestProperties), n.LeftBrace, object, taken) })
+		l.bind(n.Rest, nil, how, func() expr { return l.call(l.op(rt.RestProperties), n.LeftBrace, object, taken) })
 	}
 }
 
@@ -127,9 +127,9 @@ func (l *lowerer) patternKey(property ast.Property, withName bool) (key, name ex
 func (l *lowerer) arrayPattern(n *ast.ArrayPattern, value expr, how mode) {
 	at := n.LeftBracket
 	if how == declaring && hasOnlyNames(n) {
-		values := l.copy(index(constant(l, rt.Take(len(n.Elements)), "take_", strconv.Itoa(len(n.Elements))), value, at))
+		values := l.copy(l.index(constant(l, rt.Take(len(n.Elements)), "take_", strconv.Itoa(len(n.Elements))), value, at))
 		for i, element := range n.Elements {
-			l.initialize(l.info.At(element.Idx0()), index(values, l.number(float64(i)), at))
+			l.initialize(l.info.At(element.Idx0()), l.index(values, l.number(float64(i)), at))
 		}
 		return
 	}

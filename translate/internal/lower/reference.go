@@ -65,7 +65,7 @@ func (l *lowerer) member(n ast.Expression) expr {
 	l.subjects.note(at, object)
 	l.push(l.value(object))
 	key := l.key(n, false)
-	return index(l.pop(), key, at)
+	return l.index(l.pop(), key, at)
 }
 
 // A reference is what an assignment writes to: a name, or an object and a key
@@ -103,9 +103,9 @@ func (l *lowerer) get(r reference) expr {
 	}
 	object, key := l.operands[r.base], l.operands[r.base+1]
 	if r.super != nil {
-		return call(l.op(rt.SuperGet), r.at, object, key, l.load(l.info.Home(r.super.Idx), nowhere))
+		return l.call(l.op(rt.SuperGet), r.at, object, key, l.load(l.info.Home(r.super.Idx), nowhere))
 	}
-	return index(object, key, r.at)
+	return l.index(object, key, r.at)
 }
 
 // set writes the value, and ends the reference.
@@ -116,14 +116,14 @@ func (l *lowerer) set(r reference, value expr) {
 	}
 	operands := l.popFrom(r.base)
 	if object, key := operands[0], operands[1]; r.super != nil {
-		l.discard(call(l.op(rt.SuperSet), r.at, object, key, l.load(l.info.Home(r.super.Idx), nowhere), value))
+		l.discard(l.call(l.op(rt.SuperSet), r.at, object, key, l.load(l.info.Home(r.super.Idx), nowhere), value))
 	} else {
-		l.assign(index(object, key, r.at), value)
+		l.assign(l.index(object, key, r.at), value)
 	}
 }
 
-// assignment lowers = and its compounds. The result is valid only if used.
-func (l *lowerer) assignment(n *ast.AssignExpression, used bool) expr {
+// assignExpression lowers = and its compounds. The result is valid only if used.
+func (l *lowerer) assignExpression(n *ast.AssignExpression, used bool) expr {
 	if _, ok := n.Left.(ast.Pattern); ok {
 		value := l.atLeast(fixed, l.value(n.Right))
 		l.destructure(n.Left, value, assigning, n.Right)
@@ -180,7 +180,7 @@ func (l *lowerer) update(n *ast.UnaryExpression, used bool) expr {
 	if used && n.Postfix {
 		before = l.copy(l.apply(rt.ToNumeric, before, target.at))
 	}
-	after := binary(before, op, l.op(rt.One), target.at)
+	after := l.binary(before, op, l.op(rt.One), target.at)
 	if used && !n.Postfix {
 		after = l.copy(after)
 	}

@@ -102,7 +102,7 @@ func (l *lowerer) plain(statement ast.Statement) {
 
 // ending notes the place of the program's result, for an error that comes of it.
 func (l *lowerer) ending(result expr, at file.Idx, isFinal bool) expr {
-	return index(l.newConstant(rt.Ending{At: int(at), IsFinal: isFinal}, "ending"), result, nowhere)
+	return l.index(l.newConstant(rt.Ending{At: int(at), IsFinal: isFinal}, "ending"), result, nowhere)
 }
 
 // declare lowers the bindings of let and const, or those of var, which assign.
@@ -166,7 +166,7 @@ func (l *lowerer) switchCases(n *ast.SwitchStatement, labels []unistring.String)
 	l.breakable(&control{labels: labels, takesBreak: true}, l.spans(n), func() {
 		for i, clause := range n.Body {
 			if len(clause.Consequent) > 0 {
-				l.branch(binary(start, syntax.LE, integer(i), nowhere), l.spans(clause), func() { l.statements(clause.Consequent) }, nil)
+				l.branch(l.binary(start, syntax.LE, l.integer(i), nowhere), l.spans(clause), func() { l.statements(clause.Consequent) }, nil)
 			}
 		}
 	})
@@ -175,13 +175,13 @@ func (l *lowerer) switchCases(n *ast.SwitchStatement, labels []unistring.String)
 func (l *lowerer) findClause(n *ast.SwitchStatement, i int, discriminant, start expr) {
 	switch {
 	case i == len(n.Body) && n.Default >= 0:
-		l.assign(start, integer(n.Default))
+		l.assign(start, l.integer(n.Default))
 	case i == len(n.Body):
-		l.assign(start, integer(i))
+		l.assign(start, l.integer(i))
 	case i == n.Default:
 		l.findClause(n, i+1, discriminant, start)
 	default:
-		l.branch(equal(discriminant, l.value(n.Body[i].Test)), l.spans(n),
-			func() { l.assign(start, integer(i)) }, func() { l.findClause(n, i+1, discriminant, start) })
+		l.branch(l.equal(discriminant, l.value(n.Body[i].Test)), l.spans(n),
+			func() { l.assign(start, l.integer(i)) }, func() { l.findClause(n, i+1, discriminant, start) })
 	}
 }

@@ -34,7 +34,7 @@ func (l *lowerer) attempt(lower func()) *control {
 	l.beforeLoop, l.inFrame = nil, false
 	l.nesting.beginDef()
 	if d.Body = l.block(func() { l.within(c, lower) }); !endsInJump(d.Body) {
-		d.Body = append(d.Body, returnStatement(integer(0)))
+		d.Body = append(d.Body, returnStatement(l.integer(0)))
 	}
 	l.beforeLoop, l.temporaries = beforeLoop, temporaries
 	l.nesting.endDef()
@@ -111,7 +111,7 @@ func (l *lowerer) tryFinally(spans bool, body func(), finalizer func(completion 
 	if spans {
 		c = &control{form: statesWithFinally, completion: l.temporary(), end: l.newState()}
 		handler := l.guard(c, body)
-		l.assign(c.completion, integer(0))
+		l.assign(c.completion, l.integer(0))
 		l.goTo(c.end)
 		l.begin(handler)
 		l.assign(c.completion, l.sent())

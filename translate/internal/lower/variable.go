@@ -63,7 +63,7 @@ func (l *lowerer) read(id *ast.Identifier) expr {
 	default:
 		info, globals := l.info, l.globals
 		hint := func() string { return globals.Explain(diag.Clip(name, 100), info.Names()) }
-		return index(l.newConstant(&rt.Unknown{Name: name, Hint: hint}, "unknown_"+name), integer(0), id.Idx)
+		return l.index(l.newConstant(&rt.Unknown{Name: name, Hint: hint}, "unknown_"+name), l.integer(0), id.Idx)
 	}
 }
 
@@ -79,7 +79,7 @@ func (l *lowerer) write(id *ast.Identifier, value expr) {
 		l.discard(l.apply(rt.AssignGlobal, word(id.Name.String()), id.Idx))
 	case v.Kind == scope.Const:
 		l.discard(value)
-		l.discard(l.apply(rt.AssignConstant, integer(0), id.Idx))
+		l.discard(l.apply(rt.AssignConstant, l.integer(0), id.Idx))
 	default:
 		l.initialize(v, value)
 	}
@@ -87,7 +87,7 @@ func (l *lowerer) write(id *ast.Identifier, value expr) {
 
 // box makes a box for the variable: box_x[value].
 func (l *lowerer) box(v *scope.Variable, value expr) expr {
-	return index(l.boxMaker(v), value, nowhere)
+	return l.index(l.boxMaker(v), value, nowhere)
 }
 
 func (l *lowerer) boxMaker(v *scope.Variable) expr {

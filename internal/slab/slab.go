@@ -1,0 +1,54 @@
+// Package slab hands out small things from larger allocations that can be used
+// again. A run is short and allocates much, so this spares Go's allocator and
+// collector a good part of their work.
+package slab
+
+import "unsafe"
+
+const (
+	chunkBytes = 4 << 10
+	// keptChunks bounds what a slab holds between two uses.
+	keptChunks = 64
+)
+
+// A Slab's zero value is ready for use.
+type Slab[T any] struct {
+	free   []T
+	chunks [][]T
+	used   int // of the chunks
+}
+
+// Take returns n zero values, which must fit in a small part of a chunk.
+func (s *Slab[T]) Take(n int) []T {
+	if n > len(s.free) {
+		s.refill(n)
+	}
+	taken := s.free[:n:n]
+	s.free = s.free[n:]
+	return taken
+}
+
+// New returns one zero value.
+func (s *Slab[T]) New() *T { return &s.Take(1)[0] }
+
+func (s *Slab[T]) refill(n int) {
+	if s.used < len(s.chunks) {
+		s.free = s.chunks[s.used]
+		s.used++
+		return
+	}
+	// Go puts a header on a block of this size, for which one less leaves room.
+	s.free = make([]T, max(n, chunkBytes/int(unsafe.Sizeof(s.free[0]))-1))
+	if s.used < keptChunks {
+		s.chunks = append(s.chunks, s.free)
+		s.used++
+	}
+}
+
+// Reset wipes all that was taken, to be taken again. Nothing may use it any more.
+func (s *Slab[T]) Reset() {
+	for _, chunk := range s.chunks[:s.used] {
+		clear(chunk)
+	}
+	s.free, s.used = nil, 0
+}

@@ -1,0 +1,28 @@
+package slab
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestWhatIsTakenIsZeroAndApart(t *testing.T) {
+	var s Slab[int]
+	for range 3 {
+		var all [][]int
+		for i := range 20_000 {
+			taken := s.Take(1 + i%8)
+			require.Equal(t, make([]int, 1+i%8), taken[:cap(taken)])
+			for j := range taken {
+				taken[j] = i + 1
+			}
+			all = append(all, taken)
+		}
+		for i, taken := range all {
+			require.Equal(t, i+1, taken[len(taken)-1])
+		}
+		s.Reset()
+		assert.Len(t, s.chunks, keptChunks)
+	}
+}
