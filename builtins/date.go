@@ -81,7 +81,11 @@ func parseDate(r *js.Run, s *js.String) float64 {
 		panic(r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded, "The text of a date may have at most %d characters", longestDateText).
 			WithHint("Cut the date out of the text first.")))
 	}
-	r.Work(4 + s.Len()/2)
+	r.Work(3)
+	if time, ok := datetext.ParseTimestamp(s.Text()); ok {
+		return time
+	}
+	r.Work(1 + s.Len()/2)
 	return datetext.Parse(s.Text())
 }
 
@@ -234,6 +238,9 @@ func dateToPrimitive(r *js.Run, this js.Value, args js.Args) js.Value {
 	if hint, ok := args.At(0).(*js.String); ok {
 		switch js.Hint(hint.Text()) {
 		case js.HintNumber:
+			if d, ok := o.Internal().(*date); ok && o.IsPristine(datePrototype) {
+				return js.Number(d.time)
+			}
 			return r.OrdinaryToPrimitive(o, js.HintNumber)
 		case js.HintString, js.HintDefault:
 			return r.OrdinaryToPrimitive(o, js.HintString)

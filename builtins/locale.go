@@ -39,15 +39,55 @@ func localeOptions(r *js.Run, argument js.Value, names []string) locale.Options 
 	o, options := r.ToObject(argument), locale.Options{}
 	r.Work(10)
 	for _, name := range names {
-		switch v := r.Get(o, js.Key(name)); {
-		case js.IsUndefined(v):
-		case locale.IsFlag(name) && (!js.Truthy(v) || name != "useGrouping"):
-			options[name] = r.Show(js.Bool(js.Truthy(v)))
-		default:
-			options[name] = r.Show(r.ToString(v))
-		}
+		addOption(r, options, name, r.Get(o, js.Key(name)))
 	}
 	return options
+}
+
+func addOption(r *js.Run, options locale.Options, name string, v js.Value) {
+	switch {
+	case js.IsUndefined(v):
+	case locale.IsFlag(name) && (!js.Truthy(v) || name != "useGrouping"):
+		options[name] = r.Show(js.Bool(js.Truthy(v)))
+	default:
+		options[name] = r.Show(r.ToString(v))
+	}
+}
+
+// An orderReader reads the options of localeCompare. It keeps the last, as a
+// sort gives the same ones each time.
+type orderReader struct {
+	given [len(locale.OrderOptions)]js.Value // primitives only
+	order locale.Order
+}
+
+var runOrderReader = js.NewLocal[orderReader]()
+
+func (last *orderReader) read(r *js.Run, argument js.Value) locale.Order {
+	if js.IsUndefined(argument) {
+		return locale.Order{}
+	}
+	r.Work(3)
+	o, now := r.ToObject(argument), orderReader{}
+	for i, name := range locale.OrderOptions {
+		now.given[i] = r.Get(o, js.Key(name))
+	}
+	if now.given == last.given {
+		return last.order
+	}
+	r.Work(10)
+	options := locale.Options{}
+	for i, v := range now.given {
+		addOption(r, options, locale.OrderOptions[i], v)
+		if _, mayChange := v.(*js.Object); mayChange {
+			now.given[i] = nil
+		}
+	}
+	var err *locale.Error
+	now.order, err = locale.NewOrder(options)
+	throwLocaleError(r, err)
+	*last = now
+	return now.order
 }
 
 func throwLocaleError(r *js.Run, err *locale.Error) {

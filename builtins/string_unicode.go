@@ -136,9 +136,7 @@ func stringLocaleCompare(r *js.Run, s *js.String, args js.Args) js.Value {
 	var order locale.Order
 	if len(args) > 1 {
 		checkLocales(r, args[1], locale.CheckTextTag)
-		var err *locale.Error
-		order, err = locale.NewOrder(localeOptions(r, args.At(2), locale.OrderOptions))
-		throwLocaleError(r, err)
+		order = runOrderReader.Of(r).read(r, args.At(2))
 	}
 	if s.IsASCII() && other.IsASCII() {
 		return js.Integer(order.CompareASCII(&r.Meter, s.Text(), other.Text()))

@@ -1,6 +1,9 @@
 package datetext
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // unset marks a part that the text has not given.
 const unset = math.MinInt32
@@ -34,6 +37,16 @@ func Parse(text string) float64 {
 		return math.NaN()
 	}
 	return p.time()
+}
+
+// ParseTimestamp is a quicker Parse for the forms 2024-03-05T10:00:00Z and
+// 2024-03-05T10:00:00.000Z alone. It may give up on any text.
+func ParseTimestamp(text string) (ms float64, ok bool) {
+	if n := len(text); n != 20 && (n != 24 || text[19] != '.') || text[13] != ':' || text[n-1] != 'Z' {
+		return 0, false
+	}
+	t, err := time.Parse(time.RFC3339, text)
+	return float64(t.UnixMilli()), err == nil
 }
 
 func (p *parser) addDate(n int) bool {

@@ -178,7 +178,9 @@ func (it *Iterator) Each(visit func(Value) bool) {
 // Collect appends the rest of the values to list.
 func (it *Iterator) Collect(list []Value) []Value {
 	if it.array != nil && !it.Finished {
-		list = Grow(it.run, list, max(len(it.array.elements)-it.index, 0))
+		// With a little to spare, [...long, x] need not copy it all again.
+		rest := max(len(it.array.elements)-it.index, 0)
+		list = Grow(it.run, list, rest+rest/32)
 	}
 	for v, ok := it.Step(); ok; v, ok = it.Step() {
 		list = Append(it.run, list, v)

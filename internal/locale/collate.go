@@ -18,7 +18,7 @@ import (
 )
 
 // OrderOptions lists the options that NewOrder reads.
-var OrderOptions = []string{"usage", "collation", "numeric", "caseFirst", "sensitivity", "ignorePunctuation"}
+var OrderOptions = [...]string{"usage", "collation", "numeric", "caseFirst", "sensitivity", "ignorePunctuation"}
 
 // An Order is a variant of English collation. Its zero value is the default.
 type Order struct{ numeric, ignoreCase, ignoreAccents bool }
@@ -49,6 +49,7 @@ var asciiRank = func() (rank [utf8.RuneSelf]byte) {
 
 // CompareASCII returns -1, 0 or 1 for two ASCII texts.
 func (o Order) CompareASCII(m *meter.Meter, a, b string) int {
+	a, b = withoutSharedStart(m, a, b)
 	byCase := 0
 	for steps := 0; ; steps++ {
 		if steps%4 == 0 {
@@ -79,6 +80,21 @@ func (o Order) CompareASCII(m *meter.Meter, a, b string) int {
 	}
 }
 
+// withoutSharedStart drops the whole blocks that both texts begin with, but no
+// part of a number.
+func withoutSharedStart(m *meter.Meter, a, b string) (restA, restB string) {
+	const block = 16
+	for len(a) > block && len(b) > block && a[:block] == b[:block] {
+		m.Work(1)
+		n := len(strings.TrimRight(a[:block], "0123456789"))
+		if n == 0 {
+			break
+		}
+		a, b = a[n:], b[n:]
+	}
+	return a, b
+}
+
 func isDigit(c byte) bool { return c-'0' < 10 }
 
 // longestNumber is how many digits ICU takes for one number.
@@ -103,7 +119,23 @@ const LongestCollated = 1 << 16
 type Collator struct {
 	levels *collate.Collator
 	buffer collate.Buffer
+	recent map[spelling]weights // as a sort compares each text many times
 }
+
+// A spelling is all that a text's weights depend on.
+type spelling struct {
+	text    string
+	numeric bool
+}
+
+// weights holds those of a text's letters, of its accents and of its cases.
+type weights [3][]byte
+
+// These bound Collator.recent.
+const (
+	mostRecent    = 1 << 15
+	longestRecent = 256
+)
 
 // Compare returns -1, 0 or 1.
 func (c *Collator) Compare(m *meter.Meter, o Order, a, b string) (int, *diag.Error) {
@@ -114,11 +146,11 @@ func (c *Collator) Compare(m *meter.Meter, o Order, a, b string) (int, *diag.Err
 	if c.levels == nil {
 		m.Work(1000)
 		m.Alloc(32 << 10)
-		c.levels = collate.New(language.Und)
+		c.levels, c.recent = collate.New(language.Und), map[spelling]weights{}
 	}
-	c.buffer.Reset()
-	x, y := c.key(m, o, a), c.key(m, o, b)
+	x, y := c.weigh(m, o, a), c.weigh(m, o, b)
 	if o.ignoreAccents && !o.ignoreCase {
+		m.Work(len(a) + len(b))
 		return cmp.Or(bytes.Compare(x[0], y[0]), strings.Compare(letterCases(a), letterCases(b))), nil
 	}
 	order := bytes.Compare(x[0], y[0])
@@ -131,13 +163,28 @@ func (c *Collator) Compare(m *meter.Meter, o Order, a, b string) (int, *diag.Err
 	return order, nil
 }
 
-// key returns the weights of text's letters, of its accents and of its cases.
-func (c *Collator) key(m *meter.Meter, o Order, text string) (levels [3][]byte) {
-	m.Work(20 + 8*len(text))
-	if len(text) > 256 {
+func (c *Collator) weigh(m *meter.Meter, o Order, text string) weights {
+	if len(text) > longestRecent {
 		m.Alloc(64 * len(text))
+		return c.weighAnew(m, o, text)
 	}
-	key := c.levels.KeyFromString(&c.buffer, norm.NFD.String(respell(m, o, text)))
+	m.Work(2 + len(text)/32)
+	levels, known := c.recent[spelling{text, o.numeric}]
+	if !known {
+		if len(c.recent) == mostRecent {
+			clear(c.recent)
+		}
+		levels = c.weighAnew(m, o, text)
+		m.Alloc(256 + len(text) + len(levels[0]) + len(levels[1]) + len(levels[2]))
+		c.recent[spelling{strings.Clone(text), o.numeric}] = levels
+	}
+	return levels
+}
+
+func (c *Collator) weighAnew(m *meter.Meter, o Order, text string) (levels weights) {
+	m.Work(20 + 8*len(text))
+	c.buffer.Reset()
+	key := bytes.Clone(c.levels.KeyFromString(&c.buffer, norm.NFD.String(respell(m, o, text))))
 	// A primary weight has two bytes, or three if its top bit is set, and a
 	// secondary one has two. Two zeros end each level.
 	for level := range 2 {
