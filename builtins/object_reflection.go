@@ -38,8 +38,11 @@ func toPrototype(r *js.Run, v js.Value) *js.Object {
 
 func objectCreate(r *js.Run, _ js.Value, args js.Args) js.Value {
 	described := !js.IsUndefined(args.At(1))
-	if r.Confined && (args.At(0) != js.Null || described) {
+	switch {
+	case r.Confined && args.At(0) != js.Null:
 		panic(refuseReflection(r, "create with anything but null"))
+	case r.Confined && described:
+		panic(refuseReflection(r, "create with property descriptors"))
 	}
 	o := r.NewObjectOf(toPrototype(r, args.At(0)))
 	if described {

@@ -78,7 +78,8 @@ func (c *combination) countDown(r *js.Run) {
 	case c.keepFulfilled != nil:
 		c.result.settle(r, list, false)
 	case c.keepRejected != nil:
-		e, _ := r.NewError(r.Intrinsic(aggregateErrorPrototype), r.Shared("All promises were rejected"))
+		e, state := r.NewError(r.Intrinsic(aggregateErrorPrototype), r.Shared("All promises were rejected"))
+		state.LateHint = func() string { return "Their reasons: " + Describe(r, list, 400) }
 		e.Define("errors", js.DataDescriptor(list, js.Hidden))
 		c.result.settle(r, e, true)
 	}

@@ -27,9 +27,7 @@ type regExpGroups []int32
 
 // searchRegExp finds the first match at from or, unless sticky is set, later.
 func searchRegExp(r *js.Run, program *regex.Program, s *js.String, from int, sticky bool) (groups regExpGroups) {
-	if tooLong := program.CheckInput(s.Len()); tooLong != nil {
-		panic(r.Refuse(js.RangeErrorPrototype, tooLong))
-	}
+	checkRegExpInput(r, program, s)
 	w := runRegExps.Of(r)
 	if s.IsASCII() {
 		groups = w.matcher.FindASCII(program, s.Text(), from, sticky)
@@ -40,6 +38,13 @@ func searchRegExp(r *js.Run, program *regex.Program, s *js.String, from int, sti
 		w.lastInput, w.lastGroups = s, append(w.lastGroups[:0], groups...)
 	}
 	return groups
+}
+
+// checkRegExpInput applies the confined dialect's cap.
+func checkRegExpInput(r *js.Run, program *regex.Program, s *js.String) {
+	if tooLong := program.CheckInput(s.Len()); tooLong != nil {
+		panic(r.Refuse(js.RangeErrorPrototype, tooLong))
+	}
 }
 
 // next is RegExpBuiltinExec, without the making of its result.

@@ -118,6 +118,9 @@ func regExpMatch(r *js.Run, o *js.Object, s *js.String, _ js.Value) js.Value {
 }
 
 func regExpMatchAll(r *js.Run, o *js.Object, s *js.String, _ js.Value) js.Value {
+	if re, ok := o.Internal().(*regExp); ok {
+		checkRegExpInput(r, re.program, s)
+	}
 	class, flags := r.SpeciesConstructor(o, regExpConstructor), regExpFlagsOf(r, o)
 	matcher := r.Construct(class, js.Args{o, r.Shared(flags)}, nil)
 	r.Set(matcher, "lastIndex", js.Integer(r.ToLength(r.Get(o, "lastIndex"))))

@@ -15,6 +15,9 @@ import (
 func (e *engine) uncaught(thrown *js.Thrown) *diag.Error {
 	room := e.options.limit(OutputBytes) + utfMax
 	failure := diag.Error{Kind: diag.ExecutionFailure, Message: builtins.Describe(e.run, thrown.Value, room)}
+	if _, isText := thrown.Value.(*js.String); isText {
+		failure.Message = string(jsonString(failure.Message))
+	}
 	if state, ok := js.InternalOf[*js.ErrorState](thrown.Value); ok {
 		if message, _ := thrown.Value.(*js.Object).Lookup("message"); state.Kind != "" && message.Value != nil {
 			failure.Kind, failure.Message = state.Kind, builtins.Describe(e.run, message.Value, room)
@@ -44,6 +47,10 @@ func (e *engine) explainFault(message, subject string, miss js.Miss) string {
 	isCall := strings.HasSuffix(message, subject+" is not a function")
 	isRead := strings.Contains(message, " properties of ") || strings.Contains(message, "Cannot destructure")
 	switch subject = cmp.Or(subject, "The value"); {
+	case isRead && (subject == "tools" || strings.Contains(message, "property 'tools' of 'undefined'")):
+		return "tools is a global. Take it out of the parameters: a program that is one function is called with no arguments."
+	case isCall && !isCause && miss.Owner == e.run.Global("tools"):
+		return "There is no tool " + diag.Clip(key, 100) + ". " + e.unknownTool(key).Hint
 	case isRead && (strings.Contains(message, " of null") || strings.HasSuffix(message, " is null.")):
 		return subject + " is null. Check for that first, or use ?. or ??."
 	case miss.Owner != nil && isCause:
@@ -69,6 +76,8 @@ func (e *engine) explainMiss(owner, key string, miss js.Miss, isCall bool) strin
 		return fmt.Sprintf("%s is still the text %s. JSON.parse it first.", owner, r.Show(miss.Owner))
 	case !isObject:
 		return fmt.Sprintf("%s is the %s %s%s", owner, js.TypeOf(miss.Owner), r.Quote(miss.Owner), e.nearMethod(r.ToObject(miss.Owner), key))
+	case o.Class() == js.ClassPromise && miss.Key == "":
+		return owner + " is a promise, so an await is missing. Write (await …)[" + key + "]."
 	case o.Class() == js.ClassPromise:
 		return owner + " is a promise, so an await is missing. Write (await …)." + key + "."
 	case o.Class() == js.ClassArray:

@@ -22,7 +22,7 @@ func (r *Receipt) fit(limit int, given *output) {
 		r.Value = jsonString(diag.Prefix(value, limit+utfMax))
 	}
 	if len(logs) > 0 && f.cut("the logs, from "+count(given.logs.count, "line"), func(n int) { r.Logs = firstBytes(logs, n) }) ||
-		len(value) > 0 && f.cut(fmt.Sprintf("the value, from %d bytes", len(value)), func(n int) { r.Value = jsonString(diag.Prefix(value, n)) }) ||
+		len(value) > 0 && f.cutValue(value) ||
 		len(text) > 0 && f.cut(fmt.Sprintf("the text, from %d bytes", given.text.bytes), func(n int) { r.Text = firstBytes(text, n) }) ||
 		f.cutMessages() || f.cutCalls() {
 		return
@@ -78,6 +78,17 @@ func (f *fitter) cut(what string, keep func(n int)) bool {
 
 // shortMessage is a length that no message is cut below while calls are left.
 const shortMessage = 120
+
+// cutValue leaves a short value whole if cutting it would not be enough.
+func (f *fitter) cutValue(value string) bool {
+	if f.cut(fmt.Sprintf("the value, from %d bytes", len(value)), func(n int) { f.Value = jsonString(diag.Prefix(value, n)) }) {
+		return true
+	}
+	if len(value) <= shortMessage && len(f.Text) == 0 {
+		f.Value, f.cuts = []byte(value), f.cuts[:len(f.cuts)-1]
+	}
+	return false
+}
 
 func (f *fitter) cutMessages() bool {
 	var messages []*string

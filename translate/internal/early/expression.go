@@ -1,6 +1,7 @@
 package early
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/dop251/goja/ast"
@@ -31,7 +32,11 @@ func (c *checker) expression(node ast.Node) (done bool) {
 		}
 		return true
 	case *ast.RegExpLiteral:
-		if err := regex.Check(n.Pattern, n.Flags); err != nil {
+		err := regex.Check(n.Pattern, n.Flags)
+		if refusal, ok := errors.AsType[*diag.Error](err); ok {
+			noted := c.fail(n.Idx, "%s", refusal.Message).noted
+			noted.Kind, noted.Hint = refusal.Kind, refusal.Hint
+		} else if err != nil {
 			c.fail(n.Idx, "%s", diag.Clip(err.Error(), 300))
 		}
 	case *ast.TemplateLiteral:

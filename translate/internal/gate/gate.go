@@ -65,14 +65,11 @@ func (g *gate) node(node ast.Node) {
 	case *ast.BracketExpression:
 		g.member(n.Left, spelling(n.Member), n.LeftBracket)
 	case *ast.ObjectPattern:
-		for _, property := range n.Properties {
-			switch p := property.(type) {
-			case *ast.PropertyShort:
-				g.member(nil, p.Name.Name, p.Name.Idx)
-			case *ast.PropertyKeyed:
-				g.member(nil, spelling(p.Key), p.Key.Idx0())
-			}
-		}
+		g.pattern(n, nil)
+	case *ast.Binding:
+		g.pattern(n.Target, n.Initializer)
+	case *ast.AssignExpression:
+		g.pattern(n.Left, n.Right)
 	case *ast.ObjectLiteral:
 		for _, property := range n.Value {
 			if p, ok := property.(*ast.PropertyKeyed); ok && p.Kind == ast.PropertyKindValue && !p.Computed && spelling(p.Key) == "__proto__" {
@@ -112,6 +109,23 @@ func (g *gate) member(object ast.Expression, name unistring.String, at file.Idx)
 	}
 }
 
+// pattern checks the keys that a target takes from an object, which is nil if
+// the text does not show it.
+func (g *gate) pattern(target ast.Node, object ast.Expression) {
+	pattern, ok := target.(*ast.ObjectPattern)
+	if !ok {
+		return
+	}
+	for _, property := range pattern.Properties {
+		switch p := property.(type) {
+		case *ast.PropertyShort:
+			g.member(object, p.Name.Name, p.Name.Idx)
+		case *ast.PropertyKeyed:
+			g.member(object, spelling(p.Key), p.Key.Idx0())
+		}
+	}
+}
+
 // create refuses Object.create where its argument plainly is not null.
 func (g *gate) create(call *ast.CallExpression) {
 	callee, ok := call.Callee.(*ast.DotExpression)
@@ -119,7 +133,7 @@ func (g *gate) create(call *ast.CallExpression) {
 		return
 	}
 	switch call.ArgumentList[0].(type) {
-	case *ast.ObjectLiteral, *ast.ArrayLiteral:
+	case *ast.ObjectLiteral, *ast.ArrayLiteral, *ast.NewExpression, *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassLiteral:
 		if g.isGlobalObject(callee.Left) {
 			g.refuse(callee.Identifier.Idx, "Object.create with anything but null", refusedProperties["__proto__"])
 		}

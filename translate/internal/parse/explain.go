@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -64,6 +65,7 @@ func isAssertion(tokens []token, i int) bool {
 func (s *source) explain(tokens []token, offset int, message string) *diag.Error {
 	i := tokenAt(tokens, offset)
 	if err := s.unsupported(tokens, i); err != nil {
+		err.Hint = cmp.Or(s.foreign(), err.Hint)
 		return err
 	}
 	err := s.errorAt(offset, diag.ParseError, "%s", diag.Clip(strictWords.Replace(message), 300))
@@ -80,7 +82,9 @@ func (s *source) explain(tokens []token, offset int, message string) *diag.Error
 	case strings.Contains(message, "Unterminated string"):
 		err.Hint = `Close the string on its line. Write \n for a line break, or use a template in backticks.`
 	default:
-		err.Hint = s.unclosed(tokens, i)
+		if err.Hint = s.unclosed(tokens, i); err.Hint == "" && !s.hasJavaScript() {
+			err.Hint = ThroughTools
+		}
 	}
 	return err
 }
@@ -132,11 +136,14 @@ func (s *source) unclosed(tokens []token, i int) string {
 }
 
 var (
+	javaScript = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)\b(const|let|var) +([\w$]+ *[=:;]|[{\[]|[\w$]+ of )|\bfunction\b.*\(|=>|===|\bconsole\.|^\s*/[/*]`)
+	})
 	python = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*((async )?def \w+\(|from [\w.]+ import |(for \w.* in|if|elif|while|with|except|class) [^(].*:$|(try|except|else):$|print\(|# )|\bf"|\blambda \w+:|\w for \w+ in \w`)
+		return regexp.MustCompile(`(?m)^\s*((async )?def \w+\(|from [\w.]+ import |import [\w.]+( as \w+)?(, *[\w.]+)*$|(for \w.* in|if|elif|while|with|except|class) [^(].*:$|(try|except|else):$|print\(|# )|\bf"|\blambda \w+:|\w for \w+ in \w`)
 	})
 	shell = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(#!.*\n\s*)?(\$ )?(ls|cd|cat|grep|rg|find|git|echo|curl|wget|npm|npx|node|python3?|pip|go|make|sed|awk|head|tail|wc|mkdir|rm|cp|mv|pwd|sudo|bash|sh|docker|jq)([ \t]+[^\s=(]|\s*$)`)
+		return regexp.MustCompile(`^\s*(#.*\n\s*)*(\$ )?(export \w+=|for \w+ in .*; *do\b|(ls|cd|cat|grep|rg|find|git|echo|curl|wget|npm|npx|node|python3?|pip|go|make|sed|awk|head|tail|wc|mkdir|rm|cp|mv|pwd|sudo|bash|sh|docker|jq)([ \t]+[^\s=(]|\s*$))`)
 	})
 )
 
@@ -145,11 +152,15 @@ func (s *source) foreign() string {
 	switch start := diag.Prefix(s.code, 4096); {
 	case shell().MatchString(start):
 		return "This looks like a shell command. " + ThroughTools
-	case python().MatchString(start):
+	case python().MatchString(start) && !s.hasJavaScript():
 		return "This looks like Python. " + ThroughTools
 	}
 	return ""
 }
+
+// hasJavaScript reports whether the source has words that only JavaScript
+// would. What looks like Python in it is then likely a comment or a string.
+func (s *source) hasJavaScript() bool { return javaScript().MatchString(diag.Prefix(s.code, 4096)) }
 
 // Foreign returns a hint if the program, though it parses, looks like Python
 // or a shell command, as `ls -la` does. Otherwise it returns "".
