@@ -28,7 +28,7 @@ func startAsync(r *js.Run, body *coroutine) js.Value {
 
 func (a *asyncCall) React(r *js.Run, v js.Value, rejected bool) {
 	why, v := a.body.resume(after(rejected), v)
-	for why == awaiting {
+	for why == Awaiting {
 		thrown := await(r, v, a)
 		if thrown == nil {
 			return

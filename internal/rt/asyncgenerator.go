@@ -63,7 +63,7 @@ func (g *AsyncGenerator) await(r *js.Run, v js.Value, then func(v js.Value, reje
 	}
 }
 
-func (g *AsyncGenerator) answer(r *js.Run, v js.Value, why pause) {
+func (g *AsyncGenerator) answer(r *js.Run, v js.Value, why Pause) {
 	first := g.requests[0]
 	g.requests[0] = request{}
 	if g.requests = g.requests[1:]; why == threw {
@@ -88,11 +88,11 @@ func (g *AsyncGenerator) proceed(r *js.Run, how Resumption, sent js.Value) {
 		return
 	}
 	switch why, v := g.body.resume(how, sent); why {
-	case awaiting:
+	case Awaiting:
 		g.await(r, v, func(v js.Value, rejected bool) { g.proceed(r, after(rejected), v) })
-	case yielding:
-		g.answer(r, v, yielding)
-	case delegating:
+	case Yielding:
+		g.answer(r, v, Yielding)
+	case Delegating:
 		if g.attempt(r, func() { g.delegate = iterateAsync(r, v) }) {
 			g.forward(r, Next, js.Undefined)
 		}
@@ -155,7 +155,7 @@ func (g *AsyncGenerator) receive(r *js.Run, how Resumption, v js.Value, rejected
 	switch {
 	case !read:
 	case !done:
-		g.answer(r, v, yielding)
+		g.answer(r, v, Yielding)
 	case how == Return:
 		g.endDelegating(r, Return, v)
 	default:

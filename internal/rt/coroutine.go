@@ -16,27 +16,34 @@ const (
 	Return
 )
 
-// A pause is why a body stopped running.
-type pause int
+// A Pause is why a body stopped running.
+type Pause int
 
+// The last three are those of a Cut.
 const (
-	returned pause = iota
+	returned Pause = iota
 	threw          // the value is a *js.Thrown
-	awaiting
-	yielding
-	delegating
+	Awaiting
+	Yielding
+	Delegating
 )
 
-// A suspension is what a resumable def returns when it has not finished. There
-// is one for each operation, as the driver empties it at once.
-type suspension struct {
-	js.Opaque
-	why   pause
-	value js.Value
+// Cut is a yield or an await. A resumable def pauses by return cut[v].
+type Cut struct {
+	Why Pause
+	// Next is the state that takes the value with which the body goes on. Exit
+	// takes a generator's return, if a finally must run first, and is otherwise 0.
+	Next, Exit int
 }
 
-func suspender(name string, why pause) *Operation {
-	return &Operation{name, func(*js.Run) js.Value { return &suspension{why: why} }}
+// Link implements Constant.
+func (c Cut) Link(*js.Run) js.Value { return &suspension{Cut: c} }
+
+// A suspension carries a cut's value to the driver, which takes it at once.
+type suspension struct {
+	js.Opaque
+	Cut
+	value js.Value
 }
 
 func (s *suspension) Get(v js.Value) (js.Value, bool, error) {
@@ -46,11 +53,8 @@ func (s *suspension) Get(v js.Value) (js.Value, bool, error) {
 
 // A coroutine is one call of a resumable def, def(frame, state, sent), and is
 // itself the frame. The def keeps what must outlive a cut in frame[i], where
-// this and the arguments come first, and says where to go on:
-//
-//	frame.next    the state that takes the value of the await or the yield
-//	frame.exit    the state that takes a return, if a finally must run first
-//	frame.handler the state that takes an exception, or 0
+// this and the arguments come first. It sets frame.handler to the state that
+// takes an exception, or to 0.
 type coroutine struct {
 	js.Opaque
 	run                 *js.Run
@@ -63,7 +67,7 @@ type coroutine struct {
 func newCoroutine(r *js.Run, f *js.Function, slots int, this js.Value, args js.Args) *coroutine {
 	r.Alloc(176)
 	c := &coroutine{run: r, function: f, slots: js.Make[js.Value](r, slots)}
-	c.slots[0] = this
+	c.slots[0], c.arguments[0] = this, c
 	if f.Code.Variadic {
 		c.slots[1] = r.NewArray(append(js.Make[js.Value](r, len(args))[:0], args...))
 		return c
@@ -84,21 +88,14 @@ func (c *coroutine) SetKey(i, v js.Value) error {
 func (*coroutine) Attr(string) (js.Value, error) { return nil, nil }
 func (*coroutine) AttrNames() []string           { return nil }
 
-func (c *coroutine) SetField(name string, state js.Value) error {
-	switch name {
-	case "next":
-		c.next = small(state)
-	case "exit":
-		c.exit = small(state)
-	default:
-		c.handler = small(state)
-	}
+func (c *coroutine) SetField(_ string, state js.Value) error {
+	c.handler = small(state)
 	return nil
 }
 
 // resume runs the body until it pauses or ends. For ThrowInto, sent is the
 // value to throw, or a *js.Thrown.
-func (c *coroutine) resume(how Resumption, sent js.Value) (pause, js.Value) {
+func (c *coroutine) resume(how Resumption, sent js.Value) (Pause, js.Value) {
 	for {
 		state := c.next
 		switch how {
@@ -114,10 +111,11 @@ func (c *coroutine) resume(how Resumption, sent js.Value) (pause, js.Value) {
 				return returned, sent
 			}
 		}
-		c.exit, c.arguments = 0, [3]js.Value{c, starlark.MakeInt(state), sent}
+		c.arguments[1], c.arguments[2] = starlark.MakeInt(state), sent
 		switch result := c.run.Resume(c.function, c.arguments[:]).(type) {
 		case *suspension:
-			return result.why, result.value
+			c.next, c.exit = result.Next, result.Exit
+			return result.Why, result.value
 		case *js.Thrown:
 			how, sent = ThrowInto, result
 		default:

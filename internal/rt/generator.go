@@ -51,12 +51,12 @@ func (g *Generator) advance(r *js.Run, how Resumption, v js.Value) (_ js.Value, 
 				return v, result, false
 			}
 		}
-		var why pause
-		if why, v = g.body.resume(how, v); why == delegating {
+		var why Pause
+		if why, v = g.body.resume(how, v); why == Delegating {
 			how, v = g.beginDelegating(r, v)
 			continue
 		}
-		if g.running = false; why != yielding {
+		if g.running = false; why != Yielding {
 			g.body = nil
 		}
 		if why == threw {

@@ -96,10 +96,6 @@ var (
 	Caught  = index("caught", func(_ *js.Run, c js.Value) js.Value { return c.(*js.Thrown).Value })
 	Block   = index("block", (*js.Run).Block)
 
-	Await    = suspender("awaiting", awaiting)
-	Yield    = suspender("yielding", yielding)
-	Delegate = suspender("delegating", delegating)
-
 	AssignConstant = index("assign_constant", func(r *js.Run, _ js.Value) js.Value {
 		panic(r.TypeError("Assignment to constant variable.").WithHint("Declare the variable with let."))
 	})

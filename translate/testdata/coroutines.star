@@ -2,15 +2,14 @@
 # m_log: calls log with the next 1 of the indexes
 # s_done: the string "done"
 # n_2: the number 2
-(undefined, yielding, n_0, to_numeric, one, console, m_log, s_done, threw, throw, f_count, awaiting, f_sum, array, call_1, n_2, spread, apply, block, ending,) = constants
+(undefined, yield_then_1, n_0, to_numeric, one, yield_then_6, console, m_log, s_done, threw, throw, f_count, await_then_1, f_sum, array, call_1, n_2, spread, apply, block, ending,) = constants
 def main(_):
     # 1: function* count(n) {
     def count_def(frame, state, sent):
         while 1:
             if state < 3:
                 if state < 1:
-                    frame.next = 1
-                    return yielding[undefined]
+                    return yield_then_1[undefined]
                 elif state < 2:
                     # 2: try {
                     frame.handler = 3
@@ -20,9 +19,7 @@ def main(_):
                         continue
                     frame[3] = to_numeric[frame[1]]
                     frame[1] = frame[3] - one
-                    frame.next = 6
-                    frame.exit = 7
-                    return yielding[frame[3]]
+                    return yield_then_6[frame[3]]
                 else:
                     # 2: try {
                     frame.handler = 0
@@ -52,9 +49,7 @@ def main(_):
                     continue
                 frame[3] = to_numeric[frame[1]]
                 frame[1] = frame[3] - one
-                frame.next = 6
-                frame.exit = 7
-                return yielding[frame[3]]
+                return yield_then_6[frame[3]]
             else:
                 frame[2] = sent
                 state = 2
@@ -64,8 +59,7 @@ def main(_):
     # 8: const sum = async (a, b) => a + (await b);
     def sum_def(frame, state, sent):
         if state < 1:
-            frame.next = 1
-            return awaiting[frame[2]]
+            return await_then_1[frame[2]]
         else:
             return frame[1] + sent
     sum = f_sum[sum_def]

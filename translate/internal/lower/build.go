@@ -95,12 +95,7 @@ func attr(x expr, name *syntax.Ident, at file.Idx) expr {
 	return expr{node: &syntax.DotExpr{X: x.node, Name: name, Dot: position(at)}}
 }
 
-var (
-	contents     = ident("v")
-	nextState    = ident("next")
-	exitState    = ident("exit")
-	handlerState = ident("handler")
-)
+var contents, handlerField = ident("v"), ident("handler")
 
 func (b *builder) call(f expr, at file.Idx, args ...expr) expr {
 	node := b.calls.New()

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -19,8 +20,7 @@ type state int
 //
 //	async (a) => 1 + await a    def anonymous_def(frame, state, sent):
 //	                                if state < 1:
-//	                                    frame.next = 1
-//	                                    return awaiting[frame[1]]
+//	                                    return await_then_1[frame[1]]
 //	                                else:
 //	                                    return n_1 + sent
 type coroutine struct {
@@ -50,9 +50,9 @@ func (l *lowerer) slot(i int, kind exprKind) expr {
 // sent is what the coroutine has been resumed with.
 func (l *lowerer) sent() expr { return l.local("sent", repeatable) }
 
-func (l *lowerer) setState(which *syntax.Ident, s state) {
+func (l *lowerer) setHandler(s state) {
 	l.current.resumes = append(l.current.resumes, s)
-	l.assign(attr(l.local("frame", fixed), which, nowhere), l.integer(int(s)))
+	l.assign(attr(l.local("frame", fixed), handlerField, nowhere), l.integer(int(s)))
 }
 
 func (l *lowerer) newState() state {
@@ -90,18 +90,16 @@ func (l *lowerer) fallInto(s state) {
 }
 
 // suspend cuts the function, and returns what it is resumed with.
-func (l *lowerer) suspend(why *rt.Operation, value expr, at file.Idx) expr {
-	next := l.newState()
-	l.save()
-	l.setState(nextState, next)
-	// A generator's return method has to run the finally blocks around a yield.
+func (l *lowerer) suspend(why rt.Pause, value expr, at file.Idx) expr {
 	var returning state
-	if why != rt.Await && slices.ContainsFunc(l.controls, func(c *control) bool { return c.form == statesWithFinally }) {
+	next := l.newState()
+	// A generator's return method has to run the finally blocks around a yield.
+	if why != rt.Awaiting && slices.ContainsFunc(l.controls, func(c *control) bool { return c.form == statesWithFinally }) {
 		returning = l.newState()
-		l.setState(exitState, returning)
 	}
-	l.emit(returnStatement(l.apply(why, value, at)))
-	if returning != 0 {
+	l.current.resumes = append(l.current.resumes, next, returning)
+	cut := constant(l, rt.Cut{Why: why, Next: int(next), Exit: int(returning)}, cutNames[why], strconv.Itoa(int(next)))
+	if l.emit(returnStatement(l.index(cut, value, at))); returning != 0 {
 		l.begin(returning)
 		l.jump(exit{}, l.sent())
 	}
@@ -109,21 +107,23 @@ func (l *lowerer) suspend(why *rt.Operation, value expr, at file.Idx) expr {
 	return l.sent()
 }
 
+var cutNames = [...]string{rt.Awaiting: "await_then_", rt.Yielding: "yield_then_", rt.Delegating: "delegate_then_"}
+
 // await cuts a function. The program's top level blocks instead: block[v].
 func (l *lowerer) await(value expr, at file.Idx) expr {
 	if l.scope == l.info.Main {
 		return l.apply(rt.Block, value, at)
 	}
-	return l.suspend(rt.Await, value, at)
+	return l.suspend(rt.Awaiting, value, at)
 }
 
 func (l *lowerer) yield(n *ast.YieldExpression) expr {
 	value := l.valueOrUndefined(n.Argument, "")
 	if n.Delegate {
-		return l.suspend(rt.Delegate, value, n.Yield)
+		return l.suspend(rt.Delegating, value, n.Yield)
 	}
 	if l.kind == js.AsyncGeneratorFunction {
 		value = l.await(value, n.Yield)
 	}
-	return l.suspend(rt.Yield, value, n.Yield)
+	return l.suspend(rt.Yielding, value, n.Yield)
 }

@@ -94,7 +94,7 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	l.nesting.beginDef()
 	params := l.receive(parameters)
 	if code.Kind >= js.GeneratorFunction {
-		l.suspend(rt.Yield, l.undefined(), nowhere) // a generator's body waits for the first next
+		l.suspend(rt.Yielding, l.undefined(), nowhere) // a generator's body waits for the first next
 	}
 	l.enter(s.Body)
 	body()

@@ -103,7 +103,7 @@ func (l *lowerer) jump(e exit, value expr) {
 			l.goTo(c.end)
 			return
 		case c.form == statesWithCatch && e.target != nil:
-			l.setState(handlerState, c.handler)
+			l.setHandler(c.handler)
 		case c.form == starlarkLoop && (e.target != nil || !canReturn(l.controls[:i+1])):
 			if id, ok := value.node.(*syntax.Ident); e.target == nil && (!ok || id.Name != returning) {
 				l.assign(l.local(returning, fixed), value)

@@ -224,7 +224,10 @@ func (l *lowerer) stepThrough(n iteration, it expr) {
 
 func (l *lowerer) stepBy(n iteration, it expr, step func() expr) {
 	l.loop(loop{node: n.node, labels: n.labels, body: func() {
-		element := l.copy(step())
+		next, inFrame := step(), l.inFrame
+		l.inFrame = inFrame && l.spans(n.into) // else no cut comes before it is bound
+		element := l.copy(next)
+		l.inFrame = inFrame
 		l.leaveUnless(not(l.apply(rt.Finished, it, nowhere)))
 		l.turn(n, element)
 	}})

@@ -72,10 +72,10 @@ func (l *lowerer) tryCatch(n *ast.TryStatement) {
 	}
 	c, end := &control{form: statesWithCatch}, l.newState()
 	handler := l.guard(c, body)
-	l.setState(handlerState, c.handler)
+	l.setHandler(c.handler)
 	l.goTo(end)
 	l.begin(handler)
-	l.setState(handlerState, c.handler)
+	l.setHandler(c.handler)
 	l.catch(n.Catch, l.sent())
 	l.fallInto(end)
 }
@@ -94,7 +94,7 @@ func (l *lowerer) catch(clause *ast.CatchStatement, thrown expr) {
 func (l *lowerer) guard(c *control, lower func()) state {
 	c.handler, l.handler = l.handler, l.newState()
 	handler := l.handler
-	l.setState(handlerState, handler)
+	l.setHandler(handler)
 	l.within(c, lower)
 	l.handler = c.handler
 	return handler
@@ -116,7 +116,7 @@ func (l *lowerer) tryFinally(spans bool, body func(), finalizer func(completion 
 		l.begin(handler)
 		l.assign(c.completion, l.sent())
 		l.fallInto(c.end)
-		l.setState(handlerState, c.handler)
+		l.setHandler(c.handler)
 	} else {
 		c = l.attempt(body)
 	}

@@ -23,12 +23,22 @@ var abandoned atomic.Int32
 func isQuick(code string) bool {
 	rereadings := strings.Count(code, "yield")
 	for before, rest, found := strings.Cut(code, "=>"); found; before, rest, found = strings.Cut(rest, "=>") {
-		before = strings.TrimRight(before, " ")
-		if n := len(before); n == 0 || !inName(before[n-1]) || before[n-1] > 'z' {
+		if !endsInPlainParameters(strings.TrimRight(before, " ")) {
 			rereadings++
 		}
 	}
 	return len(code) <= quickBytes>>rereadings
+}
+
+// endsInPlainParameters reports whether text ends in a name, or in parentheses
+// that hold no arrow however they are read: no end of a string or of a comment.
+func endsInPlainParameters(text string) bool {
+	isName := func(c rune) bool { return c <= 'z' && c != '\\' && inName(byte(c)) }
+	list, isList := strings.CutSuffix(text, ")")
+	if !isList {
+		return text != "" && isName(rune(text[len(text)-1]))
+	}
+	return strings.HasSuffix(strings.TrimRightFunc(list, func(c rune) bool { return isName(c) || strings.ContainsRune(" ,.:[]{}", c) }), "(")
 }
 
 // Abandonable runs a parser or a compiler, which cannot be cancelled, and stops

@@ -187,6 +187,7 @@ func (a *analyzer) forEach(n ast.Statement, into ast.ForInto, source ast.Express
 		a.function.tries++
 		s.try++
 	}
+	before := a.function.cuts
 	switch into := into.(type) {
 	case *ast.ForDeclaration:
 		a.pattern(into.Target, true)
@@ -196,6 +197,7 @@ func (a *analyzer) forEach(n ast.Statement, into ast.ForInto, source ast.Express
 	case *ast.ForIntoExpression:
 		a.pattern(into.Expression, false)
 	}
+	a.noteCuts(into, before)
 	a.node(body)
 	if awaits {
 		a.function.tries--
