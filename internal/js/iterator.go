@@ -180,7 +180,15 @@ func (it *Iterator) Collect(list []Value) []Value {
 	if it.array != nil && !it.Finished {
 		// With a little to spare, [...long, x] need not copy it all again.
 		rest := max(len(it.array.elements)-it.index, 0)
-		list = Grow(it.run, list, rest+rest/32)
+		list = Grow(it.run, list, rest+rest/32+1)
+		for _, v := range it.array.elements[len(it.array.elements)-rest:] {
+			if v == nil { // a hole, which Step looks up
+				break
+			}
+			if list, it.index = append(list, v), it.index+1; it.index%16 == 0 {
+				it.run.Work(2)
+			}
+		}
 	}
 	for v, ok := it.Step(); ok; v, ok = it.Step() {
 		list = Append(it.run, list, v)

@@ -2,6 +2,7 @@ package js
 
 import (
 	"math"
+	"unsafe"
 
 	"go.starlark.net/starlark"
 )
@@ -20,10 +21,36 @@ const MaxSafeInteger = 1<<53 - 1
 // NaN is the number that is none.
 var NaN Value = Float(math.NaN())
 
+// Where it can, Starlark keeps a small integer as an address in a reserved range.
+// Reading and making that here, inlined, is worth a tenth of a numeric loop.
+var (
+	zeroAddress = address(Int{starlark.MakeInt(0)})
+	areAdjacent = unsafe.Sizeof(Int{}) == 8 && unsafe.Sizeof(zeroAddress) == 8 &&
+		uintptr(address(Int{starlark.MakeInt(-1 << 31)})) == uintptr(zeroAddress)-1<<31
+)
+
+func address(i Int) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&i)) }
+
 // Int returns the number.
 func (i Int) Int() int {
+	if areAdjacent {
+		return int(uintptr(address(i)) - uintptr(zeroAddress))
+	}
+	return i.unpacked()
+}
+
+//go:noinline
+func (i Int) unpacked() int {
 	n, _ := i.small.Int64()
 	return int(n)
+}
+
+func makeInt(n int32) Int {
+	if areAdjacent {
+		p := unsafe.Add(zeroAddress, n)
+		return *(*Int)(unsafe.Pointer(&p))
+	}
+	return Int{starlark.MakeInt64(int64(n))}
 }
 
 // Integer returns the number n.
@@ -31,13 +58,13 @@ func Integer(n int) Value {
 	if n != int(int32(n)) {
 		return Float(n)
 	}
-	return Int{starlark.MakeInt64(int64(n))}
+	return makeInt(int32(n))
 }
 
 // Number returns the number f.
 func Number(f float64) Value {
 	if n := int32(f); float64(n) == f && (n != 0 || !math.Signbit(f)) {
-		return Int{starlark.MakeInt64(int64(n))}
+		return makeInt(n)
 	}
 	return Float(f)
 }

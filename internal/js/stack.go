@@ -63,6 +63,16 @@ func (r *Run) Descend() {
 // Ascend undoes Descend.
 func (r *Run) Ascend() { r.stack.native-- }
 
+// Delegate runs a step of yield*. The generator that waits for it has no frame
+// on Starlark's stack, but counts toward call_depth.
+func (r *Run) Delegate(step func()) {
+	r.Descend()
+	r.stack.uncounted--
+	step()
+	r.stack.uncounted++
+	r.Ascend()
+}
+
 // Aside runs a part of the runtime that Starlark has called, and whose frame
 // therefore does not count toward call_depth.
 func (r *Run) Aside(f func(r *Run, args Args) Value, args Args) Value {
