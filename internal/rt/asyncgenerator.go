@@ -121,7 +121,8 @@ func (g *AsyncGenerator) endDelegating(r *js.Run, how Resumption, v js.Value) {
 // forward is one round of yield*.
 func (g *AsyncGenerator) forward(r *js.Run, how Resumption, sent js.Value) {
 	var pending js.Value
-	if !g.attempt(r, func() { pending = g.delegate.send(r, how, sent) }) {
+	send := func() { pending = g.delegate.send(r, how, sent) }
+	if !g.attempt(r, func() { r.Delegate(send) }) {
 		return
 	}
 	switch {

@@ -79,9 +79,7 @@ func (g *Generator) beginDelegating(r *js.Run, iterable js.Value) (Resumption, j
 func (g *Generator) forward(r *js.Run, how Resumption, sent js.Value) (_ Resumption, v js.Value, result *js.Object) {
 	it, done := g.delegate, true
 	thrown := r.Try(func() {
-		r.Descend()
-		v, result, done = resumeDelegate(r, it, how, sent)
-		r.Ascend()
+		r.Delegate(func() { v, result, done = resumeDelegate(r, it, how, sent) })
 	})
 	if done {
 		g.delegate = nil

@@ -68,7 +68,9 @@ func (c *checker) class(n *ast.ClassLiteral) {
 	if n.Name != nil {
 		c.target(n.Name, declaring)
 	}
-	c.optional(n.SuperClass)
+	if n.SuperClass != nil {
+		c.nested(n.SuperClass)
+	}
 	c.classes = append(c.classes, c.privateNamesOf(n))
 	hasConstructor := false
 	for _, element := range n.Body {
