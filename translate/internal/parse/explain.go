@@ -79,14 +79,35 @@ func (s *source) explain(tokens []token, offset int, message string) *diag.Error
 		err.Hint = "Send the program alone: at most one code fence, with no text before or after it."
 	case strings.Contains(message, `"await"`) || textOf(tokens, i-1) == "await":
 		err.Hint = "await works at the top level and in async functions: mark the function around it async, or use a for…of loop instead of a callback."
+	case strings.Contains(message, "Unterminated string") && strings.Count(s.code, "`")%2 == 1:
+		err.Hint = "Close the template with a backtick."
 	case strings.Contains(message, "Unterminated string"):
 		err.Hint = `Close the string on its line. Write \n for a line break, or use a template in backticks.`
+	case strings.ContainsAny(message, "“”‘’"):
+		err.Hint = "Write straight quotes, not typographic ones."
+	case strings.HasSuffix(s.code[:min(offset, len(s.code))], `\`) && strings.HasSuffix(message, `"n"`):
+		err.Hint = `The program was escaped twice: send real line breaks between its lines, not \n.`
+	case tokens[i].text == ":" && isInLastBlock(tokens, i):
+		err.Hint = "A statement that starts with { is a block. To give an object as the result, write return { … }."
 	default:
-		if err.Hint = s.unclosed(tokens, i); err.Hint == "" && !s.hasJavaScript() {
+		if err.Hint = s.unclosed(tokens, i); err.Hint == "" && !s.hasJavaScript() && !hasKeyword(tokens, "return") {
 			err.Hint = ThroughTools
 		}
 	}
 	return err
+}
+
+// isInLastBlock reports whether the program ends in a bare block with token i.
+func isInLastBlock(tokens []token, i int) bool {
+	end := len(tokens) - 2
+	if textOf(tokens, end) == ";" {
+		end--
+	}
+	if textOf(tokens, end) != "}" {
+		return false
+	}
+	start := tokens[end].partner
+	return start < i && (start == 0 || tokens[start-1].text == ";" || tokens[start].newline && tokens[start-1].text != "=>")
 }
 
 // strictWords drops esbuild's talk of the module that it is told it reads.
