@@ -57,8 +57,13 @@ func addOption(r *js.Run, options locale.Options, name string, v js.Value) {
 // An orderReader reads the options of localeCompare. It keeps the last, as a
 // sort gives the same ones each time.
 type orderReader struct {
-	given [len(locale.OrderOptions)]js.Value // primitives only
+	given []givenOption
 	order locale.Order
+}
+
+type givenOption struct {
+	name  js.Key
+	value js.Value
 }
 
 var runOrderReader = js.NewLocal[orderReader]()
@@ -67,27 +72,39 @@ func (last *orderReader) read(r *js.Run, argument js.Value) locale.Order {
 	if js.IsUndefined(argument) {
 		return locale.Order{}
 	}
-	r.Work(3)
-	o, now := r.ToObject(argument), orderReader{}
-	for i, name := range locale.OrderOptions {
-		now.given[i] = r.Get(o, js.Key(name))
-	}
-	if now.given == last.given {
+	r.Work(2)
+	o := r.ToObject(argument)
+	if last.repeatedBy(r, o) {
 		return last.order
 	}
-	r.Work(10)
+	r.Work(12)
+	var given []givenOption
 	options := locale.Options{}
-	for i, v := range now.given {
-		addOption(r, options, locale.OrderOptions[i], v)
-		if _, mayChange := v.(*js.Object); mayChange {
-			now.given[i] = nil
+	for _, name := range locale.OrderOptions {
+		if v := r.Get(o, js.Key(name)); !js.IsUndefined(v) {
+			given = append(given, givenOption{js.Key(name), v})
+			addOption(r, options, name, v)
 		}
 	}
-	var err *locale.Error
-	now.order, err = locale.NewOrder(options)
+	order, err := locale.NewOrder(options)
 	throwLocaleError(r, err)
-	*last = now
-	return now.order
+	*last = orderReader{given, order}
+	return order
+}
+
+// repeatedBy reports whether o is a plain object with just the last options,
+// and with no value that could convert to another text this time.
+func (last *orderReader) repeatedBy(r *js.Run, o *js.Object) bool {
+	if o.NamedCount() != len(last.given) || o.Prototype() != r.Intrinsic(js.ObjectPrototype) {
+		return false
+	}
+	for _, option := range last.given {
+		p, _ := o.Own(option.name)
+		if _, isObject := option.value.(*js.Object); isObject || p.Value != option.value {
+			return false
+		}
+	}
+	return true
 }
 
 func throwLocaleError(r *js.Run, err *locale.Error) {

@@ -18,7 +18,7 @@ import (
 )
 
 // OrderOptions lists the options that NewOrder reads.
-var OrderOptions = [...]string{"usage", "collation", "numeric", "caseFirst", "sensitivity", "ignorePunctuation"}
+var OrderOptions = []string{"usage", "collation", "numeric", "caseFirst", "sensitivity", "ignorePunctuation"}
 
 // An Order is a variant of English collation. Its zero value is the default.
 type Order struct{ numeric, ignoreCase, ignoreAccents bool }
