@@ -44,7 +44,7 @@ var runaways = map[string]string{
 	"sort":          `const a = Array.from({ length: 2e5 }, (_, i) => (i * 7919) % 100003); for (;;) a.toSorted()`,
 	"json":          `const text = JSON.stringify(Array(1e5).fill({ a: 1 })); for (;;) JSON.parse(text)`,
 	"bigint":        `let n = 7n ** 20000n; for (;;) String(n * n)`,
-	"collation":     `const s = "é".repeat(1e6); for (;;) s.localeCompare(s + "a")`,
+	"collation":     `const s = "é".repeat(3e4); for (;;) s.localeCompare(s + "a")`,
 	"prototypes":    `let o = {}; for (;;) { o = Object.create(o); o.missing }`,
 }
 

@@ -19,6 +19,24 @@ func TestAWrongResultDoesNotCount(t *testing.T) {
 	assert.Equal(t, []string{"codemode", "goja", "quickjs"}, j.prepare())
 }
 
+// BenchmarkThroughput runs all the tasks on each core; compare -cpu 1,2.
+func BenchmarkThroughput(b *testing.B) {
+	jobs, err := readTasks(defaultCases())
+	require.NoError(b, err)
+	for _, j := range jobs {
+		runCodemode(j) // from then on its records are only read
+	}
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			for _, j := range jobs {
+				runCodemode(j)
+			}
+		}
+	})
+	b.ReportMetric(float64(b.N*len(jobs))/b.Elapsed().Seconds(), "programs/s")
+}
+
 // These two are for profiles: they run codemode alone.
 
 func BenchmarkTasks(b *testing.B) {
