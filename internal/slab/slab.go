@@ -11,7 +11,7 @@ const (
 	keptChunks = 64
 )
 
-// A Slab's zero value is ready for use.
+// A Slab is ready for use as its zero value.
 type Slab[T any] struct {
 	free   []T
 	chunks [][]T

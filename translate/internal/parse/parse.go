@@ -1,6 +1,6 @@
 // Package parse turns a program's source into goja's JavaScript tree, and maps
 // places in that tree back to the source as it was sent. TypeScript goes
-// through esbuild first; plain JavaScript does not.
+// through esbuild first, unless the eraser can blank all its types.
 //
 // It runs nothing and reads no file. A tree that it returns may still break
 // rules that goja's parser does not check: those are package early's.
@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -43,7 +44,8 @@ type Program struct {
 
 	source   source
 	markedAt int         // where in the source's code the marker went, or -1
-	typed    *typeScript // nil for plain JavaScript
+	erased   string      // the code with blanks for types, if that was parsed
+	typed    *typeScript // nil unless it went through esbuild
 	tokens   []token     // of Text, once needed
 }
 
@@ -57,37 +59,56 @@ func Parse(ctx context.Context, text string, confined bool) (*Program, *diag.Err
 	if found.excess.reason != "" {
 		return nil, src.refuse(found.excess)
 	}
-	if !found.typed && isQuick(src.code) {
-		if p := parsePlain(src, found); p != nil {
-			return p, nil
-		}
-		found.typed = true
+	p, err := parsePlain(ctx, src, src.code, found)
+	if p == nil && err == nil {
+		p, err = parseErased(ctx, src, found)
 	}
-	return Abandonable(ctx, func() (*Program, *diag.Error) {
-		if !found.typed {
-			if p := parsePlain(src, found); p != nil {
-				return p, nil
-			}
-		}
-		// This is also the way of faulty JavaScript, as esbuild's messages
-		// are the better ones, and of the rare legal forms that goja refuses
-		// until esbuild has printed them afresh.
-		return parseTypeScript(src, found, confined)
-	})
+	if p != nil || err != nil {
+		return p, err
+	}
+	// This is also the way of faulty JavaScript, as esbuild's messages are the
+	// better ones, and of the rare legal forms that goja refuses until esbuild
+	// has printed them afresh.
+	return Abandonable(ctx, func() (*Program, *diag.Error) { return parseTypeScript(src, found, confined) })
 }
 
-// parsePlain returns nil unless goja takes the source as it is.
-func parsePlain(src source, found findings) *Program {
-	p := &Program{source: src, markedAt: found.unnamedFunction}
-	p.Text = p.wrapped()
-	if p.parseText() != nil || !p.settleResult(found) {
-		return nil
+// parsePlain returns no program and no error unless goja takes the code as it is.
+func parsePlain(ctx context.Context, src source, code string, found findings) (*Program, *diag.Error) {
+	if found.typed || found.excess.reason != "" {
+		return nil, nil
 	}
-	return p
+	parse := func() (*Program, *diag.Error) {
+		p := &Program{source: src, markedAt: found.unnamedFunction}
+		p.Text = p.wrap(code)
+		if p.parseText() != nil || !p.settleResult(found) {
+			return nil, nil
+		}
+		return p, nil
+	}
+	if isQuick(code) {
+		return parse()
+	}
+	return Abandonable(ctx, parse)
 }
 
-func (p *Program) wrapped() string {
-	code := p.source.code
+// parseErased is parsePlain for the source less the types that the eraser knows.
+func parseErased(ctx context.Context, src source, found findings) (*Program, *diag.Error) {
+	if found.guessed || found.typedExcess.reason != "" || len(src.code) > maxUnsureBytes {
+		return nil, nil
+	}
+	erased := erase(src.code)
+	if erased == src.code {
+		return nil, nil
+	}
+	code := strings.ReplaceAll(erased, blank, " ")
+	p, err := parsePlain(ctx, src, code, survey(code))
+	if p != nil {
+		p.erased = erased
+	}
+	return p, err
+}
+
+func (p *Program) wrap(code string) string {
 	if p.markedAt < 0 {
 		return opening + code + closing
 	}

@@ -21,6 +21,16 @@ func mustParse(t *testing.T, source string) *Program {
 	return p
 }
 
+// throughEsbuild parses a source that the eraser could have taken.
+func throughEsbuild(t *testing.T, text string) *Program {
+	t.Helper()
+	src, err := newSource(text)
+	require.Nil(t, err, text)
+	p, err := parseTypeScript(src, survey(src.code), false)
+	require.Nil(t, err, text)
+	return p
+}
+
 func identifiers(p *Program) (found []*ast.Identifier) {
 	var visit func(ast.Node)
 	visit = func(node ast.Node) {
@@ -61,7 +71,8 @@ func TestGenericCallsAreTypeScript(t *testing.T) {
 		"f<T>`a\n  b`":        "f`a\n  b`;\n",
 		"new Set<T[]>([1])":   "/* @__PURE__ */ new Set([1]);\n",
 	} {
-		assert.Equal(t, want, mustParse(t, source).JavaScript())
+		assert.Equal(t, want, throughEsbuild(t, source).JavaScript())
+		assert.NotContains(t, mustParse(t, source).JavaScript(), "<")
 	}
 }
 
@@ -78,11 +89,12 @@ func TestFinal(t *testing.T) {
 		"f(); enum E { A }":                         "",
 		"let a: T; a, 2":                            "a, 2",
 	} {
-		p, got := mustParse(t, source), ""
+		p, got := throughEsbuild(t, source), ""
 		if p.Final != nil {
-			got = p.Excerpt(p.Final.Idx0(), p.Final.Idx1())
+			got = p.Text[p.Final.Idx0()-1 : p.Final.Idx1()-1]
 		}
 		assert.Equal(t, want, got, source)
+		assert.Equal(t, want == "", mustParse(t, source).Final == nil, source)
 	}
 }
 
@@ -91,6 +103,7 @@ func TestLoneFunctionIsCalled(t *testing.T) {
 		"async () => {}", "async function () {};", "(function main() {})", "type A = 1\nasync (): A => 1", "function (a?: T) {}",
 	} {
 		assert.IsType(t, &ast.CallExpression{}, mustParse(t, source).Final.Expression, source)
+		assert.IsType(t, &ast.CallExpression{}, throughEsbuild(t, source).Final.Expression, source)
 	}
 	assert.Nil(t, mustParse(t, "async function main() {}").Final)
 }
@@ -104,10 +117,11 @@ func TestPositionsAreInTheSourceAsSent(t *testing.T) {
 		"```ts\ntype A = 1\n\nf<A>('😀', here)```": "4:11",
 		"function () { here }":                    "1:15",
 	} {
-		p := mustParse(t, source)
-		ids := identifiers(p)
-		line, column := p.Position(ids[len(ids)-1].Idx)
-		assert.Equal(t, want, fmt.Sprintf("%d:%d", line, column), source)
+		for _, p := range []*Program{mustParse(t, source), throughEsbuild(t, source)} {
+			ids := identifiers(p)
+			line, column := p.Position(ids[len(ids)-1].Idx)
+			assert.Equal(t, want, fmt.Sprintf("%d:%d", line, column), source)
+		}
 	}
 }
 
@@ -118,7 +132,7 @@ func TestNamesAreTheUsers(t *testing.T) {
 		"let a: T; { let a; a } { let a2; a2; a }":    "a a a a2 a2 a",
 		"let a: T, a2; { let a, a2; [a2, a, a2, a] }": "a a2 a a2 a2 a a2 a",
 	} {
-		p := mustParse(t, source)
+		p := throughEsbuild(t, source)
 		var names []string
 		for _, id := range identifiers(p) {
 			names = append(names, p.Name(id))
@@ -128,7 +142,7 @@ func TestNamesAreTheUsers(t *testing.T) {
 }
 
 func TestSourceMapIsLazy(t *testing.T) {
-	p := mustParse(t, "let a: T, v1; { let a; a, v1 }")
+	p := throughEsbuild(t, "let a: T, v1; { let a; a, v1 }")
 	for _, id := range identifiers(p) {
 		p.Name(id)
 	}
@@ -189,14 +203,14 @@ func TestAbandonedParsesAreBounded(t *testing.T) {
 		})
 		require.Equal(t, diag.Cancelled, err.Kind)
 	}
-	_, err := Parse(t.Context(), "let a: T", false)
+	_, err := Parse(t.Context(), "enum E {}", false)
 	require.NotNil(t, err)
 	assert.Contains(t, err.Message, "busy")
 	mustParse(t, "return 1")
 
 	close(release)
 	require.Eventually(t, func() bool { return abandoned.Load() == 0 }, time.Minute, time.Millisecond)
-	mustParse(t, "let a: T")
+	mustParse(t, "enum E {}")
 }
 
 func FuzzParse(f *testing.F) {
@@ -226,7 +240,8 @@ func BenchmarkParse(b *testing.B) {
 	for name, source := range map[string]string{
 		"tiny":       "return 1",
 		"JavaScript": strings.Repeat("{"+plain+"}", 8),
-		"TypeScript": "let a: number;" + strings.Repeat("{"+plain+"}", 8),
+		"erased":     "let a: number;" + strings.Repeat("{"+plain+"}", 8),
+		"esbuild":    "class A { a: number }" + strings.Repeat("{"+plain+"}", 8),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -47,28 +47,11 @@ func (p *Program) Name(id *ast.Identifier) string {
 	return p.typed.originalName(id.Name.String(), int(id.Idx)-1)
 }
 
-// Excerpt returns the text between two places, with the user's own names.
-func (p *Program) Excerpt(from, to file.Idx) string {
-	end := min(max(int(to)-1, 0), len(p.Text))
-	start := min(max(int(from)-1, 0), end)
-	text := p.Text[start:end]
-	if p.typed == nil {
-		return text
-	}
-	var restored strings.Builder
-	done := 0
-	for _, t := range tokenize(text) {
-		if t.kind == word || t.kind == property {
-			restored.WriteString(text[done:t.at])
-			restored.WriteString(p.typed.originalName(t.text, start+t.at))
-			done = t.at + len(t.text)
-		}
-	}
-	return restored.String() + text[done:]
-}
-
 // JavaScript returns the program with its types dropped.
 func (p *Program) JavaScript() string {
+	if p.erased != "" {
+		return strings.Trim(strings.ReplaceAll(p.erased, blank, ""), "\n") + "\n"
+	}
 	if p.typed == nil {
 		return strings.Trim(p.source.code, "\n") + "\n"
 	}

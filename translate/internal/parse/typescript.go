@@ -57,7 +57,7 @@ func parseTypeScript(src source, found findings, confined bool) (*Program, *diag
 
 func dropTypes(src source, found findings, tokens []token, markedAt int) (*Program, *diag.Error) {
 	p := &Program{source: src, markedAt: markedAt}
-	input := lines{text: p.wrapped()}
+	input := lines{text: p.wrap(src.code)}
 	// Only a class's fields are likely to need the map of a program that works.
 	hasClass := hasKeyword(tokens, "class")
 	sourceMap := api.SourceMapNone

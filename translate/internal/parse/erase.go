@@ -1,0 +1,278 @@
+package parse
+
+import "strings"
+
+// The eraser is a short cut past esbuild, which costs more than all the rest of
+// a typical run. It overwrites the types that it knows with blanks, so every
+// offset stays as it was, and leaves all else alone. What remains must pass as
+// plain JavaScript: an enum, a class's typed field or any mistake does not, and
+// goes to esbuild after all.
+//
+// So the eraser may miss a type, but must never blank what is none. Apart from
+// f<T>(x), it blanks only where JavaScript has no reading.
+
+// blank is white space to JavaScript, and unlike a space can be told from the
+// program's own.
+const blank = "\v"
+
+// erase returns the code with blanks for its types, or unchanged if it meets one
+// that it does not know.
+func erase(code string) string {
+	tokens := tokenize(code)
+	e := eraser{typeReader: typeReader{tokens: tokens, patience: 4 * len(tokens)}, text: []byte(code)}
+	if strings.Contains(code, blank) || !e.code(len(tokens)-1, inBraces) || e.patience <= 0 {
+		return code
+	}
+	return string(e.text)
+}
+
+type eraser struct {
+	typeReader
+	text []byte
+}
+
+// A place is what a pair of brackets holds.
+type place uint8
+
+const (
+	inExpression place = iota
+	inBraces           // statements, or the members of an object, a class or a pattern
+	inParameters
+)
+
+// code erases the types up to the token end.
+func (e *eraser) code(end int, in place) bool {
+	declaring := in == inParameters // a comma leads to another binding
+	colons := 0                     // that a ? or a case still awaits
+	ok := !declaring || e.binding(in)
+	for ok && e.at < end {
+		t := &e.tokens[e.at]
+		if t.text == ";" || t.text == "case" || e.startsLine() {
+			declaring = false
+		}
+		switch {
+		case e.isDeclaration():
+			e.at++
+			declaring, ok = true, !e.tokens[e.at].newline && e.binding(in) // a class's field may be named let
+		case t.text == "," && declaring:
+			e.at++
+			ok = e.binding(in)
+		case t.text == "(":
+			ok = e.parentheses(colons > 0)
+		case t.kind == opener:
+			ok = e.brackets()
+		case t.text == "<" && !e.isStatementHead(e.at):
+			e.angleBrackets(colons > 0)
+		case (t.text == "!" || t.text == "as" || t.text == "satisfies") && e.followsValue():
+			ok = e.assertion(in == inBraces && e.followsKey(), colons > 0)
+		case t.kind == word && in == inBraces && startsType(e.tokens, e.at):
+			ok = e.typeStatement()
+		default:
+			if t.text == "?" || t.kind == keyword && t.text == "case" {
+				colons++
+			} else if t.text == ":" {
+				colons = max(colons-1, 0)
+			}
+			e.at++
+		}
+	}
+	return ok && e.at == end
+}
+
+func (e *eraser) brackets() bool {
+	if e.peek() == "{" {
+		return e.inside(inBraces)
+	}
+	return e.inside(inExpression)
+}
+
+func (e *eraser) inside(in place) bool {
+	end := e.tokens[e.at].partner
+	e.at++
+	if e.tokens[end].kind != closer || !e.code(end, in) {
+		return false
+	}
+	e.at++
+	return true
+}
+
+// isDeclaration tells let, const and var from the keys of those names.
+func (e *eraser) isDeclaration() bool {
+	t, next := &e.tokens[e.at], &e.tokens[e.at+1]
+	return t.kind == keyword && (t.text == "let" || t.text == "const" || t.text == "var") &&
+		(next.kind == word || next.text == "{" || next.text == "[")
+}
+
+// binding erases the annotation of a variable or a parameter: a?: T.
+func (e *eraser) binding(in place) bool {
+	if in == inParameters && e.peek() == ")" {
+		return true
+	}
+	e.take("...")
+	if e.peek() == "{" || e.peek() == "[" {
+		if !e.inside(inBraces) {
+			return false
+		}
+	} else if !e.name() {
+		return false
+	}
+	start := e.at
+	if in == inParameters {
+		e.take("?")
+	}
+	if e.take(":") && !e.anyType() {
+		return false
+	}
+	e.blankFrom(start)
+	return e.peek() == "=" || e.peek() == "," || e.endsStatement() || e.at == start && e.tokens[e.at].kind == keyword
+}
+
+// parentheses erases within them, and after a function's its return type.
+func (e *eraser) parentheses(inConditional bool) bool {
+	open := e.at
+	if !e.isParameterList(open, inConditional) {
+		// In a ? (b) : c => d, only a full parse tells what the colon is.
+		return e.inside(inExpression) && (e.peek() != ":" || !e.ahead(func() bool { return e.returnType() && e.peek() == "=>" }))
+	}
+	if !e.inside(inParameters) || textOf(e.tokens, open-1) == "catch" && (e.peek() == ":" || e.tokens[open+2].text == "?") {
+		return false
+	}
+	if start := e.at; e.peek() == ":" {
+		if e.tokens[start].newline || !e.returnType() {
+			return false
+		}
+		e.blankFrom(start)
+	}
+	return !e.tokens[e.at].newline && (e.peek() == "=>" || e.peek() == "{")
+}
+
+func (e *eraser) isParameterList(open int, inConditional bool) bool {
+	if e.isStatementHead(open) {
+		return false
+	}
+	after := &e.tokens[min(e.tokens[open].partner+1, len(e.tokens)-1)]
+	return after.text == "=>" || after.text == "{" && !after.newline || after.text == ":" && !inConditional
+}
+
+func (e *eraser) isStatementHead(open int) bool {
+	switch textOf(e.tokens, open-1) {
+	case "if", "for", "while", "with", "switch":
+		return e.tokens[open-1].kind == keyword
+	case "await":
+		return textOf(e.tokens, open-2) == "for"
+	}
+	return false
+}
+
+// angleBrackets erases the <T> of a function or a call, or passes a comparison.
+func (e *eraser) angleBrackets(inConditional bool) {
+	start, isCallee := e.at, e.followsValue()
+	if e.attempt(func() bool { return e.typeParameters() && e.peek() == "(" && e.isParameterList(e.at, inConditional) }) ||
+		isCallee && e.attempt(func() bool { return e.typeArguments() && e.peek() == "(" && !e.isParameterList(e.at, inConditional) }) {
+		e.blankFrom(start)
+	} else {
+		e.at++
+	}
+}
+
+// assertion erases a ! or an `as T`, unless what follows would then bind otherwise.
+func (e *eraser) assertion(afterKey, inConditional bool) bool {
+	start, isMark := e.at, e.peek() == "!"
+	if e.at++; !isMark && !e.take("const") && !e.anyType() {
+		return false
+	}
+	e.blankFrom(start)
+	switch e.peek() {
+	case ".", "?.", "[":
+		return isMark
+	case "+", "-", "*", "%", "+=", "-=", "++", "--", ">", ">=", "<=":
+		return isMark && !afterKey
+	case ",", "?", "??", "||", "&&", "===", "!==", "as", "satisfies":
+		return !afterKey
+	case ":":
+		return inConditional
+	}
+	return !afterKey && e.endsStatement()
+}
+
+// typeStatement makes an empty statement of an alias or an interface.
+func (e *eraser) typeStatement() bool {
+	start := e.at
+	before := textOf(e.tokens, start-1)
+	if start > 0 && before != ";" && before != "{" && before != "}" && !e.tokens[start].newline {
+		return false
+	}
+	if !e.attempt(e.interfaceDeclaration) && (!e.aliasDeclaration() || !e.endsStatement() && !e.tokens[e.at].newline) {
+		return false
+	}
+	e.take(";")
+	e.blankFrom(start)
+	e.text[e.tokens[start].at] = ';'
+	return true
+}
+
+// followsValue reports whether an expression surely ends with the last token.
+func (e *eraser) followsValue() bool {
+	if e.at == 0 || e.tokens[e.at].newline {
+		return false
+	}
+	last := &e.tokens[e.at-1]
+	switch last.text {
+	case "async", "get", "set", "static":
+		return last.kind == property
+	case "++", "--":
+		return false
+	case "!":
+		return e.followsBlank()
+	case ")":
+		return !e.isStatementHead(last.partner)
+	case "}":
+		// The lexer takes some blocks for objects, but no block follows these.
+		before := textOf(e.tokens, last.partner-1)
+		return before == "=" || before == "(" || before == "[" || before == "," || before == "return" && !e.tokens[last.partner].newline
+	}
+	return last.operand
+}
+
+// followsKey reports whether what was last read could be the name of a member.
+func (e *eraser) followsKey() bool {
+	first := e.tokens[e.at-1].partner
+	if first == 0 || e.tokens[first].text == "(" {
+		return false
+	}
+	switch before := &e.tokens[first-1]; before.text {
+	case "{", "}", "[", ",", ";", "*", "async", "get", "set", "static", "break", "continue":
+		return true
+	default:
+		return before.operand && e.tokens[first].newline
+	}
+}
+
+func (e *eraser) followsBlank() bool { return e.text[e.tokens[e.at-1].at] == blank[0] }
+
+// startsLine reports whether a line's end must also be that of a statement.
+func (e *eraser) startsLine() bool {
+	t := &e.tokens[e.at]
+	return t.newline && e.at > 0 && (e.tokens[e.at-1].operand || e.tokens[e.at-1].kind == closer || e.followsBlank()) &&
+		(t.kind == word || t.kind == literal && t.text[0] != '`' || t.kind == keyword && t.text != "in" && t.text != "instanceof")
+}
+
+func (e *eraser) endsStatement() bool {
+	kind := e.tokens[e.at].kind
+	return e.peek() == ";" || kind == closer || kind == middle || kind == endOfText || e.startsLine()
+}
+
+// blankFrom blanks what has been read from the token start on, and the spaces
+// before it.
+func (e *eraser) blankFrom(start int) {
+	if start == e.at {
+		return
+	}
+	from, last := e.tokens[start].at, &e.tokens[e.at-1]
+	for from > 0 && e.text[from-1] == ' ' {
+		from--
+	}
+	for i := from; i < last.at+len(last.text); i++ {
+		e.text[i] = blank[0]
+	}
+}

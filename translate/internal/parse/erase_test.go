@@ -1,0 +1,136 @@
+package parse
+
+import (
+	"encoding/json"
+	"flag"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/evanw/esbuild/pkg/api"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var erasable = map[string]string{
+	"let a: number = 1, b: A.B<C<D>>[], { c }: { c?: -1 | 'x' } = d":                             "let a = 1, b, { c } = d",
+	"for (let a: T | undefined; ; ) f(a!, b!.c![0]!, d as unknown as T, e as const)":             "for (let a; ; ) f(a, b.c[0], d, e)",
+	"async function* f<T extends A = B, U,>(a?: T, [b]: [x: U, ...V[]] = c, ...d: T[]): G<T> {}": "async function* f(a, [b] = c, ...d) {}",
+	"const f = async <T>(a: T, b: (c: T) => void): a is keyof typeof x => a satisfies U":         "const f = async(a, b) => a",
+	"const o = { m<T>(a: T): void {}, get b(): 1 { return {} as T }, c: (d) ? (e) : f }":         "const o = { m(a) {}, get b() { return {} }, c: (d) ? (e) : f }",
+	"class A { static m(a: `x${T}y`): new () => A { try {} catch (e: unknown) {} } }":            "class A { static m(a) { try {} catch (e) {} } }",
+	"new Map<string, Set<T>>(); a.b<T>(c)<U>(); `${a as T}`":                                     "new Map(); a.b(c)(); `${a}`",
+	"a\ninterface A<T> extends B, C { readonly a: T\n f(b?: T): T; [k: string]: T }\n(b)":        "a\n;\n(b)",
+	"type A<T> =\n | { [K in T]?: T[K] }\n | readonly [T?]\n[1].map(f)":                          ";\n[1].map(f)",
+	"let a: T\nlet b = (\n c: T,\n): Promise<\n T\n> => c as T\nb":                               "let a\nlet b = (\n c,\n) => c\nb",
+
+	// What only looks like a type stays.
+	"let a: T = { const: 1, b: c, let: 2, as: d, type: e }":         "let a = { const: 1, b: c, let: 2, as: d, type: e }",
+	"let a: T; f(a < b, c = d > (e)); switch (a) { case (b): c }":   "let a; f(a < b, c = d > (e)); switch (a) { case (b): c }",
+	"let a: T; for await (b of c) !(d) && e; class B {} !![f] && g": "let a; for await (b of c) !(d) && e; class B {} !![f] && g",
+	"let a: T = 1\nb, c\nd: for (;;) { async as => type\nA = 1 }":   "let a = 1\nb, c\nd: for (;;) { async as => type\nA = 1 }",
+}
+
+// notErasable is either no legal program, or takes more than blanks.
+var notErasable = []string{
+	"f(path: 'a')", "f(a: T)\n{}", "if (a: T) {}", "(a as T) => 1", "let a?: T", "let a: T; { b } as T", "let a: = 1", "let a: 'b",
+	"a + b as T * c", "a ? (b): T => c : d", "let a: T; f<T>`a`",
+	"if <T>(a) {}", "let [a as T] = b", "x = { a!: 1, b as T }", "b! => c", "f(a)\n: T {}", "let a: `${T)}`",
+	"let\na!", "let a: T extends U ? V : W", "enum E { A }", "class A { a: T }", "class A { constructor(private a: T) {} }",
+	"function f(a: T): U;\nfunction f(a) {}", "let a: T = <U>b", "let a: T; b! / c / d",
+}
+
+func TestTheEraserBlanksTypesAndNothingElse(t *testing.T) {
+	for source, want := range erasable {
+		p := mustParse(t, source)
+		assert.NotEmpty(t, p.erased, source)
+		assert.Equal(t, want+"\n", p.JavaScript())
+	}
+}
+
+func TestTheEraserLeavesTheRestToEsbuild(t *testing.T) {
+	for _, source := range notErasable {
+		if p, err := Parse(t.Context(), source, false); err == nil {
+			assert.NotNil(t, p.typed, source)
+		}
+	}
+}
+
+func TestTheEraserGivesUpOnNearMisses(t *testing.T) {
+	source := "let a: T; " + strings.Repeat("a < ", 150) + "[" + strings.Repeat("b, ", 1000) + "] + 1"
+	assert.Equal(t, source, erase(source))
+}
+
+// agreesWithEsbuild reports whether the eraser took the source. If so, its
+// blanked text must mean to esbuild what the source does.
+func agreesWithEsbuild(t *testing.T, text string) bool {
+	src, err := newSource(text)
+	if err != nil {
+		return false
+	}
+	p, _ := parseErased(t.Context(), src, survey(src.code))
+	if p != nil {
+		assert.Equal(t, reprint(p.wrap(src.code)), reprint(p.Text), "%q", text)
+	}
+	return p != nil
+}
+
+// reprint returns nothing for a text that is not legal.
+func reprint(text string) string {
+	plain := transform("kept = "+text, api.SourceMapNone).Code
+	return string(api.Transform(string(plain), api.TransformOptions{MinifyWhitespace: true, MinifySyntax: true}).Code)
+}
+
+func TestReprintingTellsProgramsApart(t *testing.T) {
+	wrap := (&Program{markedAt: -1}).wrap
+	assert.Equal(t, reprint(wrap("f<T>(a)")), reprint(wrap("; f (a)")))
+	assert.NotEqual(t, reprint(wrap("f(a)")), reprint(wrap("f(b)")))
+	assert.Empty(t, reprint(wrap("f(a: b)")))
+}
+
+var mutants = flag.Int("mutants", 20_000, "how many sources TestMutantsAreErasedAsEsbuildDoes tries")
+
+// Each mutant is a sample with a few tokens dropped, or taken from another.
+func TestMutantsAreErasedAsEsbuildDoes(t *testing.T) {
+	var samples [][]string
+	for _, source := range append(slices.Sorted(maps.Keys(erasable)), notErasable...) {
+		var texts []string
+		for _, token := range tokenize(source) {
+			if token.newline {
+				texts = append(texts, "\n")
+			}
+			texts = append(texts, token.text)
+		}
+		samples = append(samples, texts)
+	}
+	random, taken := rand.New(rand.NewPCG(1, 2)), 0
+	for range *mutants {
+		mutant := slices.Clone(samples[random.IntN(len(samples))])
+		for range 1 + random.IntN(3) {
+			donor := samples[random.IntN(len(samples))]
+			at, from := random.IntN(len(mutant)+1), random.IntN(len(donor))
+			mutant = slices.Replace(mutant, at, min(at+random.IntN(3), len(mutant)), donor[from:min(from+random.IntN(4), len(donor))]...)
+		}
+		if agreesWithEsbuild(t, strings.Join(mutant, " ")) {
+			taken++
+		}
+	}
+	assert.Greater(t, taken, *mutants/100)
+}
+
+func FuzzErase(f *testing.F) {
+	for source := range erasable {
+		f.Add(source)
+	}
+	cases, err := os.ReadFile("../../../testdata/cases/task.jsonl")
+	require.NoError(f, err)
+	for line := range strings.Lines(string(cases)) {
+		var c struct{ Source string }
+		require.NoError(f, json.Unmarshal([]byte(line), &c))
+		f.Add(c.Source)
+	}
+	f.Fuzz(func(t *testing.T, source string) { agreesWithEsbuild(t, source) })
+}
