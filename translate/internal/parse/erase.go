@@ -1,12 +1,14 @@
 package parse
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The eraser is a short cut past esbuild, which costs more than all the rest of
-// a typical run. It overwrites the types that it knows with blanks, so every
-// offset stays as it was, and leaves all else alone. What remains must pass as
-// plain JavaScript: an enum, a class's typed field or any mistake does not, and
-// goes to esbuild after all.
+// a typical run. It overwrites the types that it knows with blanks, and leaves
+// all else alone. What remains must pass as plain JavaScript: an enum, an
+// overload or any mistake does not, and goes to esbuild after all.
 //
 // So the eraser may miss a type, but must never blank what is none. Apart from
 // f<T>(x), it blanks only where JavaScript has no reading.
@@ -15,42 +17,80 @@ import "strings"
 // program's own.
 const blank = "\v"
 
-// erase returns the code with blanks for its types, or unchanged if it meets one
-// that it does not know.
-func erase(code string) string {
+// An erasure is a program's code with blanks for its types.
+type erasure struct {
+	text       string
+	insertions []insertion // in order
+}
+
+// An insertion is text that a class needs added, at an offset in the source's code.
+type insertion struct {
+	at   int
+	text string
+}
+
+// origin turns an offset in the text into one in the source's code.
+func (e *erasure) origin(offset int) int {
+	for _, i := range e.insertions {
+		if offset > i.at {
+			offset = max(offset-len(i.text), i.at)
+		}
+	}
+	return offset
+}
+
+// erase returns nil if the code has no type, or one that the eraser does not know.
+func erase(code string) *erasure {
 	tokens := tokenize(code)
 	e := eraser{typeReader: typeReader{tokens: tokens, patience: 4 * len(tokens)}, text: []byte(code)}
-	if strings.Contains(code, blank) || !e.code(len(tokens)-1, inBraces) || e.patience <= 0 {
-		return code
+	if strings.Contains(code, blank) || !e.code(inBraces) || e.peek() != "" || e.patience <= 0 || string(e.text) == code {
+		return nil
 	}
-	return string(e.text)
+	slices.SortStableFunc(e.insertions, func(a, b insertion) int { return a.at - b.at })
+	var text strings.Builder
+	done := 0
+	for _, i := range e.insertions {
+		text.Write(e.text[done:i.at])
+		text.WriteString(i.text)
+		done = i.at
+	}
+	text.Write(e.text[done:])
+	return &erasure{text.String(), e.insertions}
 }
 
 type eraser struct {
 	typeReader
-	text []byte
+	text       []byte
+	insertions []insertion
+	properties []string // among the parameters being read
 }
 
-// A place is what a pair of brackets holds.
+// A place is what a pair of brackets holds, or a field's initializer.
 type place uint8
 
 const (
 	inExpression place = iota
-	inBraces           // statements, or the members of an object, a class or a pattern
+	inBraces           // statements, or the members of an object or a pattern
+	inField
 	inParameters
+	inConstructor // its parameters
 )
 
-// code erases the types up to the token end.
-func (e *eraser) code(end int, in place) bool {
-	declaring := in == inParameters // a comma leads to another binding
+// code erases the types up to the end of the place.
+func (e *eraser) code(in place) bool {
+	declaring := in >= inParameters // a comma leads to another binding
 	colons := 0                     // that a ? or a case still awaits
 	ok := !declaring || e.binding(in)
-	for ok && e.at < end {
+	for ok && e.tokens[e.at].kind != closer && e.tokens[e.at].kind != endOfText {
 		t := &e.tokens[e.at]
 		if t.text == ";" || t.text == "case" || e.startsLine() {
-			declaring = false
+			if declaring = false; in == inField {
+				break
+			}
 		}
 		switch {
+		case e.isClass():
+			ok = e.class()
 		case e.isDeclaration():
 			e.at++
 			declaring, ok = true, !e.tokens[e.at].newline && e.binding(in) // a class's field may be named let
@@ -61,7 +101,7 @@ func (e *eraser) code(end int, in place) bool {
 			ok = e.parentheses(colons > 0)
 		case t.kind == opener:
 			ok = e.brackets()
-		case t.text == "<" && !e.isStatementHead(e.at):
+		case t.text == "<" && !e.isStatementHead(e.at) && textOf(e.tokens, e.at-1) != "catch":
 			e.angleBrackets(colons > 0)
 		case (t.text == "!" || t.text == "as" || t.text == "satisfies") && e.followsValue():
 			ok = e.assertion(in == inBraces && e.followsKey(), colons > 0)
@@ -76,7 +116,7 @@ func (e *eraser) code(end int, in place) bool {
 			e.at++
 		}
 	}
-	return ok && e.at == end
+	return ok && e.split == 0
 }
 
 func (e *eraser) brackets() bool {
@@ -87,13 +127,8 @@ func (e *eraser) brackets() bool {
 }
 
 func (e *eraser) inside(in place) bool {
-	end := e.tokens[e.at].partner
 	e.at++
-	if e.tokens[end].kind != closer || !e.code(end, in) {
-		return false
-	}
-	e.at++
-	return true
+	return e.code(in) && e.takeIf(e.tokens[e.at].kind == closer)
 }
 
 // isDeclaration tells let, const and var from the keys of those names.
@@ -105,8 +140,11 @@ func (e *eraser) isDeclaration() bool {
 
 // binding erases the annotation of a variable or a parameter: a?: T.
 func (e *eraser) binding(in place) bool {
-	if in == inParameters && e.peek() == ")" {
+	if in >= inParameters && e.peek() == ")" {
 		return true
+	}
+	if in == inConstructor && !e.parameterProperty() {
+		return false
 	}
 	e.take("...")
 	if e.peek() == "{" || e.peek() == "[" {
@@ -117,7 +155,7 @@ func (e *eraser) binding(in place) bool {
 		return false
 	}
 	start := e.at
-	if in == inParameters {
+	if in >= inParameters {
 		e.take("?")
 	}
 	if e.take(":") && !e.anyType() {
@@ -127,23 +165,21 @@ func (e *eraser) binding(in place) bool {
 	return e.peek() == "=" || e.peek() == "," || e.endsStatement() || e.at == start && e.tokens[e.at].kind == keyword
 }
 
-// parentheses erases within them, and after a function's its return type.
 func (e *eraser) parentheses(inConditional bool) bool {
 	open := e.at
 	if !e.isParameterList(open, inConditional) {
 		// In a ? (b) : c => d, only a full parse tells what the colon is.
 		return e.inside(inExpression) && (e.peek() != ":" || !e.ahead(func() bool { return e.returnType() && e.peek() == "=>" }))
 	}
-	if !e.inside(inParameters) || textOf(e.tokens, open-1) == "catch" && (e.peek() == ":" || e.tokens[open+2].text == "?") {
-		return false
+	if textOf(e.tokens, open-1) == "catch" {
+		return textOf(e.tokens, open+2) != "?" && e.inside(inParameters)
 	}
-	if start := e.at; e.peek() == ":" {
-		if e.tokens[start].newline || !e.returnType() {
-			return false
-		}
-		e.blankFrom(start)
-	}
-	return !e.tokens[e.at].newline && (e.peek() == "=>" || e.peek() == "{")
+	return e.parameters(inParameters) && !e.tokens[e.at].newline && (e.peek() == "=>" || e.peek() == "{")
+}
+
+// parameters erases within a function's parentheses, and its return type.
+func (e *eraser) parameters(in place) bool {
+	return e.inside(in) && (e.peek() != ":" || in != inConstructor && !e.tokens[e.at].newline && e.blanking(e.returnType))
 }
 
 func (e *eraser) isParameterList(open int, inConditional bool) bool {
@@ -260,6 +296,18 @@ func (e *eraser) startsLine() bool {
 func (e *eraser) endsStatement() bool {
 	kind := e.tokens[e.at].kind
 	return e.peek() == ";" || kind == closer || kind == middle || kind == endOfText || e.startsLine()
+}
+
+func (e *eraser) insertAfter(token int, text string) {
+	e.insertions = append(e.insertions, insertion{e.tokens[token].at + len(e.tokens[token].text), text})
+}
+
+// blanking blanks what read reads.
+func (e *eraser) blanking(read func() bool) bool {
+	start := e.at
+	ok := read()
+	e.blankFrom(start)
+	return ok
 }
 
 // blankFrom blanks what has been read from the token start on, and the spaces

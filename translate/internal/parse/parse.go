@@ -44,7 +44,7 @@ type Program struct {
 
 	source   source
 	markedAt int         // where in the source's code the marker went, or -1
-	erased   string      // the code with blanks for types, if that was parsed
+	erased   *erasure    // nil unless the eraser took the types out
 	typed    *typeScript // nil unless it went through esbuild
 	tokens   []token     // of Text, once needed
 }
@@ -97,10 +97,10 @@ func parseErased(ctx context.Context, src source, found findings) (*Program, *di
 		return nil, nil
 	}
 	erased := erase(src.code)
-	if erased == src.code {
+	if erased == nil {
 		return nil, nil
 	}
-	code := strings.ReplaceAll(erased, blank, " ")
+	code := strings.ReplaceAll(erased.text, blank, " ")
 	p, err := parsePlain(ctx, src, code, survey(code))
 	if p != nil {
 		p.erased = erased

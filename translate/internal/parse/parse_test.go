@@ -110,12 +110,13 @@ func TestLoneFunctionIsCalled(t *testing.T) {
 
 func TestPositionsAreInTheSourceAsSent(t *testing.T) {
 	for source, want := range map[string]string{
-		"here":                                    "1:1",
-		"\uFEFF'é😀'; here":                        "1:7",
-		"#!/usr/bin/env node\r\n\r\n  here":       "3:3",
-		"\n```js\r\n1;\r\n here\r\n```\r\n":       "4:2",
-		"```ts\ntype A = 1\n\nf<A>('😀', here)```": "4:11",
-		"function () { here }":                    "1:15",
+		"here":                                       "1:1",
+		"\uFEFF'é😀'; here":                           "1:7",
+		"#!/usr/bin/env node\r\n\r\n  here":          "3:3",
+		"\n```js\r\n1;\r\n here\r\n```\r\n":          "4:2",
+		"```ts\ntype A = 1\n\nf<A>('😀', here)```":    "4:11",
+		"class A { constructor(public a) { here } }": "1:35",
+		"function () { here }":                       "1:15",
 	} {
 		for _, p := range []*Program{mustParse(t, source), throughEsbuild(t, source)} {
 			ids := identifiers(p)
@@ -150,7 +151,7 @@ func TestSourceMapIsLazy(t *testing.T) {
 }
 
 func TestTypedFieldsAreDropped(t *testing.T) {
-	p := mustParse(t, "class A { a: T; b; [c]?: T; 'd'!: T; #e: T; static f: T; g?; constructor(readonly h: T) {} }")
+	p := throughEsbuild(t, "class A { a: T; b; [c]?: T; 'd'!: T; #e: T; static f: T; g?; constructor(readonly h: T) {} }")
 	assert.Equal(t, "class A { constructor(h) { this.h = h; } h; b; #e; g; }", strings.Join(strings.Fields(p.JavaScript()), " "))
 }
 
@@ -241,7 +242,7 @@ func BenchmarkParse(b *testing.B) {
 		"tiny":       "return 1",
 		"JavaScript": strings.Repeat("{"+plain+"}", 8),
 		"erased":     "let a: number;" + strings.Repeat("{"+plain+"}", 8),
-		"esbuild":    "class A { a: number }" + strings.Repeat("{"+plain+"}", 8),
+		"esbuild":    "enum E {}" + strings.Repeat("{"+plain+"}", 8),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

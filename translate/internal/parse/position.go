@@ -35,6 +35,9 @@ func (p *Program) unwrap(offset int) int {
 	if p.markedAt >= 0 && offset > p.markedAt {
 		offset = max(offset-len(marker), p.markedAt)
 	}
+	if p.erased != nil {
+		offset = p.erased.origin(offset)
+	}
 	return min(max(offset, 0), len(p.source.code))
 }
 
@@ -49,8 +52,8 @@ func (p *Program) Name(id *ast.Identifier) string {
 
 // JavaScript returns the program with its types dropped.
 func (p *Program) JavaScript() string {
-	if p.erased != "" {
-		return strings.Trim(strings.ReplaceAll(p.erased, blank, ""), "\n") + "\n"
+	if p.erased != nil {
+		return strings.Trim(strings.ReplaceAll(p.erased.text, blank, ""), "\n") + "\n"
 	}
 	if p.typed == nil {
 		return strings.Trim(p.source.code, "\n") + "\n"

@@ -101,7 +101,7 @@ func survey(code string) findings {
 // It must not miss `f<T>(x)`, which goja would take for two comparisons.
 func (s *surveyor) spotTypes(t *token) {
 	switch {
-	case s.closedAngle && (t.newline || t.text == "(" || t.text[0] == '`'):
+	case s.closedAngle && (t.newline || t.text == "(" || t.text == "as" || t.text == "satisfies" || t.text[0] == '`'):
 		s.typed = true
 	case t.text == ":" && s.questions == 0:
 		s.typed = s.typed || !s.braces || s.before.kind == word && (s.earlier == "const" || s.earlier == "let")

@@ -85,20 +85,17 @@ func (r *typeReader) literal() bool {
 	return r.takeIf(text[0] != '/' && len(text) > 1 && text[len(text)-1] == text[0] && !strings.ContainsAny(text, "\\\r"))
 }
 
+func (r *typeReader) memberName() bool {
+	return r.key() || !strings.HasPrefix(r.peek(), "`") && r.literal()
+}
+
 func (r *typeReader) aliasDeclaration() bool {
 	return r.take("type") && r.name() && (r.peek() != "<" || r.typeParameters()) && r.take("=") && r.anyType() && r.split == 0
 }
 
 func (r *typeReader) interfaceDeclaration() bool {
-	if !r.take("interface") || !r.name() || r.peek() == "<" && !r.typeParameters() {
-		return false
-	}
-	for more := r.take("extends"); more; more = r.take(",") {
-		if !r.reference() {
-			return false
-		}
-	}
-	return r.take("{") && r.members()
+	return r.take("interface") && r.name() && (r.peek() != "<" || r.typeParameters()) &&
+		(!r.take("extends") || r.references()) && r.take("{") && r.members()
 }
 
 // typeParameters reads <T extends A = B, …>.
@@ -208,11 +205,19 @@ func (r *typeReader) primary() bool {
 
 // reference reads a.B<C>.
 func (r *typeReader) reference() bool {
+	return r.dottedName() && (r.peek() != "<" || r.tokens[r.at].newline || r.typeArguments())
+}
+
+func (r *typeReader) references() bool {
+	return r.reference() && (!r.take(",") || r.references())
+}
+
+func (r *typeReader) dottedName() bool {
 	ok := r.name()
 	for ok && r.take(".") {
 		ok = r.key()
 	}
-	return ok && (r.peek() != "<" || r.tokens[r.at].newline || r.typeArguments())
+	return ok
 }
 
 // element reads a tuple's `...name?: T` or `T?`.
@@ -254,7 +259,7 @@ func (r *typeReader) member() bool {
 	if r.take("[") {
 		return r.name() && (r.take(":") || r.take("in")) && r.anyType() && r.take("]") && r.annotation()
 	}
-	if strings.HasPrefix(r.peek(), "`") || !r.key() && !r.literal() {
+	if !r.memberName() {
 		return false
 	}
 	if r.take("?"); r.peek() == "(" || r.peek() == "<" {
