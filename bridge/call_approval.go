@@ -112,7 +112,7 @@ func (c *call) reason() string { return cmp.Or(c.verdict.Reason, "it is not read
 // ask puts the call before the user, when the session's other questions are
 // settled, and returns nil if it may go on.
 func (c *call) ask(ctx context.Context, doomLoop bool) error {
-	if err := c.record.advance(Waiting, nil); err != nil {
+	if err := c.record.advance(StatusWaiting, nil); err != nil {
 		return notRecorded(c.Name, err)
 	}
 	c.noteApproval("abandoned")

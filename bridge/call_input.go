@@ -39,7 +39,7 @@ func (c *call) open() *starhost.Error {
 	c.value, c.malformed = jsontext.Decode(c.Input)
 	c.repeats = c.step.turn.repeated(c.kind, repeats{name: c.Name, input: bytes.Clone(c.Input), value: c.value})
 	item := Item{
-		ID: c.ID, Kind: c.kind, Name: oneLine(c.step.host.masker.Text(c.Name), maxNameBytes), Status: Pending, Input: c.recordedInput(),
+		ID: c.ID, Kind: c.kind, Name: oneLine(c.step.host.masker.Text(c.Name), maxNameBytes), Status: StatusPending, Input: c.recordedInput(),
 		Meta: ItemMeta{ParentItemID: c.ParentID, SessionID: c.Session.ID, TurnID: c.TurnID, Summary: c.summary()},
 	}
 	if err := c.record.open(item); err != nil {

@@ -20,7 +20,7 @@ const messageBytes = 16 << 10
 var kindsOfTools = []starhost.Kind{starhost.ToolFailure, starhost.InvalidToolInput, starhost.PermissionDenied, starhost.ValueLimitExceeded}
 
 func (c *call) run(ctx context.Context, input json.RawMessage) (Result, error) {
-	if err := c.record.advance(Running, nil); err != nil {
+	if err := c.record.advance(StatusRunning, nil); err != nil {
 		return Result{}, notRecorded(c.Name, err)
 	}
 	if err := c.mayGoOn(ctx); err != nil {
@@ -107,8 +107,8 @@ func (c *call) mask(result Result, err *starhost.Error) (Result, *starhost.Error
 // close records the outcome, and returns it whether or not that succeeds.
 func (c *call) close(result Result, err *starhost.Error) (Result, *starhost.Error) {
 	status := statusOf(err)
-	if status == Denied && c.kind == ProgramItem && result.Output != "" && err.Kind != starhost.UserRejected {
-		status = Failed // it ran, and only a call of it was denied
+	if status == StatusDenied && c.kind == ProgramItem && result.Output != "" && err.Kind != starhost.UserRejected {
+		status = StatusFailed // it ran, and only a call of it was denied
 	}
 	c.finish(status, func(item *Item) {
 		item.Output, item.Meta.Title, item.Meta.Truncated = result.Output, result.Title, result.Truncated
@@ -129,7 +129,7 @@ func (c *call) close(result Result, err *starhost.Error) (Result, *starhost.Erro
 
 // abandon gives up on a call that is still open. Its late outcome is dropped.
 func (c *call) abandon() {
-	c.finish(Abandoned, func(item *Item) { item.Meta.MayHaveRun = item.Status == Running })
+	c.finish(StatusAbandoned, func(item *Item) { item.Meta.MayHaveRun = item.Status == StatusRunning })
 }
 
 func (c *call) finish(status Status, change func(*Item)) {
@@ -140,14 +140,14 @@ func (c *call) finish(status Status, change func(*Item)) {
 
 func statusOf(err *starhost.Error) Status {
 	if err == nil {
-		return Completed
+		return StatusCompleted
 	}
 	switch err.Kind {
 	case starhost.PermissionDenied, starhost.DoomLoop, starhost.DirectCallRequired, starhost.UserRejected:
-		return Denied
+		return StatusDenied
 	case starhost.Cancelled:
-		return Cancelled
+		return StatusCancelled
 	default:
-		return Failed
+		return StatusFailed
 	}
 }

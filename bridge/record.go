@@ -55,7 +55,7 @@ func (r *record) advance(status Status, change func(*Item)) error {
 	}
 	err := r.commit(r.host.store.Update)
 	if err != nil && !status.Final() {
-		r.item.Status = Pending
+		r.item.Status = StatusPending
 	}
 	return err
 }

@@ -59,7 +59,7 @@ func TestHistoryAndEventsAgree(t *testing.T) {
 
 func TestACallIsRecordedBeforeItIsPublished(t *testing.T) {
 	f := start(t, bridge.Options{Tools: []bridge.Tool{echo("echo")}})
-	f.ledger.failAt(bridge.CallItem, bridge.Pending)
+	f.ledger.failAt(bridge.CallItem, bridge.StatusPending)
 	events := f.events()
 	f.call("echo", "")
 	assert.Empty(t, slices.DeleteFunc(events(), func(e bridge.Event) bool { return e.Kind != bridge.CallItem }))
@@ -67,7 +67,7 @@ func TestACallIsRecordedBeforeItIsPublished(t *testing.T) {
 
 func TestACallThatCannotBeRecordedDoesNotRun(t *testing.T) {
 	bothWays(t, func(t *testing.T, call caller) {
-		for _, status := range []bridge.Status{bridge.Pending, bridge.Waiting, bridge.Running} {
+		for _, status := range []bridge.Status{bridge.StatusPending, bridge.StatusWaiting, bridge.StatusRunning} {
 			write, ran := writer("write")
 			session, _ := answering(bridge.Once)
 			f := start(t, bridge.Options{Tools: []bridge.Tool{write}}, session)
@@ -84,10 +84,10 @@ func TestACallThatCannotBeRecordedDoesNotRun(t *testing.T) {
 func TestAProgramOrTurnThatCannotBeRecordedDoesNotStart(t *testing.T) {
 	write, ran := writer("write")
 	f := start(t, bridge.Options{Tools: []bridge.Tool{write}}, full)
-	f.ledger.failAt(bridge.ProgramItem, bridge.Pending)
+	f.ledger.failAt(bridge.ProgramItem, bridge.StatusPending)
 	assert.Equal(t, starhost.ToolFailure, kindOf(f.code(`await tools.write()`)))
 	assert.Empty(t, ran.all())
-	f.ledger.failAt(bridge.TurnItem, bridge.Running)
+	f.ledger.failAt(bridge.TurnItem, bridge.StatusRunning)
 	_, err := f.session.StartTurn(t.Context())
 	assert.ErrorIs(t, err, errDiskFull)
 }
@@ -95,7 +95,7 @@ func TestAProgramOrTurnThatCannotBeRecordedDoesNotStart(t *testing.T) {
 func TestALostOutcomeIsDeliveredAndNoFurtherCallStarts(t *testing.T) {
 	write, ran := writer("write")
 	f := start(t, bridge.Options{Tools: []bridge.Tool{write}}, full)
-	f.ledger.failAt(bridge.CallItem, bridge.Completed)
+	f.ledger.failAt(bridge.CallItem, bridge.StatusCompleted)
 	assert.JSONEq(t, `["written","ToolFailure"]`, f.value(`return [(await tools.write({ n: 1 })).output, await tools.write({ n: 2 }).catch((e) => e.kind)]`))
 	assert.Equal(t, starhost.ToolFailure, directly(f, "write", `{"n":3}`).Kind)
 	assert.Equal(t, []string{`{"n":1}`}, ran.all())
@@ -111,7 +111,7 @@ func TestAnIDThatIsTakenRunsNothing(t *testing.T) {
 	assert.Len(t, ran.all(), 1)
 	item, err := j.Item(t.Context(), "same")
 	require.NoError(t, err)
-	assert.Equal(t, bridge.Completed, item.Status)
+	assert.Equal(t, bridge.StatusCompleted, item.Status)
 }
 
 func TestACallOverTheBudgetIsNotRecorded(t *testing.T) {
@@ -119,7 +119,7 @@ func TestACallOverTheBudgetIsNotRecorded(t *testing.T) {
 		f := start(t, bridge.Options{Tools: []bridge.Tool{broken}, Code: code})
 		assert.Equal(t, "184", f.value(`const all = await Promise.allSettled(Array.from({ length: 200 }, (_, n) => tools.broken({ n })));
 			return all.filter((r) => r.reason.kind === "ToolCallLimitExceeded").length`))
-		assert.Equal(t, slices.Repeat([]bridge.Status{bridge.Failed}, 16), f.ledger.statuses(bridge.CallItem))
+		assert.Equal(t, slices.Repeat([]bridge.Status{bridge.StatusFailed}, 16), f.ledger.statuses(bridge.CallItem))
 	})
 }
 

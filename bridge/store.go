@@ -85,18 +85,18 @@ type Status string
 
 // The statuses. All but the first three are final.
 const (
-	Pending   Status = "pending"
-	Waiting   Status = "waiting" // for an approval
-	Running   Status = "running"
-	Completed Status = "completed"
-	Failed    Status = "failed"
-	Denied    Status = "denied"
-	Cancelled Status = "cancelled"
-	Abandoned Status = "abandoned" // it ignored its cancellation, and may yet take effect
+	StatusPending   Status = "pending"
+	StatusWaiting   Status = "waiting" // for an approval
+	StatusRunning   Status = "running"
+	StatusCompleted Status = "completed"
+	StatusFailed    Status = "failed"
+	StatusDenied    Status = "denied"
+	StatusCancelled Status = "cancelled"
+	StatusAbandoned Status = "abandoned" // it ignored its cancellation, and may yet take effect
 )
 
 // Final reports whether an item with this status has ended.
-func (s Status) Final() bool { return s != Pending && s != Waiting && s != Running }
+func (s Status) Final() bool { return s != StatusPending && s != StatusWaiting && s != StatusRunning }
 
 // A memoryStore stands in for a journal: it keeps the settings and no history.
 type memoryStore struct {

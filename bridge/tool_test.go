@@ -207,7 +207,7 @@ func TestInputIsCheckedAgainstTheSchema(t *testing.T) {
 				assert.Contains(t, got.Message, mention)
 			}
 			assert.Contains(t, got.Hint, `ticket(input: { title: string; priority?: "low" | "high"`)
-			assert.Equal(t, bridge.Failed, f.ledger.last(bridge.CallItem).Status, "it is recorded before it is checked")
+			assert.Equal(t, bridge.StatusFailed, f.ledger.last(bridge.CallItem).Status, "it is recorded before it is checked")
 		}
 	})
 	assert.Empty(t, ran.all())

@@ -36,7 +36,7 @@ func (s *Session) StartTurn(ctx context.Context) (*Turn, error) {
 	t := &Turn{session: s, id: newID("turn"), record: record{host: s.host}}
 	info, err := jsontext.Marshal(s.Info())
 	if err == nil {
-		err = t.record.open(Item{ID: t.id, Kind: TurnItem, Name: "turn", Status: Running, Input: info, Meta: ItemMeta{SessionID: s.id, TurnID: t.id}})
+		err = t.record.open(Item{ID: t.id, Kind: TurnItem, Name: "turn", Status: StatusRunning, Input: info, Meta: ItemMeta{SessionID: s.id, TurnID: t.id}})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("recording the turn: %w", err)
@@ -72,11 +72,11 @@ func (t *Turn) End() {
 	t.ended = true
 	t.mu.Unlock()
 	t.open.Wait()
-	status := Completed
+	status := StatusCompleted
 	if t.ctx.Err() != nil {
-		status = Cancelled
+		status = StatusCancelled
 	} else if t.unrecorded.Load() {
-		status = Failed
+		status = StatusFailed
 	}
 	_ = t.record.advance(status, nil) // the host has been told of a failure
 	t.cancel(errTurnEnded)

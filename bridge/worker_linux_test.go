@@ -195,12 +195,12 @@ type stage struct {
 const secondCall = `await tools.read_file({ path: "second" })`
 
 var stages = []stage{
-	{"before the call", `for (;;);`, bridge.Completed, false},
-	{"in a hook", secondCall, bridge.Pending, false},
-	{"awaiting approval", secondCall, bridge.Waiting, false},
-	{"in the tool", secondCall, bridge.Running, true},
-	{"recording the outcome", secondCall, bridge.Running, true},
-	{"after the call", secondCall + `; for (;;);`, bridge.Completed, false},
+	{"before the call", `for (;;);`, bridge.StatusCompleted, false},
+	{"in a hook", secondCall, bridge.StatusPending, false},
+	{"awaiting approval", secondCall, bridge.StatusWaiting, false},
+	{"in the tool", secondCall, bridge.StatusRunning, true},
+	{"recording the outcome", secondCall, bridge.StatusRunning, true},
+	{"after the call", secondCall + `; for (;;);`, bridge.StatusCompleted, false},
 }
 
 // stallingStore calls stall before it records that the second call completed.
@@ -210,7 +210,7 @@ type stallingStore struct {
 }
 
 func (s stallingStore) Update(ctx context.Context, item bridge.Item) error {
-	if item.Meta.Summary == "second" && item.Status == bridge.Completed {
+	if item.Meta.Summary == "second" && item.Status == bridge.StatusCompleted {
 		s.stall()
 	}
 	return s.Journal.Update(ctx, item)
@@ -253,14 +253,14 @@ func (s stage) run(dir string, told func(bridge.Event), reached func(), resume <
 		}), dir, "path")},
 	}
 	profile := starhost.Execute
-	if s.status == bridge.Waiting { // execute never waits
+	if s.status == bridge.StatusWaiting { // execute never waits
 		profile, options.Policy = starhost.Code, bridge.Rules{{Tool: "*", Path: "second", Action: bridge.Ask}}
 	}
 	host := got(bridge.New(options))
 	defer host.Close()
 	stopEvents = host.Subscribe(func(e bridge.Event) {
 		told(e)
-		if e.Kind == bridge.CallItem && e.Status == bridge.Completed && s.status == bridge.Completed && (e.Text == "second") == strings.Contains(s.last, "second") {
+		if e.Kind == bridge.CallItem && e.Status == bridge.StatusCompleted && s.status == bridge.StatusCompleted && (e.Text == "second") == strings.Contains(s.last, "second") {
 			reached()
 		}
 	})
@@ -326,11 +326,11 @@ func TestKillingTheHostAtEachStageOfACall(t *testing.T) {
 			j := openJournal(t, dir)
 			assert.Len(t, got(j.History(t.Context(), journal.Query{})).Items, len(events)-1, "all but the turn")
 			for _, e := range events {
-				item, want := got(j.Item(t.Context(), e.ID)), bridge.Cancelled
-				if e.Status == bridge.Completed {
-					want = bridge.Completed
+				item, want := got(j.Item(t.Context(), e.ID)), bridge.StatusCancelled
+				if e.Status == bridge.StatusCompleted {
+					want = bridge.StatusCompleted
 				}
-				assert.Equal(t, []bridge.Status{want, bridge.Cancelled}, []bridge.Status{item.Status, item.Meta.TurnStatus}, item.Name)
+				assert.Equal(t, []bridge.Status{want, bridge.StatusCancelled}, []bridge.Status{item.Status, item.Meta.TurnStatus}, item.Name)
 				assert.Equal(t, e.ParentID, item.Meta.ParentItemID)
 				assert.Equal(t, e.Text == "second" && s.mayHaveRun, item.Meta.MayHaveRun, item.Name)
 			}
@@ -367,7 +367,7 @@ func TestKillingTheWorkerAtEachStageOfACall(t *testing.T) {
 			history := got(openJournal(t, dir).History(t.Context(), journal.Query{})).Items
 			assert.Equal(t, append([]string{"cancelled"}, want...), each(history, func(i bridge.Item) string { return string(i.Status) }))
 			assert.Equal(t, each(latest(events.all())[1:], func(e bridge.Event) string { return e.ID }), each(history, func(i bridge.Item) string { return i.ID }))
-			assert.Equal(t, bridge.Completed, history[0].Meta.TurnStatus, "it costs only its own program")
+			assert.Equal(t, bridge.StatusCompleted, history[0].Meta.TurnStatus, "it costs only its own program")
 		})
 	}
 }

@@ -25,7 +25,7 @@ func TestAJournalOfFormat1OpensWhole(t *testing.T) {
 	items := everything(t, j)
 	items = append(items, must(j.Item(ctx, items[0].Meta.TurnID)), must(j.Item(ctx, items[len(items)-1].Meta.TurnID)))
 	for i, item := range items {
-		if item.Status == bridge.Cancelled {
+		if item.Status == bridge.StatusCancelled {
 			items[i].Ended = time.Time{} // it was just now
 		}
 	}
@@ -45,5 +45,5 @@ func TestAJournalOfFormat1OpensWhole(t *testing.T) {
 	assert.Len(t, session.Tools(), 2)
 
 	reply := must(session.StartTurn(ctx)).Step().Call(ctx, bridge.Request{Name: "code", Input: []byte(`{"code":"return 1"}`)})
-	assert.Equal(t, bridge.Completed, must(j.Item(ctx, reply.ID)).Status)
+	assert.Equal(t, bridge.StatusCompleted, must(j.Item(ctx, reply.ID)).Status)
 }

@@ -35,7 +35,7 @@ func TestNoCallRunsUnrecordedWhenTheDiskFills(t *testing.T) {
 	require.NoError(t, j.Close())
 	var recorded []string
 	for _, item := range everything(t, open(t, path, journal.Options{})) {
-		if item.Status == bridge.Completed || item.Meta.MayHaveRun {
+		if item.Status == bridge.StatusCompleted || item.Meta.MayHaveRun {
 			recorded = append(recorded, string(item.Input))
 		}
 	}

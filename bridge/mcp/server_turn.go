@@ -108,7 +108,7 @@ func (c *connection) attend(ctx context.Context, request *sdk.CallToolRequest, t
 
 // note keeps the changes of the turn's calls, and the turn's own end.
 func (t *turn) note(event bridge.Event) {
-	if event.Kind == bridge.CallItem && event.Status != bridge.Pending || event.Kind == bridge.TurnItem && event.Status.Final() {
+	if event.Kind == bridge.CallItem && event.Status != bridge.StatusPending || event.Kind == bridge.TurnItem && event.Status.Final() {
 		select {
 		case t.events <- event:
 		default:

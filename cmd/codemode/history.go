@@ -107,7 +107,7 @@ func outline(items []bridge.Item) (lines []string) {
 
 func describe(item bridge.Item) string {
 	parts := []string{item.ID, strings.TrimSpace(item.Name + " " + item.Meta.Summary), string(item.Status)}
-	if item.Meta.Error != "" && item.Status != bridge.Cancelled {
+	if item.Meta.Error != "" && item.Status != bridge.StatusCancelled {
 		parts = append(parts, string(item.Meta.Error))
 	}
 	if item.Meta.MayHaveRun {

@@ -31,12 +31,12 @@ var looks = map[bridge.Status]struct {
 	mark   string
 	colour colour
 }{
-	bridge.Pending:   {"·", faint},
-	bridge.Waiting:   {"?", yellow},
-	bridge.Running:   {"•", cyan},
-	bridge.Completed: {"✓", green},
-	bridge.Failed:    {"✗", red},
-	bridge.Denied:    {"✗", red},
-	bridge.Cancelled: {"-", yellow},
-	bridge.Abandoned: {"!", yellow},
+	bridge.StatusPending:   {"·", faint},
+	bridge.StatusWaiting:   {"?", yellow},
+	bridge.StatusRunning:   {"•", cyan},
+	bridge.StatusCompleted: {"✓", green},
+	bridge.StatusFailed:    {"✗", red},
+	bridge.StatusDenied:    {"✗", red},
+	bridge.StatusCancelled: {"-", yellow},
+	bridge.StatusAbandoned: {"!", yellow},
 }

@@ -80,7 +80,7 @@ func (l layout) lines(items []bridge.Item) (lines []string) {
 func tally(calls []bridge.Item) string {
 	failed := 0
 	for _, call := range calls {
-		if call.Status == bridge.Failed || call.Status == bridge.Denied {
+		if call.Status == bridge.StatusFailed || call.Status == bridge.StatusDenied {
 			failed++
 		}
 	}
@@ -112,7 +112,7 @@ func (l layout) item(margin string, item bridge.Item, summary string) []string {
 		}
 		lines = append(lines, l.paragraph(margin+"› ", faint, input, detailLines)...)
 		lines = append(lines, l.paragraph(margin+"│ ", plain, output, detailLines)...)
-	case item.Status == bridge.Failed || item.Status == bridge.Denied:
+	case item.Status == bridge.StatusFailed || item.Status == bridge.StatusDenied:
 		lines = append(lines, l.paragraph(margin, red, why, errorLines)...)
 	}
 	if item.Meta.MayHaveRun {
