@@ -37,7 +37,8 @@ for (let i = 0; i < 12; i++) await L("drain", i);
 return t.slice();
 `
 
-var generatedLimits = starhost.Limits{starhost.CallDepth: 1024, starhost.OutputBytes: 1 << 20}
+// A recursion through nested classes takes several frames for each tick.
+var generatedLimits = starhost.Limits{starhost.CallDepth: 4096, starhost.OutputBytes: 1 << 20}
 
 // CheckGenerated compares the engine with Node on the random program of a seed.
 // If they differ, it returns the smallest part of the program that it finds to
