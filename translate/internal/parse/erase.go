@@ -1,42 +1,19 @@
 package parse
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// The eraser is a short cut past esbuild, which costs more than all the rest of
+// An eraser is a short cut past esbuild, which costs more than all the rest of
 // a typical run. It overwrites the types that it knows with blanks, and leaves
 // all else alone. What remains must pass as plain JavaScript: an enum, an
 // overload or any mistake does not, and goes to esbuild after all.
 //
 // So the eraser may miss a type, but must never blank what is none. Apart from
 // f<T>(x), it blanks only where JavaScript has no reading.
-
-// blank is white space to JavaScript, and unlike a space can be told from the
-// program's own.
-const blank = "\v"
-
-// An erasure is a program's code with blanks for its types.
-type erasure struct {
-	text       string
-	insertions []insertion // in order
-}
-
-// An insertion is text that a class needs added, at an offset in the source's code.
-type insertion struct {
-	at   int
-	text string
-}
-
-// origin turns an offset in the text into one in the source's code.
-func (e *erasure) origin(offset int) int {
-	for _, i := range e.insertions {
-		if offset > i.at {
-			offset = max(offset-len(i.text), i.at)
-		}
-	}
-	return offset
+type eraser struct {
+	typeReader
+	text       []byte
+	insertions []insertion
+	properties []string // among the parameters being read
 }
 
 // erase returns nil if the code has no type, or one that the eraser does not know.
@@ -46,23 +23,7 @@ func erase(code string) *erasure {
 	if strings.Contains(code, blank) || !e.code(inBraces) || e.peek() != "" || e.patience <= 0 || string(e.text) == code {
 		return nil
 	}
-	slices.SortStableFunc(e.insertions, func(a, b insertion) int { return a.at - b.at })
-	var text strings.Builder
-	done := 0
-	for _, i := range e.insertions {
-		text.Write(e.text[done:i.at])
-		text.WriteString(i.text)
-		done = i.at
-	}
-	text.Write(e.text[done:])
-	return &erasure{text.String(), e.insertions}
-}
-
-type eraser struct {
-	typeReader
-	text       []byte
-	insertions []insertion
-	properties []string // among the parameters being read
+	return e.erasure()
 }
 
 // A place is what a pair of brackets holds, or a field's initializer.
@@ -260,8 +221,6 @@ func (e *eraser) followsValue() bool {
 		return false
 	case "!":
 		return e.followsBlank()
-	case ")":
-		return !e.isStatementHead(last.partner)
 	case "}":
 		// The lexer takes some blocks for objects, but no block follows these.
 		before := textOf(e.tokens, last.partner-1)
@@ -284,8 +243,6 @@ func (e *eraser) followsKey() bool {
 	}
 }
 
-func (e *eraser) followsBlank() bool { return e.text[e.tokens[e.at-1].at] == blank[0] }
-
 // startsLine reports whether a line's end must also be that of a statement.
 func (e *eraser) startsLine() bool {
 	t := &e.tokens[e.at]
@@ -296,31 +253,4 @@ func (e *eraser) startsLine() bool {
 func (e *eraser) endsStatement() bool {
 	kind := e.tokens[e.at].kind
 	return e.peek() == ";" || kind == closer || kind == middle || kind == endOfText || e.startsLine()
-}
-
-func (e *eraser) insertAfter(token int, text string) {
-	e.insertions = append(e.insertions, insertion{e.tokens[token].at + len(e.tokens[token].text), text})
-}
-
-// blanking blanks what read reads.
-func (e *eraser) blanking(read func() bool) bool {
-	start := e.at
-	ok := read()
-	e.blankFrom(start)
-	return ok
-}
-
-// blankFrom blanks what has been read from the token start on, and the spaces
-// before it.
-func (e *eraser) blankFrom(start int) {
-	if start == e.at {
-		return
-	}
-	from, last := e.tokens[start].at, &e.tokens[e.at-1]
-	for from > 0 && e.text[from-1] == ' ' {
-		from--
-	}
-	for i := from; i < last.at+len(last.text); i++ {
-		e.text[i] = blank[0]
-	}
 }

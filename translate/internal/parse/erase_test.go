@@ -32,6 +32,7 @@ var erasable = map[string]string{
 	"class A extends B { constructor(public c: T = 1) { super(c as T); d() } }":                                                                            "class A extends B { c; constructor( c = 1) { super(c); this.c = c; d() } }",
 
 	// What only looks like a type stays.
+	"let a: T; for await (b of c) /d as e,/.test(b)":                "let a; for await (b of c) /d as e,/.test(b)",
 	"let a: T = { const: 1, b: c, let: 2, as: d, type: e }":         "let a = { const: 1, b: c, let: 2, as: d, type: e }",
 	"let a: T; f(a < b, c = d > (e)); switch (a) { case (b): c }":   "let a; f(a < b, c = d > (e)); switch (a) { case (b): c }",
 	"let a: T; for await (b of c) !(d) && e; class B {} !![f] && g": "let a; for await (b of c) !(d) && e; class B {} !![f] && g",

@@ -34,11 +34,12 @@ type token struct {
 // guesses whether a slash starts a regular expression, so no safety rests on
 // it alone, and it never fails.
 type lexer struct {
-	text    string
-	at      int
-	last    token
-	open    []bracket
-	guessed bool // some slash could have been read the other way
+	text     string
+	at       int
+	last     token
+	open     []bracket
+	afterFor bool // the token before last is a for
+	guessed  bool // some slash could have been read the other way
 }
 
 type bracket uint8
@@ -57,7 +58,7 @@ func (l *lexer) next() *token {
 	if start < len(l.text) {
 		kind, operand = l.read(newline)
 	}
-	l.at = min(l.at, len(l.text))
+	l.at, l.afterFor = min(l.at, len(l.text)), l.last.kind == keyword && l.last.text == "for"
 	l.last = token{text: l.text[start:l.at], at: start, kind: kind, newline: newline, operand: operand}
 	return &l.last
 }
@@ -124,8 +125,8 @@ func (l *lexer) bracketFor(c byte) bracket {
 		return ofValue
 	}
 	switch l.last.text {
-	case "if", "while", "for", "with":
-		if c == '(' {
+	case "if", "while", "for", "with", "await":
+		if c == '(' && (l.last.text != "await" || l.afterFor) {
 			return ofStatement
 		}
 	case "", ")", ";", "{", "}", "=>", "else", "do", "try", "catch", "finally":
