@@ -246,7 +246,7 @@ func BenchmarkParse(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := Parse(b.Context(), source, true); err != nil {
+				if _, err := Parse(b.Context(), source, false); err != nil {
 					b.Fatal(err)
 				}
 			}
