@@ -4,8 +4,8 @@ import "strings"
 
 // An eraser is a short cut past esbuild, which costs more than all the rest of
 // a typical run. It overwrites the types that it knows with blanks, and leaves
-// all else alone. What remains must pass as plain JavaScript: an enum, an
-// overload or any mistake does not, and goes to esbuild after all.
+// all else alone. What remains must pass as plain JavaScript: a rare kind of type
+// or any mistake does not, and goes to esbuild after all.
 //
 // So the eraser may miss a type, but must never blank what is none. Apart from
 // f<T>(x), it blanks only where JavaScript has no reading.
@@ -14,12 +14,15 @@ type eraser struct {
 	text       []byte
 	insertions []insertion
 	properties []string // among the parameters being read
+	enumNames  map[string]bool
+	confined   bool
 }
 
 // erase returns nil if the code has no type, or one that the eraser does not know.
-func erase(code string) *erasure {
+func erase(code string, confined bool) *erasure {
 	tokens := tokenize(code)
-	e := eraser{typeReader: typeReader{tokens: tokens, patience: 4 * len(tokens)}, text: []byte(code)}
+	reader := typeReader{tokens: tokens, patience: 4 * len(tokens)}
+	e := eraser{typeReader: reader, text: []byte(code), enumNames: map[string]bool{}, confined: confined}
 	if strings.Contains(code, blank) || !e.code(inBraces) || e.peek() != "" || e.patience <= 0 || string(e.text) == code {
 		return nil
 	}
@@ -68,6 +71,12 @@ func (e *eraser) code(in place) bool {
 			ok = e.assertion(in == inBraces && e.followsKey(), colons > 0)
 		case t.kind == word && in == inBraces && startsType(e.tokens, e.at):
 			ok = e.typeStatement()
+		case t.kind == word && in == inBraces && t.text == "enum" && e.tokens[e.at+1].kind == word:
+			ok = e.enum()
+		case in == inBraces && e.isOverload():
+			start := e.at
+			ok = e.overload()
+			e.dropStatement(start)
 		default:
 			if t.text == "?" || t.kind == keyword && t.text == "case" {
 				colons++
@@ -190,22 +199,6 @@ func (e *eraser) assertion(afterKey, inConditional bool) bool {
 		return inConditional
 	}
 	return !afterKey && e.endsStatement()
-}
-
-// typeStatement makes an empty statement of an alias or an interface.
-func (e *eraser) typeStatement() bool {
-	start := e.at
-	before := textOf(e.tokens, start-1)
-	if start > 0 && before != ";" && before != "{" && before != "}" && !e.tokens[start].newline {
-		return false
-	}
-	if !e.attempt(e.interfaceDeclaration) && (!e.aliasDeclaration() || !e.endsStatement() && !e.tokens[e.at].newline) {
-		return false
-	}
-	e.take(";")
-	e.blankFrom(start)
-	e.text[e.tokens[start].at] = ';'
-	return true
 }
 
 // followsValue reports whether an expression surely ends with the last token.

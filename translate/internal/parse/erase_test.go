@@ -31,6 +31,9 @@ var erasable = map[string]string{
 	"x = class { a = 1; constructor(readonly b: T, c, private readonly d?: T) { e() } }":                                                                   "x = class { b; d; a = 1; constructor( b, c, d) { this.b = b; this.d = d; e() } }",
 	"class A extends B { constructor(public c: T = 1) { super(c as T); d() } }":                                                                            "class A extends B { c; constructor( c = 1) { super(c); this.c = c; d() } }",
 
+	"function f(a: T): U;\nasync function f<T>(a?: T)\nasync function f(a) {}": ";\n;\nasync function f(a) {}",
+	"a\nenum E { A, B = 5, if, D = 'd', }\n(b)":                                "a\nlet E = { A: 0, 0: \"A\", B: 5, 5: \"B\", if: 6, 6: \"if\", D: 'd', };\n(b)",
+
 	// What only looks like a type stays.
 	"let a: T; for await (b of c) /d as e,/.test(b)":                "let a; for await (b of c) /d as e,/.test(b)",
 	"let a: T = { const: 1, b: c, let: 2, as: d, type: e }":         "let a = { const: 1, b: c, let: 2, as: d, type: e }",
@@ -44,9 +47,11 @@ var notErasable = []string{
 	"f(path: 'a')", "f(a: T)\n{}", "if (a: T) {}", "(a as T) => 1", "let a?: T", "let a: T; { b } as T", "let a: = 1", "let a: 'b",
 	"a + b as T * c", "a ? (b): T => c : d", "let a: T; f<T>`a`",
 	"if <T>(a) {}", "let [a as T] = b", "x = { a!: 1, b as T }", "b! => c", "f(a)\n: T {}", "let a: `${T)}`",
-	"let\na!", "let a: T extends U ? V : W", "enum E { A }", "class A { [a]: T }", "abstract class A { declare a: T }",
+	"let\na!", "let a: T extends U ? V : W", "class A { [a]: T }", "abstract class A { declare a: T }",
 	"class A { static\na: T }", "class A extends B { constructor(private a: T) { b(); super() } }",
-	"function f(a: T): U;\nfunction f(a) {}", "let a: T = <U>b", "let a: T; b! / c / d",
+	"function f(a: T): U;\nf(a)", "if (a)\nfunction f(): T; function f() {}", "let a: T = <U>b", "let a: T; b! / c / d",
+	"const enum E { A }", "declare enum E { A }", "enum E { A } enum E { B = 1 }", "enum E { A = 'a', B }", "enum E { A = 1 << 1 }",
+	"enum E { A = 1, B = A }", "enum E { A, A }", "enum E { __proto__ }", "enum E { A = `a` }", "enum E { A = 9007199254740993 }",
 }
 
 func TestTheEraserBlanksTypesAndNothingElse(t *testing.T) {
@@ -67,7 +72,7 @@ func TestTheEraserLeavesTheRestToEsbuild(t *testing.T) {
 
 func TestTheEraserGivesUpOnNearMisses(t *testing.T) {
 	source := "let a: T; " + strings.Repeat("a < ", 150) + "[" + strings.Repeat("b, ", 1000) + "] + 1"
-	assert.Nil(t, erase(source))
+	assert.Nil(t, erase(source, false))
 }
 
 // agreesWithEsbuild reports whether the eraser took the source. If so, its
@@ -78,17 +83,21 @@ func agreesWithEsbuild(t *testing.T, text string) bool {
 		return false
 	}
 	found := survey(src.code)
-	p, _ := parseErased(t.Context(), src, found)
+	p, _ := parseErased(t.Context(), src, found, false)
 	if p == nil {
 		return false
 	}
 	want := reprint(p.wrap(src.code))
-	if strings.Contains(text, "class") && want != "" {
+	switch {
+	case strings.Contains(text, "enum"):
+		// esbuild's code for an enum is other than ours, so cases compare the values.
+		assert.Equal(t, want == "", reprint(p.Text) == "", "%q", text)
+	case strings.Contains(text, "class") && want != "":
 		// esbuild keeps the typed fields, for repair to drop, and moves the constructor.
 		other, err := parseTypeScript(src, found, false)
 		require.Nil(t, err, "%q", text)
 		assert.Equal(t, sortedLines(reprint(p.wrap(other.JavaScript()))), sortedLines(reprint(p.Text)), "%q", text)
-	} else {
+	default:
 		assert.Equal(t, want, reprint(p.Text), "%q", text)
 	}
 	return true

@@ -15,7 +15,7 @@ type erasure struct {
 	insertions []insertion // in order
 }
 
-// An insertion is text that a class needs added, at an offset in the source's code.
+// An insertion is text that a class or an enum needs added, at an offset in the source's code.
 type insertion struct {
 	at   int
 	text string

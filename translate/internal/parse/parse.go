@@ -61,7 +61,7 @@ func Parse(ctx context.Context, text string, confined bool) (*Program, *diag.Err
 	}
 	p, err := parsePlain(ctx, src, src.code, found)
 	if p == nil && err == nil {
-		p, err = parseErased(ctx, src, found)
+		p, err = parseErased(ctx, src, found, confined)
 	}
 	if p != nil || err != nil {
 		return p, err
@@ -92,11 +92,11 @@ func parsePlain(ctx context.Context, src source, code string, found findings) (*
 }
 
 // parseErased is parsePlain for the source less the types that the eraser knows.
-func parseErased(ctx context.Context, src source, found findings) (*Program, *diag.Error) {
+func parseErased(ctx context.Context, src source, found findings, confined bool) (*Program, *diag.Error) {
 	if found.guessed || found.typedExcess.reason != "" || len(src.code) > maxUnsureBytes {
 		return nil, nil
 	}
-	erased := erase(src.code)
+	erased := erase(src.code, confined)
 	if erased == nil {
 		return nil, nil
 	}

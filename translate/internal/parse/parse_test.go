@@ -204,14 +204,14 @@ func TestAbandonedParsesAreBounded(t *testing.T) {
 		})
 		require.Equal(t, diag.Cancelled, err.Kind)
 	}
-	_, err := Parse(t.Context(), "enum E {}", false)
+	_, err := Parse(t.Context(), "const enum E {}", false)
 	require.NotNil(t, err)
 	assert.Contains(t, err.Message, "busy")
 	mustParse(t, "return 1")
 
 	close(release)
 	require.Eventually(t, func() bool { return abandoned.Load() == 0 }, time.Minute, time.Millisecond)
-	mustParse(t, "enum E {}")
+	mustParse(t, "const enum E {}")
 }
 
 func FuzzParse(f *testing.F) {
@@ -242,7 +242,7 @@ func BenchmarkParse(b *testing.B) {
 		"tiny":       "return 1",
 		"JavaScript": strings.Repeat("{"+plain+"}", 8),
 		"erased":     "let a: number;" + strings.Repeat("{"+plain+"}", 8),
-		"esbuild":    "enum E {}" + strings.Repeat("{"+plain+"}", 8),
+		"esbuild":    "const enum E {}" + strings.Repeat("{"+plain+"}", 8),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -98,6 +98,15 @@ func (r *typeReader) interfaceDeclaration() bool {
 		(!r.take("extends") || r.references()) && r.take("{") && r.members()
 }
 
+// overload reads `function f(a: A): B`.
+func (r *typeReader) overload() bool {
+	return r.functionName() && r.signature() && (r.peek() != ":" || r.returnType()) && r.split == 0
+}
+
+func (r *typeReader) functionName() bool {
+	return (!r.take("async") || !r.tokens[r.at].newline) && r.take("function") && r.name()
+}
+
 // typeParameters reads <T extends A = B, …>.
 func (r *typeReader) typeParameters() bool {
 	for more := r.take("<"); more; more = r.take(",") && r.peek() != ">" {
