@@ -6,8 +6,11 @@ import (
 )
 
 func (e *eraser) startsStatement() bool {
-	before := textOf(e.tokens, e.at-1)
-	return e.at == 0 || before == ";" || before == "{" || before == "}" || e.tokens[e.at].newline
+	if e.at == 0 || e.tokens[e.at].newline {
+		return true
+	}
+	before := &e.tokens[e.at-1]
+	return before.text == ";" || before.text == "{" || before.text == "}" && (!before.operand || e.followsBlank())
 }
 
 // dropStatement makes an empty statement of what has been read from start on.
