@@ -48,6 +48,9 @@ func (r *Run) Call(v, this Value, args ...Value) Value {
 		c := r.takeInvocation()
 		return c.call(o, this, copy(c.args[:], args))
 	}
+	if len(args) > maxArguments {
+		panic(r.tooManyArguments(len(args)))
+	}
 	r.Work(len(args) / 8)
 	return r.call(o, this, append(Args(nil), args...))
 }

@@ -12,6 +12,8 @@ const (
 	entryFrames = 1
 	// maxLevels caps Go's own recursion, whatever call_depth is.
 	maxLevels = 20_000
+	// maxArguments bounds the copy that a call makes. Node's stack holds half as many.
+	maxArguments = 1 << 18
 	// levelBytes is Go's stack for one level of recursion.
 	levelBytes = 2048
 )
@@ -49,6 +51,12 @@ func (r *Run) tooDeep() *Thrown {
 	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure,
 		"Maximum call stack size exceeded: call_depth is %d", r.CallDepth).
 		WithHint("Check that the recursion ends, or use a loop with an array as its stack."))
+}
+
+func (r *Run) tooManyArguments(n int) *Thrown {
+	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure,
+		"Maximum call stack size exceeded: a call has %d arguments", n).
+		WithHint("Do not spread a large array into a call: use a loop, reduce or concat."))
 }
 
 // Descend is called before Go code recurses as deep as a program's data, and
