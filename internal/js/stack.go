@@ -1,6 +1,8 @@
 package js
 
 import (
+	"fmt"
+
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -40,23 +42,25 @@ func (r *Run) mayEnter(code *Code) bool {
 func (r *Run) deepen() {
 	levels := r.Thread.CallStackDepth() + r.stack.native
 	if levels > maxLevels {
-		panic(r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "Maximum call stack size exceeded").
-			WithHint("Use a loop instead of recursion, or data that is nested less deeply.")))
+		panic(r.overflow("", "Use a loop instead of recursion, or data that is nested less deeply."))
 	}
 	r.Alloc((levels - r.stack.deepest) * (levelBytes + r.FrameBytes))
 	r.stack.deepest = levels
 }
 
 func (r *Run) tooDeep() *Thrown {
-	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure,
-		"Maximum call stack size exceeded: call_depth is %d", r.CallDepth).
-		WithHint("Check that the recursion ends, or use a loop with an array as its stack."))
+	return r.overflow(fmt.Sprintf(": call_depth is %d", r.CallDepth),
+		"Check that the recursion ends, or use a loop with an array as its stack.")
 }
 
 func (r *Run) tooManyArguments(n int) *Thrown {
-	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure,
-		"Maximum call stack size exceeded: a call has %d arguments", n).
-		WithHint("Do not spread a large array into a call: use a loop, reduce or concat."))
+	return r.overflow(fmt.Sprintf(": a call has %d arguments", n),
+		"Do not spread a large array into a call: use a loop, reduce or concat.")
+}
+
+// overflow is Node's error for a full stack, with a detail after its message.
+func (r *Run) overflow(detail, hint string) *Thrown {
+	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "Maximum call stack size exceeded%s", detail).WithHint(hint))
 }
 
 // Descend is called before Go code recurses as deep as a program's data, and
