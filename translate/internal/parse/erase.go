@@ -73,10 +73,7 @@ func (e *eraser) code(in place) bool {
 			ok = e.typeStatement()
 		case t.kind == word && in == inBraces && t.text == "enum" && e.tokens[e.at+1].kind == word:
 			ok = e.enum()
-		case in == inBraces && e.isOverload():
-			start := e.at
-			ok = e.overload()
-			e.dropStatement(start)
+		case in == inBraces && e.dropOverload():
 		default:
 			if t.text == "?" || t.kind == keyword && t.text == "case" {
 				colons++

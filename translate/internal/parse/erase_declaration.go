@@ -31,8 +31,8 @@ func (e *eraser) typeStatement() bool {
 	return true
 }
 
-// isOverload reports whether a signature with no body is next, and then another function.
-func (e *eraser) isOverload() bool {
+// dropOverload drops a signature with no body if one is next, and then another function.
+func (e *eraser) dropOverload() bool {
 	if e.peek() != "function" && e.peek() != "async" || !e.startsStatement() {
 		return false
 	}
@@ -40,7 +40,12 @@ func (e *eraser) isOverload() bool {
 	case ")", ":", "else", "do": // it would be the body of another statement
 		return false
 	}
-	return e.ahead(func() bool { return e.overload() && (e.take(";") || e.tokens[e.at].newline) && e.functionName() })
+	start := e.at
+	found := e.attempt(func() bool { return e.overload() && (e.take(";") || e.tokens[e.at].newline) && e.ahead(e.functionName) })
+	if found {
+		e.dropStatement(start)
+	}
+	return found
 }
 
 // enum makes an object of an enum whose values are plain literals:

@@ -89,7 +89,7 @@ func agreesWithEsbuild(t *testing.T, text string) bool {
 	}
 	want := reprint(p.wrap(src.code))
 	switch {
-	case strings.Contains(text, "enum"):
+	case strings.Contains(text, "enum") && strings.Contains(p.erased.text, "let"+blank):
 		// esbuild's code for an enum is other than ours, so cases compare the values.
 		assert.Equal(t, want == "", reprint(p.Text) == "", "%q", text)
 	case strings.Contains(text, "class") && want != "":
