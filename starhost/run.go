@@ -127,11 +127,9 @@ func (e *engine) located(failure diag.Error, offset int) *diag.Error {
 
 // fill counts the operations of each line.
 func (e *engine) fill(profile meter.Profile) {
-	counted := 0
-	e.run.Watch(func() {
-		line, _ := e.program.Position(e.run.Here())
-		profile[line] += e.run.Operations() - counted
-		counted = e.run.Operations()
+	e.run.Watch(func(share meter.Share) {
+		line, _ := e.program.Position(cmp.Or(share.At, e.run.Here()))
+		profile[line] += share.Operations
 	})
 }
 

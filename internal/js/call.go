@@ -98,6 +98,7 @@ func (r *Run) Invoke(f *Function, args starlark.Tuple) Value {
 	if err != nil {
 		panic(r.thrownBy(err))
 	}
+	r.CheckStop()
 	return result
 }
 

@@ -1,6 +1,10 @@
 package js
 
-import "go.starlark.net/starlark"
+import (
+	"go.starlark.net/starlark"
+
+	"github.com/codemode/codemode/internal/meter"
+)
 
 // Args are the arguments of a call. The callee may change the slice, but not keep it.
 type Args []Value
@@ -49,8 +53,10 @@ type Code struct {
 	Params        int
 	Variadic      bool
 	UsesNewTarget bool
-	// Locals is about the size of the def's frame, and Captures of its closure.
-	Locals, Captures int
+	// Entry is charged with each call: the def's frame, and its first block.
+	Entry meter.Block
+	// Captures is about how many values a closure holds.
+	Captures int
 	// Start, if set, is called in place of the def: it begins a coroutine.
 	Start func(f *Object, this Value, args Args) Value
 
@@ -98,7 +104,7 @@ func (r *Run) NewClosure(code *Code, def *starlark.Function) *Object {
 		proto = AsyncFunctionPrototype + Intrinsic(code.Kind-AsyncFunction)
 	}
 	r.Alloc(96 + code.Captures*2*ValueBytes)
-	r.Work(code.Captures / 8)
+	r.Work(code.Captures / 4)
 	return r.newFunction(proto, Function{Code: code, Def: def})
 }
 

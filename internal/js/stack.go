@@ -30,7 +30,7 @@ type callStack struct {
 // mayEnter charges a call of the code, and reports whether call_depth allows it.
 func (r *Run) mayEnter(code *Code) bool {
 	frames := r.Thread.CallStackDepth()
-	r.Thread.Steps += uint64(code.Locals / 16)
+	r.Enter(&code.Entry)
 	if frames+r.stack.native > r.stack.deepest {
 		r.deepen()
 	}

@@ -93,9 +93,11 @@ func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value
 			r.deepen()
 		}
 		var err error
-		if result, err = starlark.Call(&r.Thread, def, args, nil); err != nil {
+		result, err = starlark.Call(&r.Thread, def, args, nil)
+		if err != nil {
 			result = r.thrownBy(err)
 		}
+		r.CheckStop()
 		if !counted {
 			r.stack.uncounted--
 		}

@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/meter"
 )
 
 // The names by which a lowered program and the runtime find each other.
@@ -22,8 +23,10 @@ type Program struct {
 	Code      *starlark.Program
 	Constants []Constant
 	Source    js.Source
-	// FrameSlots is about the size of the largest frame of its functions.
+	// FrameSlots is about the size of the largest frame that can recur.
 	FrameSlots int
+	// Entry is the first block of the program's body.
+	Entry meter.Block
 }
 
 // A Constant is a value that a program's code names. It becomes a Starlark
@@ -42,9 +45,10 @@ func (p *Program) Run(r *js.Run) js.Value {
 	}
 	globals, err := p.Code.Init(&r.Thread, starlark.StringDict{ConstantsName: constants})
 	if err != nil {
-		r.Work(0) // only a stop can fail the top level
+		r.CheckStop() // only a stop can fail the top level
 		panic(err)
 	}
+	r.Enter(&p.Entry)
 	result := r.TryDef(globals[MainName], starlark.Tuple{js.Undefined}, true)
 	if thrown, ok := result.(*js.Thrown); ok {
 		panic(thrown)

@@ -3,7 +3,7 @@
 # m_push: calls push with the next 1 of the indexes
 # n_1: the number 1
 # n_2: the number 2
-(undefined, array, box_i, n_0, n_3, m_push, f_anonymous, n_1, n_2, iterate, attempt, ending, threw, throw, close, one, true,) = constants
+(undefined, array, box_i, n_0, n_3, m_push, f_anonymous, n_1, n_2, iterate, spend_5, attempt, ending, threw, throw, close, one, true, spend_11, spend_11_2, spend_6, spend_6_2, spend_4, spend_16, spend_6_3, spend_4_2, spend_18, spend_7,) = constants
 def main(_):
     # 1: const later = [];
     later = array()
@@ -12,6 +12,7 @@ def main(_):
     i.v = n_0
     i = box_i[i.v]
     def attempted():
+        if spend_5: pass
         # 6: if (x > i) continue outer;
         if x > i.v:
             return 1
@@ -19,18 +20,22 @@ def main(_):
     # 2: outer: for (let i = 0; i < 3; i++) {
     _1 = 0
     while true:
+        if spend_11_2: pass
         if _1:
+            if spend_11: pass
             i = box_i[i.v]
             i.v = i.v + one
         _1 = 1
         if not i.v < n_3:
             break
+        if spend_18: pass
         # 3: later.push(() => i);
         later[m_push][f_anonymous[lambda _, i=i: i.v]]
         # 4: for (const x of [1, 2]) {
         _3 = iterate[array(n_1, n_2)]
         _5 = 0
         for x in _3:
+            if spend_16: pass
             # 5: try {
             _6 = attempt[attempted]
             # 8: switch (x) {
@@ -40,11 +45,14 @@ def main(_):
                 _7 = 1
             _8 = 0
             while 1:
+                if spend_6: pass
                 if _7 <= 0:
                     # 9: case 1: break;
                     break
+                if spend_4: pass
                 # 8: switch (x) {
                 if _7 <= 1:
+                    if spend_6_2: pass
                     # 10: default: return x;
                     returning = ending[x]
                     _8 = 1
@@ -54,12 +62,15 @@ def main(_):
             if _8 == 1:
                 _5 = 1
                 break
+            if spend_4_2: pass
             # 5: try {
             if threw[_6]:
                 throw[_6]
             elif _6 == 1:
+                if spend_6_3: pass
                 _5 = 2
                 break
+        if spend_7: pass
         # 4: for (const x of [1, 2]) {
         close[_3]
         if _5 == 1:

@@ -12,7 +12,7 @@
 # p_missing: the property "missing"
 # p_length: the property "length"
 # m_min: calls min with the next 2 of the indexes
-(undefined, n_1, f_f, call_1, n_2, call_2, n_3, n_4, record, spread_properties, record_2, template, to_key, array, hole, extend, to_numeric, one, spread, define, p_n, nullish, n_5, cannot_destructure, s_m, p_m, rest_properties, p_missing, p_length, Math, m_min, ending,) = constants
+(undefined, n_1, f_f, call_1, n_2, call_2, n_3, n_4, record, spread_properties, record_2, template, to_key, array, hole, extend, to_numeric, one, spread, define, p_n, nullish, n_5, cannot_destructure, s_m, p_m, rest_properties, p_missing, p_length, Math, m_min, ending, spend_46,) = constants
 def main(_):
     # 1: const f = (a, b = 1) => a * b;
     def f_def(_, a, b):
@@ -31,6 +31,7 @@ def main(_):
     n = _3 + one
     define(_1, _2, spread(_4, array(_3)))
     o = _1
+    if spend_46: pass
     # 4: o.n ??= f(n, (n = 5));
     _1 = o[p_n]
     if nullish[_1]:

@@ -12,8 +12,8 @@ import (
 	"github.com/codemode/codemode/translate/internal/parse"
 )
 
-// Each illegal program is one that goja's parser accepts, beside its nearest
-// legal neighbour.
+// Each illegal program is one that some version of goja's parser accepts, beside
+// its nearest legal neighbour.
 func TestCheck(t *testing.T) {
 	for _, c := range []struct{ illegal, legal string }{
 		{"let package", "o.package"},
@@ -56,8 +56,10 @@ func TestCheck(t *testing.T) {
 		{strings.Repeat("if (a) ", 201) + ";", strings.Repeat("if (a); else ", 2000) + ";"},
 	} {
 		p, err := parse.Parse(t.Context(), c.illegal, false)
-		require.Nil(t, err, c.illegal)
-		if err = early.Check(p); assert.NotNil(t, err, c.illegal) {
+		if err == nil {
+			err = early.Check(p)
+		}
+		if assert.NotNil(t, err, c.illegal) {
 			assert.Equal(t, diag.ParseError, err.Kind)
 			assert.Equal(t, 1, err.Line)
 		}

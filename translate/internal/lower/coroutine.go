@@ -41,6 +41,8 @@ type stateCode struct {
 	ways int
 	// startsTurn marks the head and the update of a loop.
 	startsTurn bool
+	// loop is the place of the loop whose head this is, if it is one.
+	loop file.Idx
 }
 
 func (l *lowerer) slot(i int, kind exprKind) expr {

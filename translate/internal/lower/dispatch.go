@@ -15,6 +15,9 @@ const (
 	mostRepeats = 3
 )
 
+// dispatchCost is about the operations that it takes to find a state.
+const dispatchCost = 4
+
 // dispatch returns the coroutine's body: a tree of ifs with a state at each
 // leaf, in a loop if one state goes to another.
 func (l *lowerer) dispatch() []syntax.Stmt {

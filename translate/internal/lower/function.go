@@ -19,7 +19,7 @@ type function struct {
 	coroutine
 	scope    *scope.Function
 	kind     js.FunctionKind
-	entry    stateCode
+	start    stateCode
 	controls []*control
 	// beforeLoop is the block that will hold the outermost loop of this def.
 	beforeLoop *[]syntax.Stmt
@@ -28,7 +28,8 @@ type function struct {
 
 func newFunction(s *scope.Function) *function {
 	f := &function{scope: s}
-	if f.current, f.out = &f.entry, &f.entry.statements; s.Resumable {
+	f.current, f.out = &f.start, &f.start.statements
+	if s.Resumable {
 		f.states = []*stateCode{f.current}
 	}
 	return f
@@ -98,14 +99,15 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	}
 	l.enter(s.Body)
 	body()
-	statements, inner := l.finish(), l.function
+	f := describe(s, code, parameters)
+	made := &def{code: f, entry: &f.Entry}
+	statements, inner := l.finish(made), l.function
 	l.function = outer
 	l.nesting.endDef()
 
 	for _, v := range s.ByValue {
 		params = append(params, &syntax.BinaryExpr{X: ident(l.label(v)), Op: syntax.EQ, Y: l.home(v).node})
 	}
-	f := describe(s, code, parameters)
 	if s.Resumable {
 		f.Slots = s.Slots + inner.mostSlots
 	}
@@ -113,11 +115,11 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	maker := l.newConstant(f, "f_"+name)
 	if only, ok := statements[0].(*syntax.ReturnStmt); ok && len(statements) == 1 {
 		lambda := &syntax.LambdaExpr{Lambda: position(at), Params: params, Body: only.Result}
-		l.defs = append(l.defs, def{&lambda.Function, f, inner.deepest})
+		made.resolved = &lambda.Function
 		return l.index(maker, expr{node: lambda}, nowhere)
 	}
 	d := &syntax.DefStmt{Def: position(at), Name: ident(l.unique(name + "_def")), Params: params, Body: statements}
-	l.defs = append(l.defs, def{&d.Function, f, inner.deepest})
+	made.resolved = &d.Function
 	l.add(d)
 	return l.index(maker, expr{node: d.Name}, nowhere)
 }
@@ -137,15 +139,21 @@ func describe(s *scope.Function, code js.Code, parameters *ast.ParameterList) *r
 	return &rt.Function{Code: code}
 }
 
-// finish returns the body of the function's def.
-func (l *lowerer) finish() []syntax.Stmt {
+// finish returns the body of the function's def, with its charges.
+func (l *lowerer) finish(d *def) []syntax.Stmt {
 	if !l.hasEnded() {
 		l.add(returnStatement(l.undefined()))
 	}
-	if l.scope.Resumable {
-		return l.dispatch()
+	d.operands = l.deepest
+	l.defs = append(l.defs, d)
+	if !l.scope.Resumable {
+		return l.chargeFunction(d, l.start.statements)
 	}
-	return l.entry.statements
+	for _, s := range l.states {
+		l.chargeState(d, s)
+	}
+	d.entry.Operations = dispatchCost
+	return l.dispatch()
 }
 
 // receive binds this and the parameters, and returns the def's own.

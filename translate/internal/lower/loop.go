@@ -69,22 +69,10 @@ func (l *lowerer) whileLoop(c *control, n loop, between func()) {
 	if test.node != nil && len(head) > 0 {
 		head, test = append(head, ifStatement(not(test), []syntax.Stmt{branchStatement(syntax.BREAK)}, nil)), expr{}
 	}
-	if test.node == nil || test.kind == fixed {
-		test = l.located(test, n.node.Idx0())
-	}
-	l.emitLoop(c, whileStatement(test, slices.Concat(head, body, tail)), expr{})
-}
-
-// located gives a place to the test of a loop that may do nothing else that has
-// one, so that a limit can name the line. No test means true.
-func (l *lowerer) located(test expr, at file.Idx) expr {
 	if test.node == nil {
 		test = l.boolean(true)
 	}
-	if id, ok := test.node.(*syntax.Ident); ok {
-		test.node = &syntax.Ident{Name: id.Name, NamePos: position(at)}
-	}
-	return test
+	l.emitLoop(c, &syntax.WhileStmt{While: position(n.node.Idx0()), Cond: test.node, Body: slices.Concat(head, body, tail)}, expr{})
 }
 
 // insideLoop lowers the inside of a Starlark loop.
@@ -106,6 +94,7 @@ func (l *lowerer) loopInStates(c *control, n loop, between func()) {
 		c.next = l.newState()
 	}
 	l.states[head].startsTurn, l.states[c.next].startsTurn = true, true
+	l.states[head].loop = n.node.Idx0()
 	l.fallInto(head)
 	l.within(c, func() {
 		if n.test != nil {

@@ -14,12 +14,12 @@ package lower
 import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
-	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/meter"
 	"github.com/codemode/codemode/internal/rt"
 	"github.com/codemode/codemode/translate/internal/parse"
 	"github.com/codemode/codemode/translate/internal/scope"
@@ -34,7 +34,8 @@ type Tree struct {
 	Origins map[syntax.Stmt]file.Idx
 
 	*builder
-	defs     []def
+	defs     []*def
+	entry    meter.Block // of the program's body
 	subjects subjects
 }
 
@@ -43,13 +44,6 @@ type Globals interface {
 	scope.Globals
 	// HasMember reports whether some object of the library has such a property.
 	HasMember(key js.Key) bool
-}
-
-// A def is a def or a lambda, whose size is known once Starlark has resolved it.
-type def struct {
-	resolved *any         // the node's field for its *resolve.Function
-	code     *rt.Function // nil for the program's body and for a try block
-	operands int          // about the depth of its operand stack
 }
 
 type lowerer struct {
@@ -93,8 +87,8 @@ func (l *lowerer) main() syntax.Stmt {
 	for _, statement := range l.program.Body {
 		l.statement(statement)
 	}
-	main := &syntax.DefStmt{Name: ident(rt.MainName), Params: this, Body: l.finish()}
-	l.defs = append(l.defs, def{&main.Function, nil, l.deepest})
+	main := &syntax.DefStmt{Name: ident(rt.MainName), Params: this}
+	main.Body = l.finish(&def{resolved: &main.Function, entry: &l.entry, once: true})
 	return main
 }
 
@@ -107,15 +101,11 @@ func (t *Tree) Compile() (*rt.Program, error) {
 	}
 	program := &rt.Program{Code: code, Constants: t.Constants, Source: &t.subjects}
 	for _, d := range t.defs {
-		resolved, ok := (*d.resolved).(*resolve.Function)
-		if !ok { // it is in code that nothing reaches, which has been left out
-			continue
-		}
-		slots := len(resolved.Locals) + d.operands
-		if program.FrameSlots = max(program.FrameSlots, slots); d.code != nil {
-			d.code.Locals, d.code.Captures = slots, len(resolved.FreeVars)+len(resolved.Params)
+		if slots := d.measure(); !d.once {
+			program.FrameSlots = max(program.FrameSlots, slots)
 		}
 	}
+	program.Entry = t.entry
 	if t.Origins == nil {
 		t.release()
 		t.builder, t.File, t.defs = nil, nil, nil

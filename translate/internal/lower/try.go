@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/dop251/goja/ast"
 	"go.starlark.net/syntax"
 
@@ -33,12 +35,15 @@ func (l *lowerer) attempt(lower func()) *control {
 	beforeLoop, temporaries := l.beforeLoop, l.temporaries
 	l.beforeLoop, l.inFrame = nil, false
 	l.nesting.beginDef()
-	if d.Body = l.block(func() { l.within(c, lower) }); !endsInJump(d.Body) {
+	d.Body = l.block(func() { l.within(c, lower) })
+	if !endsInJump(d.Body) {
 		d.Body = append(d.Body, returnStatement(l.integer(0)))
 	}
+	made := &def{resolved: &d.Function, operands: l.deepest, once: l.runsOnce()}
+	l.defs = append(l.defs, made)
+	d.Body = l.chargeTry(made, d.Body)
 	l.beforeLoop, l.temporaries = beforeLoop, temporaries
 	l.nesting.endDef()
-	l.defs = append(l.defs, def{&d.Function, nil, l.deepest})
 	if beforeLoop != nil {
 		*beforeLoop = append(*beforeLoop, d)
 	} else {
@@ -46,6 +51,11 @@ func (l *lowerer) attempt(lower func()) *control {
 	}
 	l.assign(c.completion, l.apply(rt.Attempt, expr{node: d.Name}, nowhere))
 	return c
+}
+
+// runsOnce reports whether the code being lowered is at the top level, in no loop.
+func (l *lowerer) runsOnce() bool {
+	return l.scope == l.info.Main && !slices.ContainsFunc(l.controls, func(c *control) bool { return c.takesContinue })
 }
 
 // threw is the condition that the completion is an exception.

@@ -70,6 +70,12 @@ func (p *printer) statement(statement syntax.Stmt, indent string) {
 }
 
 func (p *printer) ifStatement(n *syntax.IfStmt, indent string) {
+	if isOnlyTest(n) {
+		p.WriteString("if ")
+		p.expression(n.Cond, 0)
+		p.WriteString(": pass\n")
+		return
+	}
 	p.format("if §:\n", n.Cond)
 	p.block(n.True, indent+step)
 	if len(n.False) == 0 {
@@ -209,4 +215,13 @@ func (p *printer) binary(n *syntax.BinaryExpr, own int) {
 	}
 	p.WriteString(" " + n.Op.String() + " ")
 	p.expression(n.Y, own+1)
+}
+
+// isOnlyTest reports whether an if has nothing to do in either arm, as a charge.
+func isOnlyTest(n *syntax.IfStmt) bool {
+	if len(n.True) != 1 {
+		return len(n.True)+len(n.False) == 0
+	}
+	only, ok := n.True[0].(*syntax.BranchStmt)
+	return ok && only.Token == syntax.PASS && len(n.False) == 0
 }
