@@ -77,7 +77,7 @@ func oneLine(text string, size int) string {
 	}, diag.Clip(text, size))
 }
 
-func (c *call) validate(context.Context) error {
+func (c *call) validate(ctx context.Context) error {
 	switch {
 	case c.tool == nil:
 		return c.unknownTool()
@@ -86,10 +86,10 @@ func (c *call) validate(context.Context) error {
 	}
 	err := c.malformed
 	if err == nil {
-		err = c.tool.validator.Validate(c.value)
+		err = c.tool.validator.Validate(ctx, c.Input)
 	}
-	if err == nil {
-		return nil
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
 	}
 	hint := "Its input schema is " + string(c.tool.InputSchema)
 	if !c.tool.own {

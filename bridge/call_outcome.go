@@ -35,6 +35,9 @@ func (c *call) run(ctx context.Context, input json.RawMessage) (Result, error) {
 			c.yield()
 		}
 		c.root = c.tool.Root
+		if c.program != nil {
+			c.resultLimit = c.program.limits[starhost.ResultBytes]
+		}
 		return run(context.WithValue(ctx, callKey{}, c.Call), input)
 	})
 	var known *starhost.Error

@@ -100,7 +100,7 @@ func parseSearch(input json.RawMessage) (query string, limit int, err error) {
 	}
 	value, err := jsontext.Decode(input)
 	if err == nil {
-		err = searchEntry().validator.Validate(value)
+		err = searchEntry().validator.Validate(context.Background(), input)
 	}
 	if err != nil {
 		return "", 0, failure(starhost.InvalidToolInput, hint, "The input of search is not valid: %v", err)

@@ -90,7 +90,13 @@ type Call struct {
 
 	session *Session
 	root    string // the tool's
+
+	resultLimit int
 }
+
+// ResultLimit returns the most bytes that the caller can receive in each of a
+// result's output and data, or 0 if it sets no limit. A tool need hold no more.
+func (c Call) ResultLimit() int { return c.resultLimit }
 
 type callKey struct{}
 

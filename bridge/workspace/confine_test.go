@@ -110,3 +110,29 @@ func TestASecretCannotBeReadOrGuessedInParts(t *testing.T) {
 	assert.Equal(t, []string{"a:1:key=[secret:key];"}, f.lines("search_text", input{"query": "key="}))
 	assert.Regexp(t, `\+key=\[secret:key\]$`, f.ok("git_diff", input{"max_bytes": len(f.git("diff")) - 5}).Output)
 }
+
+func TestAColonDoesNotHideAKey(t *testing.T) {
+	names := files{"host:443.pem": "HIDDEN", "certs/localhost:8443.key": "HIDDEN", "a.pem:stream": "HIDDEN", "host:443.txt": "shown"}
+	f := newFolder(t, names)
+	f.git("init")
+	f.git("add", "--all")
+	for name, content := range names {
+		if content == "HIDDEN" {
+			f.deniedToAll(name)
+		}
+	}
+	assert.NotRegexp(t, `HIDDEN|\.pem|\.key`, f.everything())
+	assert.Contains(t, f.everything(), "shown")
+}
+
+func TestNoPartOfASecretShowsInAPatch(t *testing.T) {
+	const key = "HIDDEN-first-line\nHIDDEN-second\nHID\n"
+	long := "HID" + strings.Repeat("DENxq7", 30)
+	lines := "token = " + long + "\n" + strings.Repeat(" indented\n", 10)
+	f := newRepository(t, files{"heading": lines, "context": key, "added": "", "crlf": "", "removed": key})
+	f.write(files{"heading": lines + " more\n", "context": key + "more\n", "added": key, "crlf": strings.ReplaceAll(key, "\n", "\r\n  "), "removed": ""})
+	f.options.Secrets = []bridge.Secret{{Name: "key", Value: key}, {Name: "long", Value: long + "\n"}}
+	assert.Contains(t, f.git("diff"), "@@ token = HIDDEN")
+	assert.Contains(t, f.everything(), "@@ token = [secret:long]\n")
+	assert.NotContains(t, f.everything(), "HID")
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -50,9 +51,9 @@ func TestTextIsCutBetweenCharacters(t *testing.T) {
 			byStride += f.ok("read_file", input{"path": "a", "offset": offset, "max_bytes": size}).Output
 		}
 		assert.Equal(t, text, byStride)
-		for meta, more := (struct{ NextOffset int }{}), size >= 4; more; {
+		for meta, more := (struct{ NextOffset int }{}), true; more; {
 			result := f.ok("read_file", input{"path": "a", "offset": meta.NextOffset, "max_bytes": size})
-			assert.LessOrEqual(t, len(result.Output), size)
+			assert.LessOrEqual(t, len(result.Output), max(size, 4))
 			if byMeta, more = byMeta+result.Output, result.Truncated; more {
 				require.NoError(t, json.Unmarshal(result.Meta, &meta))
 			} else {
@@ -150,4 +151,30 @@ func TestSearchText(t *testing.T) {
 	assert.Regexp(t, "^min.js:1:…é+needleé+…$", long)
 	f.refused(starhost.InvalidToolInput, "search_text", input{"query": "(?=a)", "regex": true})
 	f.refused(starhost.InvalidToolInput, "search_text", input{"query": ""})
+}
+
+func TestALongFileIsSearchedInPassages(t *testing.T) {
+	filler := strings.Repeat("nothing here\n", 50_000)
+	f := newFolder(t, files{"a": "é needle\n" + filler + strings.Repeat("x", 1<<20) + "needle\n" + filler + "needle"})
+	found := f.lines("search_text", input{"query": "needle$", "regex": true})
+	require.Len(t, found, 3)
+	assert.Equal(t, "a:1:é needle", found[0])
+	assert.Regexp(t, `^a:50002:…x+needle$`, found[1])
+	assert.Equal(t, "a:100003:needle", found[2])
+}
+
+func TestNoToolHoldsMoreThanItsCallerCanReceive(t *testing.T) {
+	f := newRepository(t, files{"a": ""})
+	f.write(files{"a": strings.Repeat("one more line of text, as a log would have it\n", 400_000)})
+	f.options.Defaults.CodeMode, f.options.Code.Limits = true, starhost.Limits{starhost.ResultBytes: 100_000}
+	for _, call := range []string{`read_file({ path: "a", max_bytes: 1e9 })`, `git_diff({ max_bytes: 1e9 })`, `search_text({ query: "line", limit: 1e9 })`} {
+		step := f.turn().Step()
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		reply := step.Run(t.Context(), starhost.Code, "await tools."+call)
+		runtime.ReadMemStats(&after)
+		require.NotNil(t, reply.Error, call)
+		assert.Equal(t, starhost.ValueLimitExceeded, reply.Error.Kind, call)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(12<<20), call)
+	}
 }

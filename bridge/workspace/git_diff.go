@@ -55,14 +55,18 @@ func (w workspace) diff(ctx context.Context, in diffInput) (patch, error) {
 	}
 	limit, text := min(cmp.Or(in.MaxBytes, defaultMaxBytes), maxTextBytes), ""
 	for _, batch := range w.pathspecs(ctx, changes) {
-		part, more, err := repo.run(ctx, limit+maskMargin-len(text),
+		part, more, err := repo.run(ctx, min(limit, room(ctx))+maskMargin-len(text),
 			slices.Concat(command, []string{"--patch", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/", "--"}, batch)...)
 		if err != nil {
 			return patch{}, err
 		}
-		if text += part; more {
+		text += part
+		if more {
 			break
 		}
+	}
+	if min(len(text), limit) > room(ctx) {
+		return patch{}, tooLarge(ctx, "Give a smaller max_bytes, or ask for one path at a time.")
 	}
 	shown := bridge.CallFrom(ctx).Mask(text, 0, boundary(text, limit))
 	return patch{strings.ToValidUTF8(shown, "\uFFFD"), len(text) > limit}, nil

@@ -53,7 +53,7 @@ func (w workspace) listFiles() bridge.Tool {
 
 func (w workspace) list(ctx context.Context, in selection) (fileList, error) {
 	names, err := w.candidates(ctx, in)
-	result := fileList{Files: []string{}}
+	result, size := fileList{Files: []string{}}, 0
 	for _, name := range names {
 		if ctx.Err() != nil {
 			return result, ctx.Err()
@@ -61,10 +61,15 @@ func (w workspace) list(ctx context.Context, in selection) (fileList, error) {
 		if info, err := os.Stat(filepath.Join(w.dir, name)); err != nil || !info.Mode().IsRegular() || !w.shows(ctx, name) {
 			continue
 		}
-		if result.Truncated = len(result.Files) == cmp.Or(in.Limit, defaultFiles); result.Truncated {
+		if len(result.Files) == cmp.Or(in.Limit, defaultFiles) {
+			result.Truncated = true
 			break
 		}
 		result.Files = append(result.Files, name)
+		size += len(name) + len(`"",`)
+		if size > room(ctx) {
+			return fileList{}, tooLarge(ctx, "Give a smaller limit, or a narrower path or glob.")
+		}
 	}
 	return result, err
 }

@@ -84,17 +84,31 @@ func (w workspace) read(ctx context.Context, in readInput) (fileContent, error) 
 	}
 	defer file.Close()
 
+	size := min(cmp.Or(in.MaxBytes, defaultMaxBytes), maxTextBytes)
 	from := min(in.Offset, file.Size())
-	to := min(from+min(cmp.Or(in.MaxBytes, defaultMaxBytes), maxTextBytes), file.Size())
-	base := max(0, from-maskMargin)
-	window, err := file.slice(base, min(to+maskMargin, file.Size()))
+	to := min(from+size, file.Size())
+	if to-from > int64(room(ctx)) {
+		return fileContent{}, tooLarge(ctx, "Read it in pages: give a smaller max_bytes, and meta.nextOffset as the next offset.")
+	}
+	window, base, err := file.around(from, to)
 	if err != nil {
 		return fileContent{}, fmt.Errorf("%s: %w", in.Path, bare(err))
 	}
-	start, end := boundary(window, int(from-base)), boundary(window, int(to-base))
+	start, end := pageBoundary(window, int(from-base), size), pageBoundary(window, int(to-base), size)
 	content := bridge.CallFrom(ctx).Mask(window, start, max(start, end))
 	next := base + int64(end)
 	return fileContent{in.Path, strings.ToValidUTF8(content, "\uFFFD"), file.Size(), next < file.Size(), next, !utf8.ValidString(content)}, nil
+}
+
+// pageBoundary is boundary for pages of a size. A character that is wider than a
+// page belongs to the one that has that many of its bytes, so paging always ends.
+func pageBoundary(text string, i int, size int64) int {
+	start := boundary(text, i)
+	if int64(i-start) < size || start == len(text) {
+		return start
+	}
+	_, width := utf8.DecodeRuneInString(text[start:])
+	return max(i, start+width)
 }
 
 // boundary moves an index back to the start of its character. As both ends of a
@@ -154,11 +168,29 @@ func textOf(file *os.File) (*io.SectionReader, error) {
 	return io.NewSectionReader(file, skip, info.Size()-skip), nil
 }
 
-func (f *textFile) slice(from, to int64) (string, error) {
-	data := make([]byte, to-from)
-	n, err := f.ReadAt(data, from)
-	if errors.Is(err, io.EOF) { // the file has shrunk
-		err = nil
+// around returns a range with its margins, and the offset at which they start.
+func (f *textFile) around(from, to int64) (window string, base int64, err error) {
+	base = max(0, from-maskMargin)
+	size := min(to+maskMargin, f.Size()) - base
+	var text strings.Builder
+	text.Grow(int(size))
+	_, err = io.Copy(&text, io.LimitReader(io.NewSectionReader(f, base, size), size)) // the limit keeps its buffer small
+	return text.String(), base, err
+}
+
+// lineEnd returns the offset after the line that has the byte at an offset, or
+// most if that comes first.
+func (f *textFile) lineEnd(offset, most int64) int64 {
+	var block [4096]byte
+	for offset < most {
+		n, err := f.ReadAt(block[:], offset)
+		if i := bytes.IndexByte(block[:n], '\n'); i >= 0 {
+			return min(offset+int64(i)+1, most)
+		}
+		if err != nil {
+			break
+		}
+		offset += int64(n)
 	}
-	return string(data[:n]), err
+	return most
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/diag"
@@ -73,31 +75,46 @@ func (w workspace) search(ctx context.Context, in searchInput) (matchList, error
 	mayMatch := in.sieve()
 	size := 0
 	for _, name := range names {
-		text, cut := searchable(ctx, root, name)
-		if ctx.Err() != nil {
-			return result, ctx.Err()
-		}
-		if !cut && !mayMatch(text) || !w.shows(ctx, name) {
-			continue
-		}
-		result.Truncated = result.Truncated || cut
-		number := 0
-		for line := range strings.Lines(text) {
-			number++
-			line = strings.TrimRight(line, "\r\n")
-			at := find(ctx, pattern, line)
-			if at == nil {
+		shown := sync.OnceValue(func() bool { return w.shows(ctx, name) })
+		for p := range passages(ctx, root, name) {
+			if !p.cut && !mayMatch(p.text) {
 				continue
 			}
-			if len(result.Matches) == cmp.Or(in.Limit, defaultMatches) || size > maxTextBytes {
-				result.Truncated = true
-				return result, nil
+			if !shown() {
+				break
 			}
-			line = excerpt(line, at[0])
-			result.Matches, size = append(result.Matches, match{name, number, line}), size+len(name)+len(line)+64
+			result.Truncated = result.Truncated || p.cut
+			for m := range p.matches(ctx, pattern) {
+				if len(result.Matches) == cmp.Or(in.Limit, defaultMatches) || size > maxTextBytes {
+					result.Truncated = true
+					return result, nil
+				}
+				m.Path = name
+				result.Matches = append(result.Matches, m)
+				size += len(m.Path) + len(m.Text) + len(`{"path":"","line":1,"text":""}`)
+				if size > room(ctx) {
+					return matchList{}, tooLarge(ctx, "Give a smaller limit, or a narrower query, path or glob.")
+				}
+			}
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
 	return result, ctx.Err()
+}
+
+func (p passage) matches(ctx context.Context, pattern *regexp.Regexp) iter.Seq[match] {
+	return func(yield func(match) bool) {
+		number := p.linesBefore
+		for line := range strings.Lines(p.text) {
+			number++
+			line = strings.TrimRight(line, "\r\n")
+			if at := find(ctx, pattern, line); at != nil && !yield(match{Line: number, Text: excerpt(line, at[0])}) {
+				return
+			}
+		}
+	}
 }
 
 func (in searchInput) compile() (*regexp.Regexp, error) {
@@ -130,23 +147,6 @@ func (in searchInput) sieve() func(text string) bool {
 	fold := func(text string) string { return strings.ToUpper(strings.ToLower(text)) }
 	needed = fold(needed)
 	return func(text string) bool { return strings.Contains(fold(text), needed) }
-}
-
-// searchable returns a file's text, or nothing for a link or a binary file. Its
-// secrets are masked first, or a query could guess one letter by letter.
-func searchable(ctx context.Context, root *os.Root, name string) (text string, cut bool) {
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return "", false
-	}
-	file, err := openText(root, name)
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	if text, err = file.slice(0, min(file.Size(), maxTextBytes+maskMargin)); err != nil {
-		return "", false
-	}
-	return bridge.CallFrom(ctx).Mask(text, 0, boundary(text, maxTextBytes)), file.Size() > maxTextBytes
 }
 
 // excerpt cuts a long line around its match, and lets go of the rest of the file.

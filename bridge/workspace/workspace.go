@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -85,6 +86,20 @@ func (w workspace) shows(ctx context.Context, name string) bool {
 
 func invalid(hint, format string, args ...any) error {
 	return &starhost.Error{Kind: starhost.InvalidToolInput, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
+// room returns the most bytes that a call's result may have.
+func room(ctx context.Context) int {
+	if limit := bridge.CallFrom(ctx).ResultLimit(); limit > 0 {
+		return limit
+	}
+	return math.MaxInt
+}
+
+// tooLarge is the error of a call that stopped once its result had outgrown its room.
+func tooLarge(ctx context.Context, hint string) error {
+	message := fmt.Sprintf("The result of %s has more than the %d bytes of the limit result_bytes", bridge.CallFrom(ctx).Name, room(ctx))
+	return &starhost.Error{Kind: starhost.ValueLimitExceeded, Message: message, Hint: hint}
 }
 
 // bare drops the system call and the host's own path from an error.

@@ -177,12 +177,21 @@ func Rewrite(text []byte, edit func(Token) string) []byte {
 }
 
 func scalar(text []byte, start int) (value string, end int) {
+	end = scalarEnd(text, start)
 	if text[start] == '"' {
-		end = stringEnd(text, start)
 		return gjson.ParseBytes(text[start:end]).Str, end
 	}
-	for end = start; end < len(text) && strings.IndexByte("+-.0123456789Ee", text[end]) >= 0; {
+	return string(text[start:end]), end
+}
+
+// scalarEnd returns the index after the string, number or word at text[start].
+func scalarEnd(text []byte, start int) int {
+	if text[start] == '"' {
+		return stringEnd(text, start)
+	}
+	end := start
+	for end < len(text) && text[end] > ' ' && text[end] != ',' && text[end] != ']' && text[end] != '}' {
 		end++
 	}
-	return string(text[start:end]), end
+	return end
 }

@@ -16,17 +16,19 @@ var (
 // Sensitive reports whether a path, written with slashes, names credentials or
 // lies in a folder of them.
 func Sensitive(name string) bool {
-	var last string
-	for part := range strings.SplitSeq(strings.ToLower(name), "/") {
+	parts := strings.Split(strings.ToLower(name), "/")
+	for i, part := range parts {
 		// Some file systems ignore letter case, a final dot or space, and a
-		// stream's name after a colon.
-		part, _, _ = strings.Cut(part, ":")
-		last = strings.TrimRight(part, ". ")
-		if slices.Contains(sensitiveNames, last) || isEnvironment(last) {
-			return true
+		// stream's name after a colon. On the others a colon is part of the name.
+		beforeStream, _, _ := strings.Cut(part, ":")
+		for _, form := range []string{part, beforeStream} {
+			form = strings.TrimRight(form, ". ")
+			if slices.Contains(sensitiveNames, form) || isEnvironment(form) || i == len(parts)-1 && isPrivateKey(form) {
+				return true
+			}
 		}
 	}
-	return isPrivateKey(last)
+	return false
 }
 
 func isEnvironment(name string) bool {

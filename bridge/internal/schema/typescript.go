@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -83,7 +84,10 @@ func (w *writer) document(root gjson.Result) string {
 var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
 
 func (w *writer) lookUp(ref string) gjson.Result {
-	pointer, ok := strings.CutPrefix(unescape(ref)+"/", "#/")
+	if plain, err := url.PathUnescape(ref); err == nil {
+		ref = plain
+	}
+	pointer, ok := strings.CutPrefix(ref+"/", "#/")
 	if !ok {
 		return gjson.Result{}
 	}

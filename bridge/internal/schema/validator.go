@@ -1,122 +1,90 @@
 // Package schema checks inputs against a JSON Schema, and writes schemas as
 // TypeScript. A schema may come from a stranger: the package fetches nothing,
 // and no schema or input can make it recurse or run without bound.
+//
+// The checker is our own because no library's can be stopped, and each takes
+// time exponential in an input's depth on a recursive union.
 package schema
 
 import (
-	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
-	"github.com/codemode/codemode/internal/diag"
 )
 
-const (
-	maxSchemaDepth = 128
-	draft7         = "http://json-schema.org/draft-07/schema#"
-)
-
-var typeNames = []string{"object", "array", "string", "number", "integer", "boolean", "null"}
+const maxSchemaDepth = 128
 
 // A Validator checks values against one schema.
 type Validator struct {
-	resolved *jsonschema.Resolved
-	targets  references
+	root      *node
+	tracksUse bool
 }
 
 // Compile prepares a schema for use, or says what is wrong with it.
 func Compile(text json.RawMessage) (*Validator, error) {
+	root, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	c, top := compile(root)
+	if len(c.flaws) > 0 {
+		return nil, errors.New(located(root, c.flaws[0].at, c.flaws[0].why))
+	}
+	return &Validator{top, c.tracksUse}, nil
+}
+
+func parse(text json.RawMessage) (jsontext.Value, error) {
 	if jsontext.Depth(text) > maxSchemaDepth {
-		return nil, fmt.Errorf("it is nested more than %d deep", maxSchemaDepth)
+		return jsontext.Value{}, fmt.Errorf("it is nested more than %d deep", maxSchemaDepth)
 	}
-	root := new(jsonschema.Schema)
-	if err := json.Unmarshal(text, root); err != nil {
-		if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) {
-			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:], "a schema"), mismatch.Value)
+	return jsontext.Parse(text)
+}
+
+// Mend returns a schema in which each keyword that Compile would refuse is
+// renamed to x-unchecked-KEYWORD, so that what it means is left to the tool. A
+// schema that does not even say what type its value has stays as it is.
+func Mend(text json.RawMessage) json.RawMessage {
+	root, err := parse(text)
+	if err != nil || root.Kind() != jsontext.Object {
+		return text
+	}
+	c, _ := compile(root)
+	if len(c.flaws) == 0 {
+		return text
+	}
+	slices.SortFunc(c.flaws, func(a, b flaw) int { return a.at.Offset() - b.at.Offset() })
+	var mended []byte
+	copied := 0
+	for _, f := range c.flaws {
+		if ownType := root.Get("type"); ownType.Exists() && f.at == ownType.Key() {
+			return text
 		}
-		return nil, err
+		if f.at.Offset() >= copied {
+			mended = append(append(mended, text[copied:f.at.Offset()]...), f.mended...)
+			copied = f.at.Offset() + len(f.at.Raw())
+		}
 	}
-	all := locate(root)
-	if err := normalize(root, all); err != nil {
-		return nil, err
-	}
-	targets, err := link(all)
+	return append(mended, text[copied:]...)
+}
+
+// Validate says where and how the JSON input fails the schema. It returns ctx's
+// error if that ends first.
+func (v *Validator) Validate(ctx context.Context, input []byte) error {
+	value, err := jsontext.Parse(input)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	resolved, err := root.Resolve(nil)
-	if err != nil {
-		return nil, err
+	c := checker{ctx: ctx, tracksUse: v.tracksUse}
+	switch outcome := c.check(v.root, value); {
+	case c.stopped != nil:
+		return c.stopped
+	case outcome.misfit != nil:
+		return errors.New(outcome.misfit.explain(value))
+	default:
+		return nil
 	}
-	return &Validator{resolved, targets}, nil
-}
-
-// normalize fits what servers really send to what the library can check. A
-// pattern that needs backtracking is left to the tool itself.
-func normalize(root *jsonschema.Schema, all []located) error {
-	old := strings.Contains(root.Schema, "draft-0")
-	for _, l := range all {
-		s := l.schema
-		for _, name := range append([]string{cmp.Or(s.Type, "null")}, s.Types...) {
-			if !slices.Contains(typeNames, name) {
-				return fmt.Errorf("#%s has the unknown type %q", l.pointer, name)
-			}
-		}
-		if s.Extra["nullable"] == true && s.Type != "" { // OpenAPI's spelling
-			s.Type, s.Types = "", []string{s.Type, "null"}
-		}
-		if s.Pattern != "" {
-			if _, err := regexp.Compile(s.Pattern); err != nil {
-				s.Pattern = ""
-			}
-		}
-		s.Schema, old = "", old || s.ItemsArray != nil
-	}
-	if old {
-		root.Schema = draft7
-	}
-	return nil
-}
-
-// Validate says where and how a decoded JSON value fails the schema.
-func (v *Validator) Validate(value any) error {
-	if len(v.targets) > 0 && !v.targets.affordable(v.resolved.Schema(), value) {
-		return errors.New("it is nested too deeply to check against this schema")
-	}
-	if err := v.resolved.Validate(value); err != nil {
-		return errors.New(explain(err))
-	}
-	return nil
-}
-
-var (
-	pointerToField = strings.NewReplacer("/properties/", ".", "/items", "[]", "/$defs/", ".", "/definitions/", ".")
-	framePrefix    = regexp.MustCompile(`validating (?:root|/\S*): `)
-	goWording      = strings.NewReplacer("<invalid reflect.Value>", "null", "<nil>", "null", "map[", "object[", ".000000", "")
-	alternatives   = regexp.MustCompile(`did not validate against any of \[[^\n]*\]`)
-)
-
-// explain turns the library's chain of "validating POINTER: …" into the field
-// and the innermost complaint.
-func explain(err error) string {
-	field := ""
-	for inner := errors.Unwrap(err); inner != nil; err, inner = inner, errors.Unwrap(inner) {
-		frame := strings.TrimSuffix(err.Error(), ": "+inner.Error())
-		if pointer := strings.TrimPrefix(frame, "validating "); strings.Contains(pointer, "/properties/") {
-			field = strings.TrimPrefix(pointerToField.Replace(pointer), ".") + ": "
-		}
-	}
-	complaint := err.Error()
-	if len(complaint) > 600 { // the middle is the value; the end is what was expected
-		complaint = diag.Clip(complaint, 200) + strings.ToValidUTF8(complaint[len(complaint)-400:], "")
-	}
-	complaint = alternatives.ReplaceAllString(complaint, "it fits none of the alternatives")
-	return field + strings.ReplaceAll(goWording.Replace(framePrefix.ReplaceAllString(complaint, "")), "\n", " ")
 }

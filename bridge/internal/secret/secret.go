@@ -1,53 +1,115 @@
 // Package secret finds secrets in text, however they are commonly encoded, and
 // masks them. It does not decide which tool may be given one.
+//
+// A text is searched as it is, and again each time that a layer of escapes has
+// been decoded. Each of those is also searched with its layout taken out, which
+// finds a secret that was wrapped, indented or put in a patch. Every search is
+// for a plain string, so masking takes time linear in the text.
 package secret
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
-// A Masker replaces each secret with [secret:NAME]. The zero value masks nothing.
-type Masker struct{ needles []needle }
+const (
+	maxBytes = 1 << 20
+	// maxLayers is how many times over a secret may have been escaped.
+	maxLayers = 4
+	// minLineBytes is the size from which one line of a secret is a secret too.
+	minLineBytes = 6
+	// minLooseBytes is the size from which a secret is known in any layout.
+	minLooseBytes = 12
+	// keptValues is how many values of one name With goes on masking.
+	keptValues = 16
+)
 
-// A needle is one text to find: a secret, or a base64 form of it.
-type needle struct {
-	name    string
-	pattern *regexp.Regexp
-	longest int // the most bytes that a match can have
-	// probes are two adjacent runs of letters and digits. A line break can
-	// split only one, so a match holds one of them, or an escape of one.
-	probes [2]string
+// A Masker replaces each secret with [secret:NAME]. The zero value masks nothing.
+type Masker struct{ secrets []*secret }
+
+// A secret has the texts that give one value away. It never changes.
+type secret struct {
+	name, value string
+	exact       []string
+	loose       []string // to be found in a text without its layout
+	pieces      map[string]bool
 }
 
-// Add makes the masker hide value, which must be UTF-8 and not empty.
+// Add makes the masker hide value, which must be UTF-8 and not empty. It must
+// not be called once the masker is in use.
 func (m *Masker) Add(name, value string) error {
-	for i, form := range slices.Concat([]string{value}, base64Forms(value)) {
-		pattern, err := regexp.Compile(spellings(form, i > 0))
-		if err != nil {
-			return fmt.Errorf("its %d bytes are too many to mask", len(value))
-		}
-		run := slices.MaxFunc(notAlphanumeric.Split(form, -1), func(a, b string) int { return len(a) - len(b) })
-		half := min(len(run)/2, 16)
-		m.needles = append(m.needles, needle{name, pattern, len(form) * maxSpelling, [2]string{run[:half], run[half : 2*half]}})
+	if len(value) > maxBytes {
+		return fmt.Errorf("its %d bytes are too many to mask", len(value))
 	}
+	m.secrets = append(m.secrets, newSecret(name, value))
 	return nil
 }
 
-var (
-	notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]+`)
-	// escapedAlphanumeric shows an encoder that would hide the probes too.
-	escapedAlphanumeric = regexp.MustCompile(`^(?:%|%25|\\u00)(?:3[0-9]|[46][1-9a-fA-F]|[57][0-9aA])`)
-)
+// With returns a masker that hides value too, and leaves m as it is. It shares
+// all that m has worked out. A name may get new values for ever, as a token
+// does; its first and its last 16 stay hidden.
+func (m *Masker) With(name, value string) (*Masker, error) {
+	var earlier []int
+	for i, s := range m.secrets {
+		if s.name == name && s.value == value {
+			return m, nil
+		}
+		if s.name == name {
+			earlier = append(earlier, i)
+		}
+	}
+	more := &Masker{slices.Clone(m.secrets)}
+	if len(earlier) > keptValues {
+		more.secrets = slices.Delete(more.secrets, earlier[1], earlier[1]+1)
+	}
+	return more, more.Add(name, value)
+}
+
+func newSecret(name, value string) *secret {
+	trimmed := cmp.Or(strings.TrimSpace(value), value)
+	s := &secret{name: name, value: value, pieces: piecesOf(trimmed)}
+	lines := strings.FieldsFunc(trimmed, func(r rune) bool { return r == '\n' || r == '\r' })
+	leastLoose := minLooseBytes
+	if len(lines) > 1 {
+		leastLoose = 2
+	}
+	s.addForms(trimmed, leastLoose)
+	for _, line := range lines {
+		// The first and last lines of a PEM file are the same in a public one.
+		if line = strings.TrimSpace(line); len(lines) > 1 && len(line) >= minLineBytes && !strings.HasPrefix(line, "-----") {
+			s.exact = append(s.exact, line)
+		}
+	}
+	for _, form := range slices.Concat(base64Forms(value), base64Forms(trimmed)) {
+		s.addForms(form, minLineBytes)
+	}
+	for _, forms := range []*[]string{&s.exact, &s.loose} {
+		slices.Sort(*forms)
+		*forms = slices.Compact(*forms)
+	}
+	return s
+}
+
+// addForms also adds what is left of a text that looks escaped itself, once the
+// text around it has been decoded.
+func (s *secret) addForms(text string, leastLoose int) {
+	for range maxLayers + 1 {
+		s.exact = append(s.exact, text, strings.ReplaceAll(text, " ", "+"))
+		if loose := withoutLayout(text); len(loose) >= leastLoose {
+			s.loose = append(s.loose, loose)
+		}
+		decoded := unescaped(text)
+		if len(decoded) == len(text) {
+			return
+		}
+		text = decoded
+	}
+}
 
 // base64Forms returns the secret in base64 by itself, and the characters that
 // depend on it alone at each of the three offsets within a longer text.
@@ -62,41 +124,7 @@ func base64Forms(value string) []string {
 			}
 		}
 	}
-	slices.Sort(forms)
-	return slices.Compact(forms)
-}
-
-var shortEscapes = map[rune]string{'"': `"`, '\\': `\\`, '/': `/`, '\n': `n`, '\r': `r`, '\t': `t`, '\b': `b`, '\f': `f`}
-
-// maxSpelling is the most bytes that spellings allows for one: an escape behind
-// an escaped line break.
-const maxSpelling = 19
-
-// spellings returns a pattern for text in which each character may be itself,
-// percent-encoded or JSON-escaped, the last two more than once.
-func spellings(text string, wraps bool) string {
-	var pattern strings.Builder
-	for i, r := range text {
-		if wraps && i > 0 {
-			pattern.WriteString(`(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)?`)
-		}
-		pattern.WriteString(`(?:(?i:`)
-		for _, b := range []byte(string(r)) {
-			fmt.Fprintf(&pattern, `%%(?:25)?%02x`, b)
-		}
-		pattern.WriteString(`|`)
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&pattern, `\\{1,4}u%04x`, unit)
-		}
-		pattern.WriteString(`)|`)
-		if escape, ok := shortEscapes[r]; ok {
-			pattern.WriteString(`\\{1,7}` + escape + `|`)
-		} else if r == ' ' {
-			pattern.WriteString(`\+|%2[bB]|`)
-		}
-		pattern.WriteString(regexp.QuoteMeta(string(r)) + `)`)
-	}
-	return pattern.String()
+	return forms
 }
 
 type span struct {
@@ -104,53 +132,40 @@ type span struct {
 	name     string
 }
 
-// find returns where the secrets are, by their starts. The patterns are slow, so
-// they run only near a probe, or near an escape that could hide one.
-func (m *Masker) find(text string) []span {
-	if len(m.needles) == 0 {
-		return nil
-	}
-	var (
-		escapes []int
-		spans   []span
-	)
-	for _, opening := range []string{"%", `\u00`} {
-		for i := range places(text, opening, 1) {
-			if escapedAlphanumeric.MatchString(text[i:min(i+6, len(text))]) {
-				escapes = append(escapes, i)
-			}
+// find returns where the secrets are in a text that may have so many layers of
+// escapes, in no order.
+func (m *Masker) find(text string, layers int) []span {
+	var exact, loose []span
+	bare := ""
+	for _, s := range m.secrets {
+		if bare == "" && len(s.loose) > 0 {
+			bare = withoutLayout(text)
 		}
+		exact = s.search(exact, text, s.exact)
+		loose = s.search(loose, bare, s.loose)
 	}
-	for _, n := range m.needles {
-		marks := slices.Clone(escapes)
-		for _, probe := range n.probes {
-			marks = slices.AppendSeq(marks, places(text, probe, n.longest))
-		}
-		slices.Sort(marks)
-		for len(marks) > 0 {
-			from, to := max(0, marks[0]-n.longest), marks[0]
-			for ; len(marks) > 0 && marks[0]-n.longest <= to; marks = marks[1:] {
-				to = marks[0] + 2*n.longest // for the probes that the stride skipped
-			}
-			for _, match := range n.pattern.FindAllStringIndex(text[from:min(to, len(text))], -1) {
-				spans = append(spans, span{from + match[0], from + match[1], n.name})
-			}
-		}
+	spans := slices.Concat(exact, traced(loose, text, skipLayout), m.findInHeadings(text))
+	if layers == 0 {
+		return spans
 	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(a.from-b.from, b.to-a.to) })
+	if decoded := unescaped(text); len(decoded) < len(text) {
+		spans = append(spans, traced(m.find(decoded, layers-1), text, readEscape)...)
+	}
 	return spans
 }
 
-// places yields where part starts in text, at least stride bytes apart.
-func places(text, part string, stride int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; from < len(text); from += stride {
-			i := strings.Index(text[from:], part)
-			if from += i; i < 0 || !yield(from) {
-				return
+func (s *secret) search(spans []span, text string, forms []string) []span {
+	for _, form := range forms {
+		for from := 0; ; from += len(form) {
+			i := strings.Index(text[from:], form)
+			if i < 0 {
+				break
 			}
+			from += i
+			spans = append(spans, span{from, from + len(form), s.name})
 		}
 	}
+	return spans
 }
 
 // Text returns text with its secrets masked.
@@ -159,26 +174,39 @@ func (m *Masker) Text(text string) string { return m.Slice(text, 0, len(text)) }
 // Slice returns text[from:to], in which even a part of a secret is masked.
 // The lines keep their numbers.
 func (m *Masker) Slice(text string, from, to int) string {
+	if len(m.secrets) == 0 {
+		return text[from:to]
+	}
+	spans := m.find(text, maxLayers)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(a.from-b.from, b.to-a.to) })
 	var masked strings.Builder
-	for _, s := range m.find(text) {
+	last := ""
+	for _, s := range spans {
 		if s.to <= from || s.from >= to || from == to {
 			continue
 		}
 		start, end := max(s.from, from), min(s.to, to)
 		masked.WriteString(text[from:start])
-		masked.WriteString("[secret:" + s.name + "]")
+		if s.from >= from || s.name != last { // or it is another form of the one just masked
+			masked.WriteString("[secret:" + s.name + "]")
+		}
 		masked.WriteString(strings.Repeat("\n", strings.Count(text[start:end], "\n")))
-		from = end
+		from, last = end, s.name
 	}
 	if masked.Len() == 0 {
 		return text[from:to]
 	}
-	return masked.String() + text[from:to]
+	masked.WriteString(text[from:to])
+	return masked.String()
+}
+
+func (m *Masker) isIn(data []byte) bool {
+	return len(m.secrets) > 0 && len(m.find(string(data), maxLayers+1)) > 0
 }
 
 // Bytes is Text for bytes.
 func (m *Masker) Bytes(data []byte) []byte {
-	if len(m.needles) == 0 || len(data) == 0 {
+	if !m.isIn(data) {
 		return data
 	}
 	return []byte(m.Text(string(data)))
@@ -186,7 +214,7 @@ func (m *Masker) Bytes(data []byte) []byte {
 
 // JSON masks the keys, strings and numbers of valid JSON, which stays valid.
 func (m *Masker) JSON(text []byte) []byte {
-	if bytes.Equal(m.Bytes(text), text) {
+	if !m.isIn(text) {
 		return text
 	}
 	return jsontext.Rewrite(text, func(token jsontext.Token) string { return m.Text(token.Text) })

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -55,4 +56,69 @@ func FuzzMaskedJSONStaysValid(f *testing.F) {
 			}
 		}
 	})
+}
+
+func maskerOf(t testing.TB, value string) *secret.Masker {
+	masker := new(secret.Masker)
+	require.NoError(t, masker.Add("S", value))
+	return masker
+}
+
+func TestASecretOfSeveralLinesIsMaskedInAnyLayout(t *testing.T) {
+	const key = "-----BEGIN KEY-----\nMIIEvQIBADANBgkq\nhkiG9w0BAQEFAASC\nZq==\n-----END KEY-----\n"
+	for _, value := range []string{key, strings.ReplaceAll(key, "\n", "\r\n")} {
+		masker := maskerOf(t, value)
+		for _, between := range []string{"\n", "\r\n", "\n+", "\r\n-", "\n ", "\n    ", "\n+\t", " ", "", `\n`, `\r\n  `, "%0D%0A"} {
+			masked := masker.Text("a" + strings.ReplaceAll(key, "\n", between) + "b")
+			require.NotRegexp(t, "MIIE|hkiG|Zq", masked, "%q", between)
+			require.Equal(t, 5*strings.Count(between, "\n"), strings.Count(masked, "\n"))
+		}
+		require.Equal(t, "# [secret:S]\n> [secret:S]", masker.Text("# MIIEvQIBADANBgkq\n> hkiG9w0BAQEFAASC"))
+		require.Equal(t, "-----BEGIN KEY-----\nother", masker.Text("-----BEGIN KEY-----\nother"))
+	}
+}
+
+func TestSpaceAroundASecretDoesNotCount(t *testing.T) {
+	for _, value := range []string{"hunter2\n", "hunter2\r\n", " hunter2 "} {
+		require.Equal(t, `"[secret:S]" [secret:S]`, maskerOf(t, value).Text(`"hunter2" aHVudGVyMg==`))
+	}
+}
+
+func TestASecretThatLooksEscapedIsMasked(t *testing.T) {
+	for _, value := range []string{`a%41"b`, `a\nb%41`, `100%`, `end\`, "😀 é"} {
+		quoted, _ := json.Marshal(value)
+		for _, form := range []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(url.QueryEscape(value))} {
+			require.Regexp(t, `^<\[secret:S\]>$`, maskerOf(t, value).Text("<"+form+">"), form)
+		}
+	}
+}
+
+func TestAPieceIsMaskedInAHunksHeadingAlone(t *testing.T) {
+	value := "sk-" + strings.Repeat("Zq81xKpw7", 12)
+	masker := maskerOf(t, value)
+	for _, lead := range []int{0, 40, 72, 76} {
+		start := strings.Repeat("x", lead)
+		require.Equal(t, "@@ -1 +1 @@ "+start+"[secret:S]\n a", masker.Text("@@ -1 +1 @@ "+(start + value)[:80]+"\n a"))
+	}
+	require.Equal(t, value[:20], masker.Text(value[:20]))
+}
+
+func TestWithLeavesItsMaskerAsItWas(t *testing.T) {
+	first := maskerOf(t, "first!")
+	masker := first
+	for i := range 100 {
+		var err error
+		masker, err = masker.With("S", fmt.Sprintf("token-%03d", i))
+		require.NoError(t, err)
+	}
+	require.Equal(t, "[secret:S] token-000 [secret:S] [secret:S]", masker.Text("first! token-000 token-084 token-099"))
+	require.Equal(t, "token-099", first.Text("token-099"))
+}
+
+func BenchmarkEscapesBesideALongSecret(b *testing.B) {
+	masker, text := maskerOf(b, strings.Repeat("Zq81xKpw", 200)), strings.Repeat("%41", 1<<20/3)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		masker.Text(text)
+	}
 }

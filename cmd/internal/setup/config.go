@@ -110,9 +110,9 @@ func (c *config) decode() error {
 
 func (c *config) validate() error {
 	switch {
-	case !slices.Contains([]starhost.Dialect{"", starhost.Confined, starhost.Standard}, c.Code.Dialect):
+	case hasKey(c.text, "code.dialect") && c.Code.Dialect != starhost.Confined && c.Code.Dialect != starhost.Standard:
 		return c.errorAt("code.dialect", "code.dialect must be confined or standard, not %q", c.Code.Dialect)
-	case !slices.Contains([]bridge.Permissions{"", bridge.Asking, bridge.Full}, c.Permissions.Mode):
+	case hasKey(c.text, "permissions.mode") && c.Permissions.Mode != bridge.Asking && c.Permissions.Mode != bridge.Full:
 		return c.errorAt("permissions.mode", "permissions.mode must be ask or full, not %q", c.Permissions.Mode)
 	case c.Code.ApprovalTimeoutMS < 0:
 		return c.errorAt("code.approval_timeout_ms", "code.approval_timeout_ms may not be negative")

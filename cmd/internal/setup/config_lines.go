@@ -16,7 +16,12 @@ type keyLines struct {
 }
 
 // lineOf returns the line of a key of the valid TOML text, or else 1.
-func lineOf(text []byte, key string) int {
+func lineOf(text []byte, key string) int { return max(1, findKey(text, key)) }
+
+// hasKey tells a key whose value is empty from one that is not there.
+func hasKey(text []byte, key string) bool { return findKey(text, key) > 0 }
+
+func findKey(text []byte, key string) (line int) {
 	k := keyLines{lines: map[string]int{}}
 	k.parser.Reset(text)
 	table, elements := "", map[string]int{}
@@ -32,7 +37,7 @@ func lineOf(text []byte, key string) int {
 			k.walk(table, node)
 		}
 	}
-	return max(1, k.lines["."+strings.ToLower(key)])
+	return k.lines["."+strings.ToLower(key)]
 }
 
 func (k *keyLines) walk(path string, node *unstable.Node) {

@@ -1,0 +1,126 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// A reading says what the start of a text becomes in the next layer: it takes
+// some bytes, at least one, and gives no more than it took.
+type reading func(text string) (taken, given int)
+
+// isLayout holds white space, and the marks before the lines of a patch. Those
+// include the "+" that stands for a space in a query.
+var isLayout = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '+': true, '-': true}
+
+func withoutLayout(text string) string {
+	bare, size := make([]byte, len(text)), 0
+	for i := range len(text) {
+		bare[size] = text[i]
+		if !isLayout[text[i]] {
+			size++
+		}
+	}
+	return string(bare[:size])
+}
+
+func skipLayout(text string) (taken, given int) {
+	if isLayout[text[0]] {
+		return 1, 0
+	}
+	return 1, 1
+}
+
+// unescaped decodes one layer of percent signs and of JSON's backslashes.
+func unescaped(text string) string {
+	if strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	plain := make([]byte, 0, len(text))
+	for i := 0; i < len(text); {
+		taken := 1
+		if text[i] == '%' || text[i] == '\\' {
+			plain, taken = appendEscape(plain, text[i:])
+		} else {
+			plain = append(plain, text[i])
+		}
+		i += taken
+	}
+	return string(plain)
+}
+
+func readEscape(text string) (taken, given int) {
+	var room [utf8.UTFMax]byte
+	plain, taken := appendEscape(room[:0], text)
+	return taken, len(plain)
+}
+
+// appendEscape appends what the escape at the start of text stands for, or else
+// its first byte.
+func appendEscape(plain []byte, text string) (_ []byte, taken int) {
+	if b, ok := hexAfter(text, "%", 2); ok {
+		return append(plain, byte(b)), 3
+	}
+	if unit, ok := hexAfter(text, `\u`, 4); ok {
+		if !utf16.IsSurrogate(unit) {
+			return utf8.AppendRune(plain, unit), 6
+		}
+		if low, ok := hexAfter(text[6:], `\u`, 4); ok && utf16.DecodeRune(unit, low) != utf8.RuneError {
+			return utf8.AppendRune(plain, utf16.DecodeRune(unit, low)), 12
+		}
+	}
+	if len(text) > 1 && text[0] == '\\' {
+		if i := strings.IndexByte(`"\/nrtbf`, text[1]); i >= 0 {
+			return append(plain, "\"\\/\n\r\t\b\f"[i]), 2
+		}
+	}
+	return append(plain, text[0]), 1
+}
+
+func hexAfter(text, prefix string, digits int) (value rune, ok bool) {
+	text, ok = strings.CutPrefix(text, prefix)
+	if !ok || len(text) < digits {
+		return 0, false
+	}
+	for _, b := range []byte(text[:digits]) {
+		switch lower := b | 0x20; {
+		case '0' <= b && b <= '9':
+			value = value<<4 | rune(b-'0')
+		case 'a' <= lower && lower <= 'f':
+			value = value<<4 | rune(lower-'a'+10)
+		default:
+			return 0, false
+		}
+	}
+	return value, true
+}
+
+// traced moves spans from a layer back to the text that it was read from. It
+// reads the text again, so that no layer needs a table of positions.
+func traced(spans []span, text string, read reading) []span {
+	type edge struct {
+		at     int // the byte of the layer that is the span's first, or its last
+		isLast bool
+		span   *span
+	}
+	edges := make([]edge, 0, 2*len(spans))
+	for i := range spans {
+		edges = append(edges, edge{spans[i].from, false, &spans[i]}, edge{spans[i].to - 1, true, &spans[i]})
+	}
+	slices.SortFunc(edges, func(a, b edge) int { return a.at - b.at })
+	for inText, inLayer := 0, 0; len(edges) > 0; {
+		taken, given := read(text[inText:])
+		inLayer += given
+		for ; len(edges) > 0 && edges[0].at < inLayer; edges = edges[1:] {
+			if edges[0].isLast {
+				edges[0].span.to = inText + taken
+			} else {
+				edges[0].span.from = inText
+			}
+		}
+		inText += taken
+	}
+	return spans
+}
