@@ -16,6 +16,7 @@ import (
 	"github.com/codemode/codemode/builtins"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/meter"
+	"github.com/codemode/codemode/internal/timers"
 	"github.com/codemode/codemode/translate"
 )
 
@@ -66,6 +67,13 @@ func (*labHost) Wait() bool                   { return false }
 func (*labHost) Log(render func(int) string)  { render(1 << 15) }
 func (h *labHost) Select(v js.Value)          { builtins.Export(h.run, v, "text") }
 func (h *labHost) Search(v js.Value) js.Value { return h.CallTool("", v) }
+func (*labHost) Offers(string) bool           { return true }
+func (*labHost) SetTimer(*timers.Timer)       {}
+func (*labHost) ClearTimer(*timers.Timer)     {}
+func (*labHost) Elapsed() time.Duration       { return 0 }
+func (*labHost) SendImage(string, []byte)     {}
+func (h *labHost) Store(_ string, v js.Value) { h.Select(v) }
+func (*labHost) Load(string) js.Value         { return js.Undefined }
 func (h *labHost) CallTool(_ string, v js.Value) *js.Object {
 	text, _ := builtins.Export(h.run, v, "input")
 	return h.run.ToPromise(builtins.Import(h.run, string(text))).Object

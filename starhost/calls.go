@@ -1,177 +1,198 @@
 package starhost
 
 import (
-	"context"
-	"fmt"
 	"slices"
-	"sync"
-	"time"
+	"strings"
 
+	"github.com/codemode/codemode/builtins"
+	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/world"
 )
 
+// What a call counts as, in operations and in bytes.
 const (
-	// headStart is how long a call that has just started keeps the results of
-	// later ones waiting. So tools that answer at once do it in the program's
-	// order, however Go schedules them.
-	headStart = 3 * time.Millisecond
-	// patience is how long a cancelled call has to return.
-	patience = 5 * time.Second
+	callCost  = 200
+	callBytes = 1024
 )
 
-// A call is one use of a tool.
+// A call is one use of a tool, as the program sees it. When it starts and when
+// its outcome is seen are the world's to say.
 type call struct {
-	name    string
-	at      int // in the program's text
-	work    func(context.Context) (Result, error)
+	world.Ending
+	at      int         // in the program's text
 	promise *js.Promise // nil once the program has had the outcome
-
-	// These are guarded by calls.mu until done is set.
-	started   time.Time
-	done      bool
-	cancelled bool // before it was done
-	result    Result
-	err       error
 }
 
-// calls runs a program's calls side by side. It knows nothing of JavaScript.
+// calls are the counted ones, by their IDs.
 type calls struct {
-	// These belong to the program's goroutine.
-	counted []*call
-	open    []*call // whose outcome the program has not had, in order
-
-	mu      sync.Mutex
-	waiting []*call // for their turn
-	running int
-	changed chan struct{} // signalled when a call is done
+	all  []*call
+	open int
 }
 
-// start runs the call, or queues it if that many are running.
-func (cs *calls) start(ctx context.Context, c *call, atOnce int) {
-	cs.counted, cs.open = append(cs.counted, c), append(cs.open, c)
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	if cs.changed == nil {
-		cs.changed = make(chan struct{}, 1)
+// CallTool implements js.Host.
+func (e *engine) CallTool(name string, input js.Value) *js.Object {
+	r := e.run
+	e.checkContext()
+	r.Work(callCost)
+	c := &call{at: r.Here(), promise: r.NewPromise()}
+	c.Name = name
+	if thrown := r.Try(func() { e.begin(c, input) }); thrown != nil {
+		c.promise.Reject(e.plain(thrown.Value))
 	}
-	if cs.running >= atOnce {
-		cs.waiting = append(cs.waiting, c)
+	return c.promise.Object
+}
+
+// begin starts a call, or throws why it cannot be made.
+func (e *engine) begin(c *call, value js.Value) {
+	r := e.run
+	if !e.HasTool(c.Name) {
+		panic(r.Failure(js.ErrorPrototype, e.unknownTool(c.Name)))
+	}
+	input := e.input(value, c.Name)
+	if limit := e.options.limit(ToolCalls); len(e.calls.all) >= limit {
+		e.overBudget++
+		panic(r.Failure(js.ErrorPrototype, diag.Errorf(diag.ToolCallLimitExceeded,
+			"The program has made all of its %d tool calls (the limit tool_calls)", limit).
+			WithHint("Make fewer calls, or split the work among several programs.")))
+	}
+	r.Alloc(callBytes)
+	c.ID, c.Name = len(e.calls.all), strings.Clone(c.Name)
+	e.calls.all = append(e.calls.all, c)
+	e.calls.open++
+	e.world.Start(world.Call{ID: c.ID, Name: c.Name, Input: input})
+}
+
+// input copies a value across the boundary for a tool.
+func (e *engine) input(value js.Value, tool string) []byte {
+	input := e.export(value, "input")
+	if limit := e.options.limit(InputBytes); len(input) > limit {
+		panic(e.run.Refuse(js.ErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
+			"The input of %s has %d bytes, and the limit input_bytes is %d", tool, len(input), limit).
+			WithHint("Send less, or split it among several calls.")))
+	}
+	return input
+}
+
+// plain turns an error of the engine's into the plain Error that a call rejects
+// with. It leaves what the program itself threw, from a toJSON, as it is.
+func (e *engine) plain(thrown js.Value) js.Value {
+	if state, ok := js.InternalOf[*js.ErrorState](thrown); ok && state.Kind != "" && thrown.(*js.Object).IsExtensible() {
+		thrown.(*js.Object).SetPrototype(e.run.Intrinsic(js.ErrorPrototype))
+	}
+	return thrown
+}
+
+// Wait implements js.Host.
+func (e *engine) Wait() bool {
+	if e.calls.open == 0 && e.timers.Len() == 0 {
+		return false
+	}
+	wait := world.Wait{HeldBytes: e.run.Allocated(), HasTimer: e.timers.Len() > 0}
+	if wait.HasTimer {
+		wait.Timer = e.timers.Due() - e.world.Elapsed()
+	}
+	outcome := e.world.Next(wait)
+	if outcome != nil {
+		e.note(outcome)
+	}
+	e.checkContext() // a host that ends the program over a call does it before the call returns
+	if outcome == nil {
+		e.fireTimer()
+	} else {
+		e.timers.Observe()
+		e.deliver(e.calls.all[outcome.ID], outcome)
+	}
+	return true
+}
+
+// note keeps how a call ended, which stands even if the program is stopped now.
+func (e *engine) note(outcome *world.Outcome) {
+	c := e.calls.all[outcome.ID]
+	c.Ending = world.EndingOf(c.ID, c.Name, outcome.Error)
+}
+
+// deliver settles the promise of a call that is done.
+func (e *engine) deliver(c *call, outcome *world.Outcome) {
+	var value js.Value
+	thrown := e.run.Try(func() { value = e.resultOf(c.Name, outcome) })
+	promise := c.promise
+	c.promise = nil
+	e.calls.open--
+	if thrown == nil {
+		promise.Resolve(value)
 		return
 	}
-	cs.running++
-	go cs.serve(ctx, c)
-}
-
-// serve runs a call. Its end starts the first that waits.
-func (cs *calls) serve(ctx context.Context, c *call) {
-	cs.mu.Lock()
-	c.started = time.Now()
-	cs.mu.Unlock()
-	ofCall, end := context.WithCancel(ctx)
-	defer end()
-	var result Result
-	err := error(&Error{Kind: ToolFailure, Message: "The tool " + c.name + " ended its goroutine"})
-	defer func() {
-		if recovered := recover(); recovered != nil {
-			err = fmt.Errorf("the tool %s panicked: %v", c.name, recovered)
-		}
-		cs.finish(ctx, c, result, err)
-	}()
-	result, err = c.work(ofCall)
-}
-
-func (cs *calls) finish(ctx context.Context, c *call, result Result, err error) {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	c.done, c.cancelled, c.work, c.result, c.err = true, ctx.Err() != nil, nil, result, err
-	if len(cs.waiting) > 0 {
-		go cs.serve(ctx, cs.waiting[0])
-		cs.waiting = cs.waiting[1:]
-	} else {
-		cs.running--
+	state, _ := js.InternalOf[*js.ErrorState](thrown.Value)
+	if state.Kind == "" { // data that is not JSON
+		thrown = e.run.Failure(js.ErrorPrototype, diag.Errorf(diag.ToolFailure, "The tool %s answered with data that is not JSON", c.Name))
+		state, _ = js.InternalOf[*js.ErrorState](thrown.Value)
 	}
-	select {
-	case cs.changed <- struct{}{}:
-	default:
+	state.At, state.Tool = c.at, c.Name
+	c.Ending = world.EndingOf(c.ID, c.Name, &diag.Error{Kind: state.Kind})
+	if state.Kind == diag.ToolCallLimitExceeded {
+		e.overBudget++
 	}
+	promise.Reject(e.plain(thrown.Value))
 }
 
-// next waits for an open call to be done, and takes it from the open ones. It
-// returns nil if ctx ends first.
-func (cs *calls) next(ctx context.Context) *call {
-	for ctx.Err() == nil {
-		i, wait := cs.ready()
-		if i >= 0 && wait <= 0 {
-			c := cs.open[i]
-			cs.open = slices.Delete(cs.open, i, i+1)
-			return c
-		}
-		var later <-chan time.Time
-		if i >= 0 {
-			later = time.After(wait)
-		}
-		select {
-		case <-cs.changed:
-		case <-later:
-		case <-ctx.Done():
+var resultRecord = js.Record{"output", "title", "truncated"}
+
+// resultOf returns what a call resolves to, or throws what it rejects with.
+func (e *engine) resultOf(tool string, outcome *world.Outcome) js.Value {
+	r, limit := e.run, e.options.limit(ResultBytes)
+	if outcome.Error != nil {
+		failure := *outcome.Error
+		failure.Message = diag.Clip(failure.Message, limit)
+		panic(r.Failure(js.ErrorPrototype, &failure))
+	}
+	if size := max(len(outcome.Output), len(outcome.Data), len(outcome.Meta)); size > limit {
+		panic(r.Refuse(js.ErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
+			"The result of %s has %d bytes, and the limit result_bytes is %d", tool, size, limit).
+			WithHint("Ask the tool for less: a page, a filter or a limit.")))
+	}
+	if outcome.Truncated {
+		e.cutResults = append(e.cutResults, tool)
+	}
+	if e.options.Profile == Execute && outcome.Data != "" {
+		return builtins.Import(r, outcome.Data)
+	}
+	value := resultRecord.New(r, r.Foreign(outcome.Output), r.Foreign(outcome.Title), js.Bool(outcome.Truncated))
+	if outcome.Meta != "" {
+		value.Put("meta", builtins.Import(r, outcome.Meta))
+	}
+	if outcome.Data != "" {
+		value.Put("data", builtins.Import(r, outcome.Data))
+	}
+	if outcome.Attachments != "" {
+		value.Put("attachments", builtins.Import(r, outcome.Attachments))
+	}
+	return value
+}
+
+// openCalls names the calls whose outcomes the program has not had.
+func (e *engine) openCalls() (names []string) {
+	for _, c := range e.calls.all {
+		if c.promise != nil {
+			names = append(names, c.Name)
 		}
 	}
-	return nil
+	return names
 }
 
-// ready returns the first open call that is done, or -1, and how long the head
-// start of those before it still lasts.
-func (cs *calls) ready() (index int, wait time.Duration) {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	for i, c := range cs.open[:len(cs.open)-len(cs.waiting)] {
-		switch {
-		case c.done:
-			return i, wait
-		case c.started.IsZero():
-			wait = headStart
-		default:
-			wait = max(wait, headStart-time.Since(c.started))
+// endCalls ends the world, which cancels the open calls and waits for them, and
+// reports on all.
+func (e *engine) endCalls() (report []ToolCall, interrupted []string) {
+	for _, ending := range e.world.End(world.Usage{Operations: e.run.Operations(), MemoryBytes: e.run.Allocated()}) {
+		e.calls.all[ending.ID].Ending = ending
+	}
+	counted := slices.DeleteFunc(e.calls.all, func(c *call) bool { return c.Error == diag.ToolCallLimitExceeded })
+	report = make([]ToolCall, len(counted))
+	for i, c := range counted {
+		report[i] = ToolCall{Name: c.Name, Status: Status(c.Status), Error: Kind(c.Error)}
+		if c.promise != nil && c.Status != world.Denied {
+			interrupted = append(interrupted, c.Name)
 		}
 	}
-	return -1, 0
-}
-
-// drain waits for the open calls, whose context has been cancelled, to return.
-// It tells which have not.
-func (cs *calls) drain(ctx context.Context) (abandoned map[*call]bool) {
-	if len(cs.open) == 0 {
-		return nil
-	}
-	cs.mu.Lock()
-	for _, c := range cs.waiting {
-		cs.running++
-		go cs.serve(ctx, c)
-	}
-	cs.waiting = nil
-	cs.mu.Unlock()
-	for late := time.After(patience); !cs.areIdle(); {
-		select {
-		case <-cs.changed:
-		case <-late:
-			return cs.unfinished()
-		}
-	}
-	return nil
-}
-
-func (cs *calls) areIdle() bool {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	return cs.running == 0
-}
-
-func (cs *calls) unfinished() map[*call]bool {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	found := map[*call]bool{}
-	for _, c := range cs.open {
-		found[c] = !c.done
-	}
-	return found
+	return report, interrupted
 }

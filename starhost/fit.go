@@ -7,16 +7,47 @@ import (
 	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/world"
 )
 
-// fit cuts the receipt to at most limit bytes of JSON. Each step keeps as much
-// as fits, and the next is taken only if nothing is too much.
-func (r *Receipt) fit(limit int, given *output) {
-	if r.mostBytes() <= limit || len(r.Value) <= limit && len(r.JSON()) <= limit {
+const (
+	// maxListedCalls is how many calls the large profile lists one by one.
+	maxListedCalls = 64
+	returnLess     = "Return less."
+)
+
+// groupCalls makes one entry of the calls that have the same name, status and error.
+func (r *Receipt) groupCalls() {
+	distinct, counts := world.Tally(r.ToolCalls)
+	if len(distinct) == len(r.ToolCalls) {
 		return
 	}
-	f := fitter{Receipt: r, limit: limit}
-	r.Truncated, r.Warnings = true, append(r.Warnings, Warning{Kind: Truncated})
+	for i, call := range distinct {
+		if counts[call] > 1 {
+			distinct[i].Count = counts[call]
+		}
+	}
+	r.ToolCalls = distinct
+}
+
+func (r *Receipt) fitsIn(limit int) bool {
+	return r.mostBytes() <= limit || len(r.Value) <= limit && len(r.JSON()) <= limit
+}
+
+// fit cuts the receipt to at most limit bytes of JSON. Each step keeps as much
+// as fits, and the next is taken only if nothing is too much. If the value must
+// be cut, valueCure is called once for what to say of that.
+func (r *Receipt) fit(limit int, given *output, valueCure func() string) {
+	if r.fitsIn(limit) {
+		return
+	}
+	r.groupCalls()
+	grouped := Warning{Truncated, fmt.Sprintf("To fit %d bytes, calls that ended alike share an entry of toolCalls. All else is whole.", limit)}
+	r.Truncated, r.Warnings = true, append(r.Warnings, grouped)
+	if r.fitsIn(limit) {
+		return
+	}
+	f := fitter{Receipt: r, limit: limit, cure: returnLess, valueCure: valueCure}
 	logs, text, value := r.Logs, r.Text, string(r.Value)
 	if len(value) > limit { // as it will be cut, spare each trial its size
 		r.Value = jsonString(diag.Prefix(value, limit+utfMax))
@@ -58,6 +89,9 @@ type fitter struct {
 	*Receipt
 	limit int
 	cuts  []string
+	// cure ends the warning.
+	cure      string
+	valueCure func() string
 }
 
 func (f *fitter) fits() bool { return len(f.JSON()) <= f.limit }
@@ -65,8 +99,9 @@ func (f *fitter) fits() bool { return len(f.JSON()) <= f.limit }
 // cut calls keep with the greatest n that fits, and reports whether there is one.
 func (f *fitter) cut(what string, keep func(n int)) bool {
 	f.cuts = append(f.cuts, what)
-	f.Warnings[len(f.Warnings)-1].Message = fmt.Sprintf("Cut to fit %d bytes: %s. Return less.", f.limit, strings.Join(f.cuts, "; "))
-	if keep(0); !f.fits() {
+	f.Warnings[len(f.Warnings)-1].Message = fmt.Sprintf("Cut to fit %d bytes: %s. %s", f.limit, strings.Join(f.cuts, "; "), f.cure)
+	keep(0)
+	if !f.fits() {
 		return false
 	}
 	keep(sort.Search(f.limit, func(n int) bool {
@@ -81,6 +116,7 @@ const shortMessage = 120
 
 // cutValue leaves a short value whole if cutting it would not be enough.
 func (f *fitter) cutValue(value string) bool {
+	f.cure = f.valueCure()
 	if f.cut(fmt.Sprintf("the value, from %d bytes", len(value)), func(n int) { f.Value = jsonString(diag.Prefix(value, n)) }) {
 		return true
 	}

@@ -66,3 +66,12 @@ func TestWhatGivesWayFirst(t *testing.T) {
 	assert.Equal(t, starhost.StatusFailed, receipt.ToolCalls[len(receipt.ToolCalls)-1].Status)
 	assert.Equal(t, "no", receipt.Error.Message)
 }
+
+func TestCallsAreGroupedBeforeAnythingElseIsCut(t *testing.T) {
+	receipt := within(t, 600, `for (let i = 0; i < 30; i++) await tools.ok(); await tools.bad().catch(() => {}); return "x".repeat(200)`)
+	assert.Len(t, receipt.Value, 202)
+	assert.Equal(t, []starhost.ToolCall{
+		{Name: "ok", Status: starhost.StatusCompleted, Count: 30}, {Name: "bad", Status: starhost.StatusFailed, Error: starhost.ToolFailure},
+	}, receipt.ToolCalls)
+	assert.Contains(t, receipt.Warnings[0].Message, "All else is whole")
+}

@@ -36,4 +36,6 @@ const (
 	NoResult            Kind = "NoResult"            // it returned, logged and selected nothing
 	LossyValue          Kind = "LossyValue"          // a number or a date became null
 	Truncated           Kind = "Truncated"           // the receipt was cut
+	ToolsUnavailable    Kind = "ToolsUnavailable"    // a search could not see a server that is down or starting
+	Instructions        Kind = "Instructions"        // what a server says of the tools that a search found
 )

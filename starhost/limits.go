@@ -3,9 +3,7 @@ package starhost
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"time"
 )
 
 // A Limit names one bound on a program.
@@ -40,14 +38,23 @@ var executeLimits = codeLimits.With(Limits{
 	Operations: 0, CallDepth: 1024, ToolCalls: 32, ConcurrentCalls: 4, InputBytes: 64 << 10, OutputBytes: 32 << 10,
 })
 
+var largeLimits = codeLimits.With(Limits{
+	SourceBytes: 128 << 10, TimeoutMS: 300_000, Operations: 1_000_000_000, MemoryBytes: 512 << 20,
+	CallDepth: 5000, ToolCalls: 1000, InputBytes: 8 << 20, ResultBytes: 16 << 20, CopyNodes: 8_000_000, DataDepth: 1000,
+})
+
 // Limits returns the profile's value of every limit.
 func (p Profile) Limits() Limits { return maps.Clone(p.limits()) }
 
 func (p Profile) limits() Limits {
-	if p == Execute {
+	switch p {
+	case Execute:
 		return executeLimits
+	case Large:
+		return largeLimits
+	default:
+		return codeLimits
 	}
-	return codeLimits
 }
 
 // With returns a copy of l in which the overrides replace its own values.
@@ -76,8 +83,4 @@ func (o *Options) limit(name Limit) int {
 		return value
 	}
 	return o.Profile.limits()[name]
-}
-
-func (o *Options) timeout() time.Duration {
-	return min(time.Duration(o.limit(TimeoutMS)), math.MaxInt64/2/time.Millisecond) * time.Millisecond
 }

@@ -28,14 +28,14 @@ type Options struct {
 	// Random is the source of Math.random, in [0, 1); nil means the system's.
 	Random func() float64
 	// OwnProcess promises that the process does nothing but run this program.
-	// Only then can the execute profile measure the memory that is live;
-	// otherwise it counts all that is allocated, as the code profile does.
+	// Only then can the execute and large profiles measure the memory that is live;
+	// otherwise they count all that is allocated, as the code profile does.
 	OwnProcess bool
 }
 
 func (o *Options) validate() error {
 	switch {
-	case o.Profile != "" && o.Profile != Code && o.Profile != Execute:
+	case o.Profile != "" && o.Profile != Code && o.Profile != Execute && o.Profile != Large:
 		return fmt.Errorf("there is no profile %q", o.Profile)
 	case o.Dialect != "" && o.Dialect != Confined && o.Dialect != Standard:
 		return fmt.Errorf("there is no dialect %q", o.Dialect)
@@ -53,6 +53,10 @@ const (
 	// Execute gives the model what text(value) selects, in the standard
 	// dialect. A tool call resolves to the result's Data alone, if it has any.
 	Execute Profile = "execute"
+	// Large is Code for work of real size: the standard dialect, wide limits,
+	// timers, store, load and image. With the engine alone, what is stored lasts
+	// as long as the run, and image throws; package bridge gives both their use.
+	Large Profile = "large"
 )
 
 // A Dialect is how much of JavaScript a program may use.
@@ -68,7 +72,7 @@ const (
 
 // Dialect returns the dialect that the profile has by default.
 func (p Profile) Dialect() Dialect {
-	if p == Execute {
+	if p == Execute || p == Large {
 		return Standard
 	}
 	return Confined

@@ -11,11 +11,14 @@ type output struct {
 	value      []byte // nil if it returned nothing
 	text, logs lines
 	found      []string
+	images     int
+	gave       bool // it stored a value or sent an image
 
 	// These become warnings.
 	lossy, overBudget, rejections int
 	firstRejection                string
 	cutResults                    []string
+	notes                         []Warning // from the host
 }
 
 // lines keeps the first lines that could be in a receipt, and counts the rest.
@@ -42,6 +45,7 @@ func (e *engine) Log(render func(room int) string) {
 	if room := e.logs.room(limit); room > 0 {
 		e.run.Alloc(2 * js.ValueBytes)
 		line = render(room + utfMax)
+		e.world.Log(line)
 	}
 	e.logs.add(line, limit)
 }
@@ -75,19 +79,19 @@ func (e *engine) receipt(failure *diag.Error) Receipt {
 	report, interrupted := e.endCalls()
 	receipt := Receipt{OK: failure == nil, Text: e.text.kept, Logs: e.logs.kept, ToolCalls: report, Found: e.found}
 	if failure != nil {
-		receipt.Error = &Error{Kind(failure.Kind), failure.Message, failure.Line, failure.Column, failure.Hint}
+		receipt.Error = &Error{Kind: Kind(failure.Kind), Message: failure.Message, Line: failure.Line, Column: failure.Column, Hint: failure.Hint}
 		explainTimeout(receipt.Error, open)
 	} else if string(e.value) != "null" {
 		receipt.Value = e.value
 	}
 	receipt.Warnings = e.warnings(receipt.OK, interrupted)
-	receipt.fit(e.options.limit(OutputBytes), &e.output)
-	return receipt
-}
-
-func (e *engine) openCalls() (names []string) {
-	for _, c := range e.calls.open {
-		names = append(names, c.name)
+	cure := func() string { return returnLess }
+	if e.options.Profile == Large {
+		cure = e.keepLast
+		if _, isSet := e.options.Limits[ToolCalls]; !isSet && len(report) > maxListedCalls {
+			receipt.groupCalls()
+		}
 	}
-	return names
+	receipt.fit(e.options.limit(OutputBytes), &e.output, cure)
+	return receipt
 }

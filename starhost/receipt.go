@@ -11,6 +11,8 @@ import (
 type Receipt struct {
 	// OK says whether the program ran to its end.
 	OK bool `json:"ok"`
+	// ID names a program that has not ended, and that can be taken up again.
+	ID string `json:"id,omitempty"`
 	// Value is the program's result, unless that is null.
 	Value json.RawMessage `json:"value,omitempty"`
 	// Text is what text(value) selected, in the execute profile.
@@ -21,7 +23,8 @@ type Receipt struct {
 	Logs []string `json:"logs,omitempty"`
 	// Warnings tell of what went wrong without ending the program.
 	Warnings []Warning `json:"warnings,omitempty"`
-	// ToolCalls has each counted call, in the order of starting.
+	// ToolCalls has each counted call, in the order of starting. Where there are
+	// many, those that ended alike share an entry.
 	ToolCalls []ToolCall `json:"toolCalls"`
 	// Found names the tools that search returned.
 	Found []string `json:"found,omitempty"`
@@ -59,12 +62,16 @@ type Error struct {
 	Column int `json:"column,omitempty"`
 	// Hint names the cure, where there is one.
 	Hint string `json:"hint,omitempty"`
+	// Status and RetryAfterMS are what a service said of a call that failed, or
+	// 0. The error that a program catches has them as status and retryAfterMs.
+	Status       int `json:"-"`
+	RetryAfterMS int `json:"-"`
 }
 
 func (e *Error) Error() string { return string(e.Kind) + ": " + e.Message }
 
 func (e *Error) internal() *diag.Error {
-	return &diag.Error{Kind: diag.Kind(e.Kind), Message: e.Message, Line: e.Line, Column: e.Column, Hint: e.Hint}
+	return &diag.Error{Kind: diag.Kind(e.Kind), Message: e.Message, Line: e.Line, Column: e.Column, Hint: e.Hint, Status: e.Status, RetryAfterMS: e.RetryAfterMS}
 }
 
 // A Warning tells of something that went wrong without ending the program.
@@ -79,6 +86,8 @@ type ToolCall struct {
 	Status Status `json:"status"`
 	// Error is the kind of error, if the call failed or was denied.
 	Error Kind `json:"error,omitempty"`
+	// Count, if not 0, makes the entry stand for that many calls.
+	Count int `json:"count,omitempty"`
 }
 
 // A Status is how a call ended.

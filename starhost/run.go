@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -19,6 +18,8 @@ import (
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/meter"
+	"github.com/codemode/codemode/internal/timers"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/translate"
 )
 
@@ -29,15 +30,12 @@ func Run(ctx context.Context, source string, options Options) Receipt {
 	if err := options.validate(); err != nil {
 		return Receipt{Error: &Error{Kind: InternalError, Message: "The host's options are not valid: " + err.Error()}, ToolCalls: []ToolCall{}}
 	}
-	e := newEngine(options)
-	e.ctx, e.cancel = context.WithCancelCause(ctx)
-	e.clock.start(options.timeout(), e.timeOut)
-	unwatch := context.AfterFunc(ctx, e.interrupt)
+	e := newEngine(ctx, options)
+	unwatch := context.AfterFunc(e.ctx, e.interrupt)
 
 	failure := e.guarded(source)
 
 	unwatch()
-	e.clock.stop()
 	defer e.run.Release()
 	return e.receipt(failure)
 }
@@ -45,34 +43,59 @@ func Run(ctx context.Context, source string, options Options) Receipt {
 // An engine is one run, and that run's js.Host.
 type engine struct {
 	options Options
-	ctx     context.Context // of the parse and of the calls
-	cancel  context.CancelCauseFunc
+	offered translate.Options
+	// world is all that the program learns from outside, and ctx ends when that
+	// stops the program.
+	world   world.World
+	ctx     context.Context
 	run     *js.Run
 	program *translate.Program // nil until the source is translated
-	clock   clock
 	calls   calls
+	timers  timers.Queue
+	chance  *rand.Rand // nil until it is needed
+
+	// These keep what the world has said of the tools.
+	has   map[string]bool
+	names []string
+
 	output
 }
 
-func newEngine(options Options) *engine {
-	e := &engine{options: options}
-	if options.Tools == nil {
-		e.options.Tools = Tools(nil)
+func newEngine(ctx context.Context, options Options) *engine {
+	e := &engine{options: options, world: world.Of(ctx), ctx: ctx}
+	if e.world == nil {
+		live := newLiveWorld(ctx, &e.options)
+		e.world, e.ctx = live, live.Context()
 	}
 	confined := cmp.Or(options.Dialect, options.Profile.Dialect()) == Confined
 	config := js.Config{
 		Library: builtins.Library(confined), Host: e, Confined: confined,
 		CallDepth: options.limit(CallDepth), CopyNodes: options.limit(CopyNodes), DataDepth: options.limit(DataDepth),
-		Now: options.Now, Random: options.Random,
+		Now: e.now, Random: e.random,
 	}
-	if config.Now == nil {
-		config.Now = time.Now
-	}
-	if config.Random == nil {
-		config.Random = rand.Float64
+	e.offered = translate.Options{
+		Library: config.Library, Search: options.Search != nil, Text: options.Profile == Execute, Large: options.Profile == Large, Tools: e.ToolNames,
 	}
 	e.run = js.NewRun(config, options.limit(Operations), options.limit(MemoryBytes))
 	return e
+}
+
+func (e *engine) now() time.Time {
+	if e.options.Now != nil {
+		return e.options.Now()
+	}
+	e.timers.Observe()
+	return e.world.Now()
+}
+
+func (e *engine) random() float64 {
+	if e.options.Random != nil {
+		return e.options.Random()
+	}
+	if e.chance == nil {
+		e.chance = rand.New(rand.NewChaCha8(e.world.Seed()))
+	}
+	return e.chance.Float64()
 }
 
 // guarded is evaluate, and catches the ways in which a run is halted.
@@ -93,16 +116,16 @@ func (e *engine) evaluate(source string) (failure *diag.Error) {
 			WithHint("Write a shorter program, and get data through tools instead of putting it in the source.")
 	}
 	profile := meter.ProfileOf(e.ctx)
-	e.program, failure = translate.Translate(e.ctx, source, translate.Options{
-		Library: r.Library, Search: e.options.Search != nil, Text: execute, Tools: e.ToolNames, Debug: profile != nil,
-	})
-	if e.checkContext(); failure != nil {
+	e.offered.Debug = profile != nil
+	e.program, failure = translate.Translate(e.ctx, source, e.offered)
+	e.checkContext()
+	if failure != nil {
 		return failure
 	}
 	if profile != nil {
 		e.fill(profile)
 	}
-	if execute && e.options.OwnProcess {
+	if e.options.OwnProcess && (execute || e.options.Profile == Large) {
 		r.CountLiveMemory()
 	}
 	thrown := r.Try(func() {
@@ -133,27 +156,13 @@ func (e *engine) fill(profile meter.Profile) {
 	})
 }
 
-func (e *engine) timeOut() {
-	e.cancel(&Error{
-		Kind:    TimeoutExceeded,
-		Message: fmt.Sprintf("The program did not end within %d ms (the limit timeout_ms)", e.options.limit(TimeoutMS)),
-	})
-	e.interrupt()
-}
-
 // interrupt stops the program because the context has ended.
 func (e *engine) interrupt() {
-	<-e.ctx.Done() // its parent may have ended an instant before
-	cause := context.Cause(e.ctx)
-	why, ok := errors.AsType[*Error](cause)
-	switch {
-	case ok:
-	case errors.Is(cause, context.DeadlineExceeded):
-		why = &Error{Kind: TimeoutExceeded, Message: "The program did not end by the host's deadline"}
-	default:
-		why = &Error{Kind: Cancelled, Message: "The program was cancelled"}
+	if why, ok := errors.AsType[*Error](context.Cause(e.ctx)); ok && why != nil {
+		e.run.Stop(why.internal())
+	} else {
+		e.run.Stop(world.StopReason(e.ctx))
 	}
-	e.run.Stop(why.internal())
 }
 
 // checkContext halts the program if its context has ended.

@@ -52,11 +52,11 @@ func (e *engine) warnings(ok bool, interrupted []string) (all []Warning) {
 	warn(ToolResultTruncated, len(e.cutResults) > 0, func() string {
 		return fmt.Sprintf("A tool cut its own result in %s: %s.", count(len(e.cutResults), "call"), distinct(e.cutResults))
 	})
-	warn(NoResult, ok && e.value == nil && e.logs.count+e.text.count == 0, e.noResult)
+	warn(NoResult, ok && e.value == nil && !e.gave && e.logs.count+e.text.count == 0, e.noResult)
 	warn(LossyValue, ok && e.lossy > 0, func() string {
 		return fmt.Sprintf("JSON has no NaN, Infinity or invalid date, so %s became null; the first: %s.", count(e.lossy, "value"), e.run.FirstLossy)
 	})
-	return all
+	return append(all, e.notes...)
 }
 
 func (e *engine) noResult() string {

@@ -16,7 +16,20 @@ type globals struct {
 }
 
 func (g *globals) Has(name string) bool {
-	return g.Library.HasGlobal(name) && (name != "search" || g.Search) && (name != "text" || g.Text)
+	return g.Library.HasGlobal(name) && g.Offers(name)
+}
+
+// Offers reports whether a program has a global, if the library has it.
+func (o Options) Offers(name string) bool {
+	switch name {
+	case "search":
+		return o.Search
+	case "text":
+		return o.Text
+	case "setTimeout", "setInterval", "clearTimeout", "clearInterval", "sleep", "performance", "store", "load", "image":
+		return o.Large
+	}
+	return true
 }
 
 func (g *globals) HasMember(key js.Key) bool { return g.Library.HasMember(key) }
@@ -28,7 +41,6 @@ var outside = map[string]string{
 	"There are no modules.":                            "require module exports",
 	"There is no process or file system.":              "process Deno Bun fs path os child_process exec execSync spawn __dirname __filename",
 	"There is no browser.":                             "window document navigator localStorage location alert",
-	"There are no timers: remove the wait or delay.":   "setTimeout setInterval setImmediate clearTimeout clearInterval sleep AbortController AbortSignal",
 	"This is not Python: use console.log and .length.": "print len range str int dict list True False None",
 }
 
@@ -39,7 +51,6 @@ var instead = map[string]string{
 	"Use plain properties, Object.keys and the in operator.":                          "Proxy Reflect",
 	"Use toLocaleString, toLocaleDateString or localeCompare, which follow en-US.":    "Intl",
 	"Use Promise.resolve().then(callback).":                                           "queueMicrotask",
-	"Use Date.now().":                                                                 "performance",
 	"Work with strings and arrays; the standard dialect has atob, btoa, TextEncoder.": "Buffer Blob ArrayBuffer DataView",
 	"Use an array of numbers.": "Uint8Array Int8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array " +
 		"Float32Array Float64Array",
@@ -49,8 +60,32 @@ var instead = map[string]string{
 	"Make an array with [...iterable], and use its methods.":                                    "Iterator",
 	"The confined dialect does not encode bytes: work with the text, or let a tool do it.":      "atob btoa TextEncoder TextDecoder",
 	"The confined dialect has no crypto: use a counter, or Math.random().":                      "crypto",
-	"Return the result, or use console.log.":                                                    "text",
 	"Object.keys(tools) lists the tools.":                                                       "search",
+}
+
+// notLarge has the cures for the globals of the large profile, in the others.
+var notLarge = map[string]string{
+	"This profile has no timers; only large does. Await the tools themselves, or return now and ask again in a later program.": "setTimeout setInterval setImmediate clearTimeout clearInterval sleep delay",
+	"This profile keeps nothing between programs; only large does. Return what you need, and write it into the next.":          "store load",
+	"This profile sends no images; only large does. Call the tool directly to see its image.":                                  "image",
+	"Use Date.now().": "performance",
+}
+
+// inLarge has the cures that rest on the globals of the large profile.
+var inLarge = map[string]string{
+	"Use await sleep(ms), or setTimeout.":                     "setImmediate delay wait",
+	"Use store(key, value) and load(key) to keep data.":       "state memory localStorage sessionStorage",
+	"Use image(result) to send the image of a tool's result.": "generatedImage",
+}
+
+// elsewhere has the globals of other Code Modes, and of Node, that do a job
+// which is done in another way here.
+var elsewhere = map[string]string{
+	"Return the result, or use console.log.":                                       "text emit output notify yield_control final_answer",
+	"End the program with return, or throw an Error.":                              "exit quit done finish",
+	"Every tool is a method of tools: write await tools.NAME({…}).":                "codemode mcp callTool call_tool functions servers",
+	"Object.keys(tools) lists the tools.":                                          "ALL_TOOLS listTools",
+	"A call cannot be aborted. Open calls are cancelled when the program returns.": "AbortController AbortSignal",
 }
 
 func advice(table map[string]string, name string) string {
@@ -70,6 +105,16 @@ func (g *globals) Explain(name string, variables []string) string {
 	if slices.Contains(tools, name) {
 		return "It is a tool: write await tools." + name + "({…})."
 	}
+	ofProfile := notLarge
+	if g.Large {
+		ofProfile = inLarge
+	}
+	if cure := advice(ofProfile, name); cure != "" {
+		return cure
+	}
+	if cure := advice(elsewhere, name); cure != "" && !slices.Contains(variables, name) {
+		return cure
+	}
 	if lack := advice(outside, name); lack != "" {
 		return lack + " " + parse.ThroughTools
 	}
@@ -84,9 +129,16 @@ func (g *globals) Explain(name string, variables []string) string {
 	case slices.Contains(variables, name):
 		return "It is declared in another block or function. Declare it where both can see it."
 	case len(near) > 0:
-		return "Did you mean " + near[0] + "?"
+		return "Did you mean " + near[0] + "? " + g.earlierPrograms()
 	case len(tool) > 0:
-		return "Did you mean tools." + tool[0] + "?"
+		return "Did you mean tools." + tool[0] + "? " + g.earlierPrograms()
 	}
-	return "Declare it with const or let; nothing is kept from an earlier program. " + parse.ThroughTools
+	return "Declare it with const or let. " + g.earlierPrograms() + " " + parse.ThroughTools
+}
+
+func (g *globals) earlierPrograms() string {
+	if g.Large {
+		return "No variable is kept from an earlier program: store(key, value) there, and load(key) here."
+	}
+	return "No variable is kept from an earlier program: get the data again."
 }

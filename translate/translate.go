@@ -27,6 +27,8 @@ type Options struct {
 	Library *js.Library
 	// Search and Text say whether the program has these two globals.
 	Search, Text bool
+	// Large says whether it has timers, store, load and image.
+	Large bool
 	// Tools, if set, lists the tools for a hint.
 	Tools func() []string
 	// Debug keeps the tree, and the source line of each of its statements.

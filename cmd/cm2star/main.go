@@ -70,7 +70,7 @@ func run(ctx context.Context, args []string) error {
 		return c.profile(ctx)
 	}
 	program, failure := translate.Translate(ctx, c.source, translate.Options{
-		Library: builtins.Library(c.Dialect == starhost.Confined), Search: true, Text: true, Debug: true,
+		Library: builtins.Library(c.Dialect == starhost.Confined), Search: true, Text: true, Large: true, Debug: true,
 	})
 	switch {
 	case failure != nil:

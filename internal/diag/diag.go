@@ -29,6 +29,8 @@ const (
 	MemoryLimitExceeded    Kind = "MemoryLimitExceeded"
 	Cancelled              Kind = "Cancelled"
 	InternalError          Kind = "InternalError"
+	Paused                 Kind = "Paused"
+	ReplayMismatch         Kind = "ReplayMismatch"
 )
 
 // The kinds of warning. ToolCallLimitExceeded is one as well.
@@ -40,6 +42,8 @@ const (
 	NoResult            Kind = "NoResult"
 	LossyValue          Kind = "LossyValue"
 	Truncated           Kind = "Truncated"
+	ToolsUnavailable    Kind = "ToolsUnavailable"
+	Instructions        Kind = "Instructions"
 )
 
 // Error is a failure as a model reads it: the message names the thing, and
@@ -50,6 +54,8 @@ type Error struct {
 	Line    int
 	Column  int
 	Hint    string
+	// Status and RetryAfterMS are what a service said of a call that failed, or 0.
+	Status, RetryAfterMS int
 }
 
 // Errorf makes an Error with no position and no hint.

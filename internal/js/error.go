@@ -104,6 +104,12 @@ func (r *Run) Failure(proto Intrinsic, why *diag.Error) *Thrown {
 		t.state().Kind = why.Kind
 		t.Value.(*Object).addField("kind", Property{r.Shared(string(why.Kind)), Hidden})
 	}
+	if why.Status != 0 {
+		t.Value.(*Object).Put("status", Integer(why.Status))
+	}
+	if why.RetryAfterMS != 0 {
+		t.Value.(*Object).Put("retryAfterMs", Integer(why.RetryAfterMS))
+	}
 	return t
 }
 

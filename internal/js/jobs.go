@@ -77,7 +77,7 @@ func (r *Run) runUntil(settled *Value) {
 	for *settled == nil {
 		if !r.runJob() && !r.Host.Wait() {
 			r.Fail(diag.Errorf(diag.ExecutionFailure, "The program awaits a promise that nothing can settle any more").
-				WithHint("Check that every new Promise calls resolve or reject. There are no timers."))
+				WithHint("Check that every new Promise calls resolve or reject."))
 		}
 	}
 }

@@ -34,25 +34,6 @@ type Config struct {
 	Random func() float64
 }
 
-// Host is a run's way to the world outside it.
-type Host interface {
-	// ToolNames lists the tools.
-	ToolNames() []string
-	// HasTool reports whether the tool can be called.
-	HasTool(name string) bool
-	// CallTool starts a call, of an unknown tool too, and returns its promise.
-	CallTool(name string, input Value) *Object
-	// Wait blocks until a call has settled its promise. It returns false at
-	// once if no call is open.
-	Wait() bool
-	// Search looks for tools.
-	Search(input Value) Value
-	// Select is text(value).
-	Select(value Value)
-	// Log adds the line that render makes, of at most room bytes, to the logs.
-	Log(render func(room int) string)
-}
-
 // Source tells what a program's text has at an offset, for use in messages.
 type Source interface {
 	// Subject returns the expression that is called, iterated or read from at

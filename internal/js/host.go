@@ -1,0 +1,41 @@
+package js
+
+import (
+	"time"
+
+	"github.com/codemode/codemode/internal/timers"
+)
+
+// Host is a run's way to the world outside it.
+type Host interface {
+	// Offers reports whether the program has a global of the library. Some, such
+	// as text and setTimeout, are for one profile alone.
+	Offers(global string) bool
+	// ToolNames lists the tools.
+	ToolNames() []string
+	// HasTool reports whether the tool can be called.
+	HasTool(name string) bool
+	// CallTool starts a call, of an unknown tool too, and returns its promise.
+	CallTool(name string, input Value) *Object
+	// Wait blocks until a call has settled its promise or a timer has fired. It
+	// returns false at once if there is neither to wait for.
+	Wait() bool
+	// Search looks for tools.
+	Search(input Value) Value
+	// Select is text(value).
+	Select(value Value)
+	// Log adds the line that render makes, of at most room bytes, to the logs.
+	Log(render func(room int) string)
+
+	// SetTimer starts a timer, or starts it anew. ClearTimer stops it.
+	SetTimer(*timers.Timer)
+	ClearTimer(*timers.Timer)
+	// Elapsed is the time since the program started.
+	Elapsed() time.Duration
+	// Store keeps a value for the session, or deletes the key if it is undefined.
+	Store(key string, value Value)
+	// Load returns what was stored, or undefined.
+	Load(key string) Value
+	// SendImage sends an image with the receipt.
+	SendImage(mimeType string, content []byte)
+}

@@ -1,0 +1,63 @@
+package world
+
+import "github.com/codemode/codemode/internal/diag"
+
+// A Status is how a call ended, as a receipt spells it.
+type Status string
+
+// The statuses.
+const (
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Denied    Status = "denied"
+	Cancelled Status = "cancelled"
+	Abandoned Status = "abandoned"
+)
+
+// An Ending is what a receipt says of a call.
+type Ending struct {
+	ID     int       `json:"id"`
+	Name   string    `json:"name"`
+	Status Status    `json:"status"`
+	Error  diag.Kind `json:"error,omitempty"`
+}
+
+// StatusOf returns the status of a call that ended with that kind of error, or
+// with none.
+func StatusOf(kind diag.Kind) Status {
+	switch kind {
+	case "":
+		return Completed
+	case diag.PermissionDenied, diag.DoomLoop, diag.DirectCallRequired, diag.UserRejected:
+		return Denied
+	case diag.Cancelled:
+		return Cancelled
+	default:
+		return Failed
+	}
+}
+
+// EndingOf returns the ending of a call that failed with err, or succeeded.
+func EndingOf(id int, name string, err *diag.Error) Ending {
+	ending := Ending{ID: id, Name: name, Status: Completed}
+	if err != nil {
+		ending.Status = StatusOf(err.Kind)
+	}
+	if ending.Status == Failed || ending.Status == Denied {
+		ending.Error = err.Kind
+	}
+	return ending
+}
+
+// Tally returns each distinct entry once, in the order of first appearance,
+// with how often it appears.
+func Tally[Entry comparable](entries []Entry) (distinct []Entry, counts map[Entry]int) {
+	counts = map[Entry]int{}
+	for _, entry := range entries {
+		if counts[entry] == 0 {
+			distinct = append(distinct, entry)
+		}
+		counts[entry]++
+	}
+	return distinct, counts
+}
