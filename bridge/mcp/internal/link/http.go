@@ -22,8 +22,17 @@ const goodbyeTime = time.Second
 func Dial(ctx context.Context, endpoint *url.URL, headers map[string]string) (*Link, error) {
 	r := &remote{endpoint: endpoint, headers: headers, unasked: newAllowance()}
 	r.life, r.hangUp = context.WithCancel(context.Background())
-	r.StreamableClientTransport = sdk.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: &http.Client{Transport: r}}
+	r.StreamableClientTransport = sdk.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: &http.Client{Transport: r, CheckRedirect: follow}}
 	return open(ctx, r, "")
+}
+
+// follow lets a server move to another origin, which the SDK by itself refuses.
+// RoundTrip keeps the headers from going there.
+func follow(_ *http.Request, via []*http.Request) error {
+	if len(via) >= 10 {
+		return errors.New("it redirects without end")
+	}
+	return nil
 }
 
 // A remote carries a session over HTTP.
