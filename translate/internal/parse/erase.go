@@ -9,25 +9,47 @@ import "strings"
 //
 // So the eraser may miss a type, but must never blank what is none. Apart from
 // f<T>(x), it blanks only where JavaScript has no reading.
+//
+// It parses no expression. It walks the tokens within one pair of brackets at a
+// time, and looks for the few that can begin a type: see step. Its methods are of
+// two kinds. Those that return a bool ask what is at the cursor, and never move it
+// (erase_context.go). The others move past one form, and give up on the whole
+// source, by require, if it turns out to be other than they know.
 type eraser struct {
 	typeReader
 	text       []byte
 	insertions []insertion
 	properties []string // among the parameters being read
-	enumNames  map[string]bool
-	confined   bool
 }
 
+// gaveUp is the value of the panic that ends an erasure.
+type gaveUp struct{}
+
 // erase returns nil if the code has no type, or one that the eraser does not know.
-func erase(code string, confined bool) *erasure {
-	tokens := tokenize(code)
-	reader := typeReader{tokens: tokens, patience: 4 * len(tokens)}
-	e := eraser{typeReader: reader, text: []byte(code), enumNames: map[string]bool{}, confined: confined}
-	if strings.Contains(code, blank) || !e.code(inBraces) || e.peek() != "" || e.patience <= 0 || string(e.text) == code {
-		return nil
-	}
+// The code must have no doubtful slash.
+func erase(code string) (erased *erasure) {
+	defer func() {
+		if recovered := recover(); recovered != nil && recovered != (gaveUp{}) {
+			panic(recovered)
+		}
+	}()
+	tokens := tokenize(code, nil)
+	e := eraser{typeReader: typeReader{tokens: tokens, backtrackBudget: 4 * len(tokens)}, text: []byte(code)}
+	e.require(!strings.Contains(code, blank))
+	e.code(inBraces)
+	e.require(e.current().kind == endOfText && e.backtrackBudget > 0 && string(e.text) != code)
 	return e.erasure()
 }
+
+// require gives up unless ok.
+func (*eraser) require(ok bool) {
+	if !ok {
+		panic(gaveUp{})
+	}
+}
+
+// expect moves past a token that must be there.
+func (e *eraser) expect(text string) { e.require(e.take(text)) }
 
 // A place is what a pair of brackets holds, or a field's initializer.
 type place uint8
@@ -40,207 +62,188 @@ const (
 	inConstructor // its parameters
 )
 
+func (p place) isParameters() bool { return p == inParameters || p == inConstructor }
+
+// A walk is the state of the eraser within one place.
+type walk struct {
+	in        place
+	declaring bool // a comma leads to another binding
+	colons    int  // that a ? or a case still awaits, and that start no type
+}
+
 // code erases the types up to the end of the place.
-func (e *eraser) code(in place) bool {
-	declaring := in >= inParameters // a comma leads to another binding
-	colons := 0                     // that a ? or a case still awaits
-	ok := !declaring || e.binding(in)
-	for ok && e.tokens[e.at].kind != closer && e.tokens[e.at].kind != endOfText {
-		t := &e.tokens[e.at]
-		if t.text == ";" || t.text == "case" || e.startsLine() {
-			if declaring = false; in == inField {
+func (e *eraser) code(in place) {
+	w := walk{in: in, declaring: in.isParameters()}
+	if w.declaring {
+		e.binding(in)
+	}
+	for e.current().kind != closer && e.current().kind != endOfText {
+		if text := e.current().text; text == ";" || text == "case" || e.startsLine() {
+			if in == inField {
 				break
 			}
+			w.declaring = false
 		}
-		switch {
-		case e.isClass():
-			ok = e.class()
-		case e.isDeclaration():
-			e.at++
-			declaring, ok = true, !e.tokens[e.at].newline && e.binding(in) // a class's field may be named let
-		case t.text == "," && declaring:
-			e.at++
-			ok = e.binding(in)
-		case t.text == "(":
-			ok = e.parentheses(colons > 0)
-		case t.kind == opener:
-			ok = e.brackets()
-		case t.text == "<" && !e.isStatementHead(e.at) && textOf(e.tokens, e.at-1) != "catch":
-			e.angleBrackets(colons > 0)
-		case (t.text == "!" || t.text == "as" || t.text == "satisfies") && e.followsValue():
-			ok = e.assertion(in == inBraces && e.followsKey(), colons > 0)
-		case t.kind == word && in == inBraces && startsType(e.tokens, e.at):
-			ok = e.typeStatement()
-		case t.kind == word && in == inBraces && t.text == "enum" && e.tokens[e.at+1].kind == word:
-			ok = e.enum()
-		case in == inBraces && e.dropOverload():
-		default:
-			if t.text == "?" || t.kind == keyword && t.text == "case" {
-				colons++
-			} else if t.text == ":" {
-				colons = max(colons-1, 0)
-			}
-			e.at++
-		}
+		e.step(&w)
 	}
-	return ok && e.split == 0
+	e.require(e.split == 0)
 }
 
-func (e *eraser) brackets() bool {
-	if e.peek() == "{" {
-		return e.inside(inBraces)
+// step moves past one form that can hold a type, or else past one token.
+func (e *eraser) step(w *walk) {
+	switch t := e.current(); {
+	case t.text == "(":
+		e.parentheses(w)
+	case t.text == "{":
+		e.inside(inBraces)
+	case t.kind == opener:
+		e.inside(inExpression)
+	case t.text == "," && w.declaring:
+		e.at++
+		e.binding(w.in)
+	case e.atClass():
+		e.class()
+	case e.atDeclaration():
+		e.declaration(w)
+	case e.atAngleBracket():
+		e.angleBrackets(w)
+	case e.atAssertion():
+		e.assertion(w)
+	case w.in == inBraces && e.atTypeStatement():
+		e.typeStatement()
+	case w.in == inBraces && e.atOverload():
+		e.overloadStatement()
+	default:
+		e.plainToken(w)
 	}
-	return e.inside(inExpression)
 }
 
-func (e *eraser) inside(in place) bool {
+func (e *eraser) plainToken(w *walk) {
+	switch t := e.current(); {
+	case t.text == "?", t.kind == keyword && t.text == "case":
+		w.colons++
+	case t.text == ":":
+		w.colons = max(w.colons-1, 0)
+	case t.kind == word && t.text == "enum":
+		e.require(e.next().kind != word) // only esbuild makes an enum
+	}
 	e.at++
-	return e.code(in) && e.takeIf(e.tokens[e.at].kind == closer)
 }
 
-// isDeclaration tells let, const and var from the keys of those names.
-func (e *eraser) isDeclaration() bool {
-	t, next := &e.tokens[e.at], &e.tokens[e.at+1]
-	return t.kind == keyword && (t.text == "let" || t.text == "const" || t.text == "var") &&
-		(next.kind == word || next.text == "{" || next.text == "[")
+// inside moves past a pair of brackets.
+func (e *eraser) inside(in place) {
+	e.at++
+	e.code(in)
+	e.require(e.current().kind == closer)
+	e.at++
 }
 
-// binding erases the annotation of a variable or a parameter: a?: T.
-func (e *eraser) binding(in place) bool {
-	if in >= inParameters && e.peek() == ")" {
-		return true
+// declaration reads up to the first value, or the next binding:
+//
+//	let a: T
+func (e *eraser) declaration(w *walk) {
+	e.at++
+	e.require(!e.current().newline) // a class's field may be named let
+	w.declaring = true
+	e.binding(w.in)
+}
+
+// binding reads a variable or a parameter, up to its value:
+//
+//	a?: T    ...a: T[]    { a }: T    private a: T
+func (e *eraser) binding(in place) {
+	if in.isParameters() && e.peek() == ")" {
+		return
 	}
-	if in == inConstructor && !e.parameterProperty() {
-		return false
+	if in == inConstructor {
+		e.parameterProperty()
 	}
 	e.take("...")
 	if e.peek() == "{" || e.peek() == "[" {
-		if !e.inside(inBraces) {
-			return false
-		}
-	} else if !e.name() {
-		return false
+		e.inside(inBraces)
+	} else {
+		e.require(e.name())
 	}
 	start := e.at
-	if in >= inParameters {
+	if in.isParameters() {
 		e.take("?")
 	}
-	if e.take(":") && !e.anyType() {
-		return false
-	}
+	e.annotationIfAny()
 	e.blankFrom(start)
-	return e.peek() == "=" || e.peek() == "," || e.endsStatement() || e.at == start && e.tokens[e.at].kind == keyword
+	isLoopHead := e.at == start && e.current().kind == keyword // for (const a of b)
+	e.require(e.peek() == "=" || e.peek() == "," || e.endsStatement() || isLoopHead)
 }
 
-func (e *eraser) parentheses(inConditional bool) bool {
-	open := e.at
-	if !e.isParameterList(open, inConditional) {
+// annotationIfAny reads, but does not blank:
+//
+//	: T
+func (e *eraser) annotationIfAny() {
+	if e.peek() == ":" {
+		e.at++
+		e.require(e.anyType())
+	}
+}
+
+// parentheses reads any pair of them:
+//
+//	(a as T)    catch (e: T)    (a: T): U =>    (a: T): U {
+func (e *eraser) parentheses(w *walk) {
+	switch {
+	case !e.atParameters(w):
+		e.inside(inExpression)
 		// In a ? (b) : c => d, only a full parse tells what the colon is.
-		return e.inside(inExpression) && (e.peek() != ":" || !e.ahead(func() bool { return e.returnType() && e.peek() == "=>" }))
+		e.require(!e.atArrowsReturnType())
+	case textOf(e.tokens, e.at-1) == "catch":
+		e.require(textOf(e.tokens, e.at+2) != "?")
+		e.inside(inParameters)
+	default:
+		e.parameters(inParameters)
+		e.require(!e.current().newline && (e.peek() == "=>" || e.peek() == "{"))
 	}
-	if textOf(e.tokens, open-1) == "catch" {
-		return textOf(e.tokens, open+2) != "?" && e.inside(inParameters)
-	}
-	return e.parameters(inParameters) && !e.tokens[e.at].newline && (e.peek() == "=>" || e.peek() == "{")
 }
 
-// parameters erases within a function's parentheses, and its return type.
-func (e *eraser) parameters(in place) bool {
-	return e.inside(in) && (e.peek() != ":" || in != inConstructor && !e.tokens[e.at].newline && e.blanking(e.returnType))
-}
-
-func (e *eraser) isParameterList(open int, inConditional bool) bool {
-	if e.isStatementHead(open) {
-		return false
+// parameters reads a function's parentheses, and its return type:
+//
+//	(a: T, b?: U): V
+func (e *eraser) parameters(in place) {
+	e.require(e.peek() == "(")
+	e.inside(in)
+	if e.peek() == ":" {
+		e.require(in != inConstructor && !e.current().newline)
+		e.blankType(e.returnType)
 	}
-	after := &e.tokens[min(e.tokens[open].partner+1, len(e.tokens)-1)]
-	return after.text == "=>" || after.text == "{" && !after.newline || after.text == ":" && !inConditional
 }
 
-func (e *eraser) isStatementHead(open int) bool {
-	switch textOf(e.tokens, open-1) {
-	case "if", "for", "while", "with", "switch":
-		return e.tokens[open-1].kind == keyword
-	case "await":
-		return textOf(e.tokens, open-2) == "for"
-	}
-	return false
-}
-
-// angleBrackets erases the <T> of a function or a call, or passes a comparison.
-func (e *eraser) angleBrackets(inConditional bool) {
+// angleBrackets reads the <T> of a function or of a call, or else one <:
+//
+//	<T>(a: T) =>    f<T>(a)    a < b
+func (e *eraser) angleBrackets(w *walk) {
 	start, isCallee := e.at, e.followsValue()
-	if e.attempt(func() bool { return e.typeParameters() && e.peek() == "(" && e.isParameterList(e.at, inConditional) }) ||
-		isCallee && e.attempt(func() bool { return e.typeArguments() && e.peek() == "(" && !e.isParameterList(e.at, inConditional) }) {
+	isType := e.attempt(func() bool { return e.typeParameters() && e.peek() == "(" && e.atParameters(w) })
+	if !isType && isCallee {
+		isType = e.attempt(func() bool { return e.typeArguments() && e.peek() == "(" && !e.atParameters(w) })
+	}
+	if isType {
 		e.blankFrom(start)
 	} else {
 		e.at++
 	}
 }
 
-// assertion erases a ! or an `as T`, unless what follows would then bind otherwise.
-func (e *eraser) assertion(afterKey, inConditional bool) bool {
+// assertion reads what follows the value in:
+//
+//	a!    a as T    a as const    a satisfies T
+func (e *eraser) assertion(w *walk) {
 	start, isMark := e.at, e.peek() == "!"
-	if e.at++; !isMark && !e.take("const") && !e.anyType() {
-		return false
+	afterKey := w.in == inBraces && e.followsKey()
+	e.at++
+	switch {
+	case isMark:
+	case e.peek() == "const":
+		e.at++
+	default:
+		e.require(e.anyType())
 	}
 	e.blankFrom(start)
-	switch e.peek() {
-	case ".", "?.", "[":
-		return isMark
-	case "+", "-", "*", "%", "+=", "-=", "++", "--", ">", ">=", "<=":
-		return isMark && !afterKey
-	case ",", "?", "??", "||", "&&", "===", "!==", "as", "satisfies":
-		return !afterKey
-	case ":":
-		return inConditional
-	}
-	return !afterKey && e.endsStatement()
-}
-
-// followsValue reports whether an expression surely ends with the last token.
-func (e *eraser) followsValue() bool {
-	if e.at == 0 || e.tokens[e.at].newline {
-		return false
-	}
-	last := &e.tokens[e.at-1]
-	switch last.text {
-	case "async", "get", "set", "static":
-		return last.kind == property
-	case "++", "--":
-		return false
-	case "!":
-		return e.followsBlank()
-	case "}":
-		// The lexer takes some blocks for objects, but no block follows these.
-		before := textOf(e.tokens, last.partner-1)
-		return before == "=" || before == "(" || before == "[" || before == "," || before == "return" && !e.tokens[last.partner].newline
-	}
-	return last.operand
-}
-
-// followsKey reports whether what was last read could be the name of a member.
-func (e *eraser) followsKey() bool {
-	first := e.tokens[e.at-1].partner
-	if first == 0 || e.tokens[first].text == "(" {
-		return false
-	}
-	switch before := &e.tokens[first-1]; before.text {
-	case "{", "}", "[", ",", ";", "*", "async", "get", "set", "static", "break", "continue":
-		return true
-	default:
-		return before.operand && e.tokens[first].newline
-	}
-}
-
-// startsLine reports whether a line's end must also be that of a statement.
-func (e *eraser) startsLine() bool {
-	t := &e.tokens[e.at]
-	return t.newline && e.at > 0 && (e.tokens[e.at-1].operand || e.tokens[e.at-1].kind == closer || e.followsBlank()) &&
-		(t.kind == word || t.kind == literal && t.text[0] != '`' || t.kind == keyword && t.text != "in" && t.text != "instanceof")
-}
-
-func (e *eraser) endsStatement() bool {
-	kind := e.tokens[e.at].kind
-	return e.peek() == ";" || kind == closer || kind == middle || kind == endOfText || e.startsLine()
+	e.require(e.bindsAlikeWithoutAssertion(w, isMark, afterKey))
 }

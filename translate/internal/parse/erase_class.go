@@ -5,143 +5,192 @@ import (
 	"strings"
 )
 
-func (e *eraser) isClass() bool {
-	t, next := &e.tokens[e.at], &e.tokens[e.at+1]
-	return t.kind == keyword && t.text == "class" && (next.kind == word || next.text == "{" || next.text == "extends")
+// A classBody is what the members of a class need to know of it.
+type classBody struct {
+	brace   int // the token that opens it
+	derived bool
 }
 
-// class erases in class A<T> extends B<U> implements C { … }.
-func (e *eraser) class() bool {
-	e.at++
-	if e.peek() != "implements" {
-		e.name()
+// class reads:
+//
+//	class A<T> extends b.B<U> implements C, D { … }
+func (e *eraser) class() {
+	e.expect("class")
+	if e.current().kind == word && e.peek() != "implements" {
+		e.require(e.name())
 	}
-	if e.peek() == "<" && !e.blanking(e.typeParameters) {
-		return false
+	if e.peek() == "<" {
+		e.blankType(e.typeParameters)
 	}
 	derived := e.take("extends")
-	if derived && (!e.dottedName() || e.peek() == "<" && !e.blanking(e.typeArguments)) {
-		return false
-	}
-	if e.peek() == "implements" && !e.blanking(func() bool { return e.take("implements") && e.references() }) {
-		return false
-	}
-	body := e.at
-	ok := e.take("{")
-	for ok && !e.take("}") {
-		ok = e.take(";") || e.classMember(body, derived)
-	}
-	return ok
-}
-
-func (e *eraser) classMember(body int, derived bool) bool {
-	start := e.at
-	e.blanking(e.accessibility)
-	if e.peek() == "static" && e.tokens[e.at+1].text == "{" {
-		return e.at == start && e.take("static") && e.inside(inBraces)
-	}
-	isStatic := e.modifier("static")
-	e.blanking(func() bool { return e.modifier("override") })
-	e.blanking(func() bool { return e.modifier("readonly") })
-	isMethod := e.modifier("get") || e.modifier("set") || e.modifier("async")
-	isMethod = e.take("*") || isMethod
-
-	name := e.at
-	if e.peek() == "[" && e.inside(inExpression) || e.takeIf(strings.HasPrefix(e.peek(), "#")) || e.memberName() {
-		switch {
-		case e.tokens[name].text == "constructor" && !isStatic:
-			return e.constructor(body, derived)
-		case e.peek() == "(" || e.peek() == "<":
-			return (e.peek() == "(" || e.blanking(e.typeParameters)) && e.peek() == "(" && e.parameters(inParameters) && e.peek() == "{" && e.inside(inBraces)
+	if derived {
+		e.require(e.dottedName())
+		if e.peek() == "<" {
+			e.blankType(e.typeArguments)
 		}
-		return !isMethod && e.field(start, name)
 	}
-	return false
+	if e.peek() == "implements" {
+		e.blankType(func() bool { return e.take("implements") && e.references() })
+	}
+	body := classBody{brace: e.at, derived: derived}
+	e.expect("{")
+	for e.peek() != "}" {
+		e.classMember(body)
+	}
+	e.expect("}")
 }
 
-func (e *eraser) accessibility() bool {
-	return e.modifier("public") || e.modifier("private") || e.modifier("protected")
+// classMember reads one of:
+//
+//	;    static { … }    private static override async *m<T>(a: T): U { … }    readonly a?: T = b
+func (e *eraser) classMember(body classBody) {
+	if e.peek() == ";" {
+		e.expect(";")
+		return
+	}
+	if e.peek() == "static" && e.next().text == "{" {
+		e.expect("static")
+		e.inside(inBraces)
+		return
+	}
+	start := e.at
+	e.blankModifier("public", "private", "protected")
+	isStatic := e.atModifier("static")
+	if isStatic {
+		e.at++
+	}
+	e.blankModifier("override")
+	e.blankModifier("readonly")
+
+	beforeMarks := e.at
+	if e.atModifier("get") || e.atModifier("set") || e.atModifier("async") {
+		e.at++
+	}
+	e.take("*")
+	name := e.at
+	e.memberKey()
+
+	switch {
+	case e.tokens[name].text == "constructor" && !isStatic:
+		e.constructor(body)
+	case e.peek() == "(" || e.peek() == "<":
+		e.method()
+	default:
+		e.require(name == beforeMarks)
+		e.field(start, name)
+	}
 }
 
-// modifier reads that word, unless it is the member's name.
-func (e *eraser) modifier(text string) bool {
-	if e.peek() != text {
-		return false
+// blankModifier blanks one of the words, if it is at the cursor as a modifier.
+func (e *eraser) blankModifier(words ...string) {
+	if slices.ContainsFunc(words, e.atModifier) {
+		e.at++
+		e.blankFrom(e.at - 1)
 	}
-	next := &e.tokens[e.at+1]
-	return e.takeIf(!next.newline && (next.kind == word || next.kind == keyword || next.kind == literal || next.text == "[" || next.text == "*"))
+}
+
+// memberKey reads:
+//
+//	a    "a"    1    #a    [a]
+func (e *eraser) memberKey() {
+	switch {
+	case e.peek() == "[":
+		e.inside(inExpression)
+	case strings.HasPrefix(e.peek(), "#"):
+		e.at++
+	default:
+		e.require(e.memberName())
+	}
+}
+
+// method reads what follows the name:
+//
+//	<T>(a: T): U { … }
+func (e *eraser) method() {
+	if e.peek() == "<" {
+		e.blankType(e.typeParameters)
+	}
+	e.parameters(inParameters)
+	e.require(e.peek() == "{")
+	e.inside(inBraces)
 }
 
 var modifiers = append([]string{"static", "get", "set", "declare", "abstract", "accessor"}, parameterModifiers...)
 
-// field erases `?: T` after a field's name. One with a type and no initializer
-// defines nothing, and goes whole.
-func (e *eraser) field(start, name int) bool {
+// field reads what follows the name. A public field with a type and no initializer
+// defines nothing, and goes whole, from the token start on.
+//
+//	?: T = a;    !: T;
+func (e *eraser) field(start, name int) {
 	marks, key := e.at, e.tokens[name].text
-	if e.tokens[marks].newline && slices.Contains(modifiers, key) {
-		return false // it may be the next line's
+	e.require(!e.current().newline || !slices.Contains(modifiers, key)) // it may be the next line's
+	if e.peek() == "?" || e.peek() == "!" && !e.current().newline {
+		e.at++
 	}
-	_ = e.take("?") || !e.tokens[e.at].newline && e.take("!")
-	isTyped := e.take(":")
-	if isTyped && !e.anyType() {
-		return false
-	}
+	isTyped := e.peek() == ":"
+	e.annotationIfAny()
 	e.blankFrom(marks)
-	isDropped := isTyped && e.peek() != "=" && key[0] != '#'
-	if e.take("=") && !e.code(inField) || !e.endsStatement() {
-		return false
+
+	hasValue := e.take("=")
+	if hasValue {
+		e.code(inField)
 	}
-	switch isEnded := e.take(";"); {
-	case isDropped:
+	e.require(e.endsStatement())
+	isEnded := e.take(";")
+	switch {
+	case isTyped && !hasValue && key[0] != '#':
+		e.require(key != "[") // its key would still be evaluated
 		e.blankFrom(start)
-		return key != "["
 	case !isEnded:
 		e.insertAfter(e.at-1, ";") // the next member may lose the modifier that ends this one
 	}
-	return true
 }
 
-// constructor spells out the parameter properties:
+// constructor reads what follows the name, and spells out the parameter properties:
 //
 //	class A {                          class A { a;
 //		constructor(public a: T) {}        constructor(a) { this.a = a;}
 //	}                                  }
-func (e *eraser) constructor(body int, derived bool) bool {
+func (e *eraser) constructor(body classBody) {
 	outer := len(e.properties)
-	if e.peek() != "(" || !e.parameters(inConstructor) || e.peek() != "{" {
-		return false
-	}
+	e.parameters(inConstructor)
+	e.require(e.peek() == "{")
+
 	var fields, assignments strings.Builder
 	for _, name := range e.properties[outer:] {
 		fields.WriteString(" " + name + ";")
 		assignments.WriteString(" this." + name + " = " + name + ";")
 	}
-	if e.properties = e.properties[:outer]; fields.Len() > 0 {
-		after := e.at
-		if derived {
-			// They are set when super() returns, which must be the first statement.
-			if textOf(e.tokens, after+1) != "super" || textOf(e.tokens, after+2) != "(" {
-				return false
-			}
-			if after = e.tokens[after+2].partner + 1; textOf(e.tokens, after) != ";" {
-				return false
-			}
-		}
-		e.insertAfter(body, fields.String())
-		e.insertAfter(after, assignments.String())
+	e.properties = e.properties[:outer]
+	if fields.Len() > 0 {
+		e.insertAfter(body.brace, fields.String())
+		e.insertAfter(e.whereThisIsReady(body), assignments.String())
 	}
-	return e.inside(inBraces)
+	e.inside(inBraces)
 }
 
-// parameterProperty erases the modifiers that make a parameter a field too.
-func (e *eraser) parameterProperty() bool {
-	start := e.at
-	e.accessibility()
-	e.modifier("readonly")
-	if e.at == start {
-		return true
+// whereThisIsReady returns the token of a constructor's body, which is at the
+// cursor, after which its properties are set: the brace, or the end of a first
+// statement super(…);.
+func (e *eraser) whereThisIsReady(body classBody) int {
+	if !body.derived {
+		return e.at
 	}
-	e.blankFrom(start)
-	e.properties = append(e.properties, e.peek())
-	return e.tokens[e.at].kind == word
+	e.require(textOf(e.tokens, e.at+1) == "super" && textOf(e.tokens, e.at+2) == "(")
+	end := e.tokens[e.at+2].partner + 1
+	e.require(textOf(e.tokens, end) == ";")
+	return end
+}
+
+// parameterProperty blanks the modifiers that make a parameter a field too:
+//
+//	private readonly a
+func (e *eraser) parameterProperty() {
+	start := e.at
+	e.blankModifier("public", "private", "protected")
+	e.blankModifier("readonly")
+	if e.at > start {
+		e.require(e.current().kind == word)
+		e.properties = append(e.properties, e.peek())
+	}
 }

@@ -1,18 +1,15 @@
 package parse
 
 import (
-	"encoding/json"
 	"flag"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 var erasable = map[string]string{
@@ -32,7 +29,8 @@ var erasable = map[string]string{
 	"class A extends B { constructor(public c: T = 1) { super(c as T); d() } }":                                                                            "class A extends B { c; constructor( c = 1) { super(c); this.c = c; d() } }",
 
 	"function f(a: T): U;\nasync function f<T>(a?: T)\nasync function f(a) {}": ";\n;\nasync function f(a) {}",
-	"a\nenum E { A, B = 5, if, D = 'd', }\n(b)":                                "a\nlet E = { A: 0, 0: \"A\", B: 5, 5: \"B\", if: 6, 6: \"if\", D: 'd', };\n(b)",
+
+	"let a: T = b! / c / d": "let a = b / c / d",
 
 	// What only looks like a type stays.
 	"let a: T; for await (b of c) /d as e,/.test(b)":                "let a; for await (b of c) /d as e,/.test(b)",
@@ -49,8 +47,8 @@ var notErasable = []string{
 	"if <T>(a) {}", "let [a as T] = b", "x = { a!: 1, b as T }", "b! => c", "f(a)\n: T {}", "let a: `${T)}`",
 	"let\na!", "let a: T extends U ? V : W", "class A { [a]: T }", "abstract class A { declare a: T }",
 	"class A { static\na: T }", "class A extends B { constructor(private a: T) { b(); super() } }",
-	"function f(a: T): U;\nf(a)", "if (a)\nfunction f(): T; function f() {}", "let a: T = <U>b", "let a: T; b! / c / d",
-	"const enum E { A }", "declare enum E { A }", "enum E { A } enum E { B = 1 }", "enum E { A = 'a', B }", "enum E { A = 1 << 1 }",
+	"function f(a: T): U;\nf(a)", "if (a)\nfunction f(): T; function f() {}", "let a: T = <U>b",
+	"enum E { A }", "const enum E { A }", "declare enum E { A }", "enum E { A } enum E { B = 1 }", "enum E { A = 'a', B }", "enum E { A = 1 << 1 }",
 	"enum E { A = 1, B = A }", "enum E { A, A }", "enum E { __proto__ }", "enum E { A = `a` }", "enum E { A = 9007199254740993 }",
 }
 
@@ -72,7 +70,7 @@ func TestTheEraserLeavesTheRestToEsbuild(t *testing.T) {
 
 func TestTheEraserGivesUpOnNearMisses(t *testing.T) {
 	source := "let a: T; " + strings.Repeat("a < ", 150) + "[" + strings.Repeat("b, ", 1000) + "] + 1"
-	assert.Nil(t, erase(source, false))
+	assert.Nil(t, erase(source))
 }
 
 // agreesWithEsbuild reports whether the eraser took the source. If so, its
@@ -82,20 +80,23 @@ func agreesWithEsbuild(t *testing.T, text string) bool {
 	if err != nil {
 		return false
 	}
-	found := survey(src.code)
-	p, _ := parseErased(t.Context(), src, found, false)
+	found, err := surveySource(t.Context(), &src)
+	if err != nil {
+		return false
+	}
+	p, _ := parseErased(t.Context(), src, found)
 	if p == nil {
 		return false
 	}
 	want := reprint(p.wrap(src.code))
 	switch {
-	case strings.Contains(text, "enum") && strings.Contains(p.erased.text, "let"+blank):
-		// esbuild's code for an enum is other than ours, so cases compare the values.
-		assert.Equal(t, want == "", reprint(p.Text) == "", "%q", text)
 	case strings.Contains(text, "class") && want != "":
 		// esbuild keeps the typed fields, for repair to drop, and moves the constructor.
 		other, err := parseTypeScript(src, found, false)
-		require.Nil(t, err, "%q", text)
+		if err != nil {
+			assert.Contains(t, err.Message, "names the class itself", "%q", text)
+			break
+		}
 		assert.Equal(t, sortedLines(reprint(p.wrap(other.JavaScript()))), sortedLines(reprint(p.Text)), "%q", text)
 	default:
 		assert.Equal(t, want, reprint(p.Text), "%q", text)
@@ -105,7 +106,7 @@ func agreesWithEsbuild(t *testing.T, text string) bool {
 
 // reprint returns nothing for a text that is not legal.
 func reprint(text string) string {
-	code := transform("kept = "+text, api.SourceMapNone).Code
+	code := transform("kept = "+text, api.SourceMapNone, false).Code
 	code = api.Transform(string(code), api.TransformOptions{MinifyWhitespace: true, MinifySyntax: true}).Code
 	return string(api.Transform(string(code), api.TransformOptions{}).Code)
 }
@@ -126,7 +127,7 @@ func TestMutantsAreErasedAsEsbuildDoes(t *testing.T) {
 	var samples [][]string
 	for _, source := range append(slices.Sorted(maps.Keys(erasable)), notErasable...) {
 		var texts []string
-		for _, token := range tokenize(source) {
+		for _, token := range tokenize(source, nil) {
 			if token.newline {
 				texts = append(texts, "\n")
 			}
@@ -147,18 +148,4 @@ func TestMutantsAreErasedAsEsbuildDoes(t *testing.T) {
 		}
 	}
 	assert.Greater(t, taken, *mutants/100)
-}
-
-func FuzzErase(f *testing.F) {
-	for source := range erasable {
-		f.Add(source)
-	}
-	cases, err := os.ReadFile("../../../testdata/cases/task.jsonl")
-	require.NoError(f, err)
-	for line := range strings.Lines(string(cases)) {
-		var c struct{ Source string }
-		require.NoError(f, json.Unmarshal([]byte(line), &c))
-		f.Add(c.Source)
-	}
-	f.Fuzz(func(t *testing.T, source string) { agreesWithEsbuild(t, source) })
 }

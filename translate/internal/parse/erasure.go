@@ -15,7 +15,7 @@ type erasure struct {
 	insertions []insertion // in order
 }
 
-// An insertion is text that a class or an enum needs added, at an offset in the source's code.
+// An insertion is text that a class needs added, at an offset in the source's code.
 type insertion struct {
 	at   int
 	text string
@@ -49,12 +49,11 @@ func (e *eraser) insertAfter(token int, text string) {
 	e.insertions = append(e.insertions, insertion{e.tokens[token].at + len(e.tokens[token].text), text})
 }
 
-// blanking blanks what read reads.
-func (e *eraser) blanking(read func() bool) bool {
+// blankType blanks what read reads, which must be there.
+func (e *eraser) blankType(read func() bool) {
 	start := e.at
-	ok := read()
+	e.require(read())
 	e.blankFrom(start)
-	return ok
 }
 
 // blankFrom blanks what has been read from the token start on, and the spaces
@@ -71,5 +70,3 @@ func (e *eraser) blankFrom(start int) {
 		e.text[i] = blank[0]
 	}
 }
-
-func (e *eraser) followsBlank() bool { return e.text[e.tokens[e.at-1].at] == blank[0] }

@@ -14,17 +14,19 @@ import (
 const ThroughTools = "A program is JavaScript that reaches the world only through `tools`, as in `await tools.name({…})`."
 
 // refuseTokens finds what esbuild would compile without a word.
-func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
+func (s *source) refuseTokens(tokens []token, enums []enum, confined bool) *diag.Error {
+	prober := newProber(s.code)
 	for i, t := range tokens {
 		switch {
 		case t.kind == closer && t.partner == i:
 			// Past this bracket the source could close the function around it.
 			return s.explain(tokens, t.at, fmt.Sprintf("Unexpected %q", t.text))
-		case t.text == "<" && isAssertion(tokens, i):
-			return s.errorAt(t.at, diag.UnsupportedSyntax, "The type assertion <T>x is not supported").
-				WithHint("Write x as T. If this is JSX or HTML, put it in a string.")
-		case confined && t.kind == word && t.text == "enum" && tokens[i+1].kind == word && textOf(tokens, i+2) == "{" &&
-			textOf(tokens, i-1) != "declare" && textOf(tokens, i-2) != "declare":
+		case t.text == "<" && looksLikeAssertion(tokens, i):
+			if isOperand, _ := prober.startsOperand(t.at); isOperand {
+				return s.errorAt(t.at, diag.UnsupportedSyntax, "The type assertion <T>x is not supported").
+					WithHint("Write x as T. If this is JSX or HTML, put it in a string.")
+			}
+		case confined && len(enums) > 0 && i == enums[0].name-1:
 			return s.errorAt(t.at, diag.UnsupportedSyntax, "enum is not supported in the confined dialect").
 				WithHint(fmt.Sprintf("Write an object: const %s = { A: 0, B: 1 }.", diag.Clip(tokens[i+1].text, 40)))
 		}
@@ -32,9 +34,9 @@ func (s *source) refuseTokens(tokens []token, confined bool) *diag.Error {
 	return nil
 }
 
-// isAssertion tells the < of <T>x from a comparison, and from the type
-// parameters of a function or a signature.
-func isAssertion(tokens []token, i int) bool {
+// looksLikeAssertion tells the < of <T>x from the type parameters of an arrow,
+// and from most comparisons and signatures.
+func looksLikeAssertion(tokens []token, i int) bool {
 	if i > 0 {
 		before := tokens[i-1]
 		if before.operand || before.kind == closer || before.text[0] == '>' || before.text == "?." ||
@@ -61,7 +63,8 @@ func isAssertion(tokens []token, i int) bool {
 	return after != "=>" && after != ":" && after != "{"
 }
 
-// explain turns a parser's complaint into an error that names the cure.
+// explain turns a parser's complaint into an error that names the cure. That is
+// chosen by the tokens at the place, and not by the parser's words.
 func (s *source) explain(tokens []token, offset int, message string) *diag.Error {
 	i := tokenAt(tokens, offset)
 	if err := s.unsupported(tokens, i); err != nil {
@@ -69,7 +72,9 @@ func (s *source) explain(tokens []token, offset int, message string) *diag.Error
 		return err
 	}
 	err := s.errorAt(offset, diag.ParseError, "%s", diag.Clip(strictWords.Replace(message), 300))
-	if tokens[i].kind == endOfText && (strings.Contains(message, `"}"`) || strings.Contains(message, `")"`) || strings.Contains(message, "end of file")) {
+	before, rest := s.code[:min(offset, len(s.code))], s.code[min(offset, len(s.code)):]
+	quote := unclosedQuote(tokens, i)
+	if tokens[i].kind == endOfText && quote == 0 && !s.endsInComment(tokens) {
 		err.Message = "Unexpected end of the program"
 	}
 	switch {
@@ -77,24 +82,57 @@ func (s *source) explain(tokens []token, offset int, message string) *diag.Error
 		err.Hint = s.foreign()
 	case strings.Contains(s.code, "```"):
 		err.Hint = "Send the program alone: at most one code fence, with no text before or after it."
-	case strings.Contains(message, `"await"`) || textOf(tokens, i-1) == "await":
+	case textOf(tokens, i) == "await" || textOf(tokens, i-1) == "await":
 		err.Hint = "await works at the top level and in async functions: mark the function around it async, or use a for…of loop instead of a callback."
-	case strings.Contains(message, "Unterminated string") && strings.Count(s.code, "`")%2 == 1:
+	case quote == '`':
 		err.Hint = "Close the template with a backtick."
-	case strings.Contains(message, "Unterminated string"):
+	case quote == '"' || quote == '\'':
 		err.Hint = `Close the string on its line. Write \n for a line break, or use a template in backticks.`
-	case strings.ContainsAny(message, "“”‘’"):
+	case strings.IndexAny(rest, "“”‘’") == 0:
 		err.Hint = "Write straight quotes, not typographic ones."
-	case strings.HasSuffix(s.code[:min(offset, len(s.code))], `\`) && strings.HasSuffix(message, `"n"`):
+	case strings.HasSuffix(before, `\`) && strings.HasPrefix(rest, "n"):
 		err.Hint = `The program was escaped twice: send real line breaks between its lines, not \n.`
 	case tokens[i].text == ":" && isInLastBlock(tokens, i):
 		err.Hint = "A statement that starts with { is a block. To give an object as the result, write return { … }."
 	default:
-		if err.Hint = s.unclosed(tokens, i); err.Hint == "" && !s.hasJavaScript() && !hasKeyword(tokens, "return") {
+		err.Hint = s.unclosed(tokens, i)
+		if err.Hint == "" && !s.hasJavaScript() && !hasKeyword(tokens, "return") {
 			err.Hint = ThroughTools
 		}
 	}
 	return err
+}
+
+// unclosedQuote returns the quote, backtick or slash that opens the token before
+// token i, if nothing closes it. Otherwise it returns 0.
+func unclosedQuote(tokens []token, i int) byte {
+	if i == 0 {
+		return 0
+	}
+	t := tokens[i-1]
+	quote, inside := t.text[0], t.text[1:]
+	switch {
+	case t.kind == closer && inside != "": // the end of a template
+		quote = '`'
+	case t.kind != literal || isDigit(quote):
+		return 0
+	case quote == '/':
+		inside = strings.TrimRight(inside, "dgimsuvy")
+	}
+	if strings.HasSuffix(inside, string(quote)) {
+		return 0
+	}
+	return quote
+}
+
+// endsInComment reports whether the code ends within a /* comment.
+func (s *source) endsInComment(tokens []token) bool {
+	rest := s.code
+	if len(tokens) > 1 {
+		last := tokens[len(tokens)-2]
+		rest = rest[last.at+len(last.text):]
+	}
+	return strings.LastIndex(rest, "/*") > strings.LastIndex(rest, "*/")
 }
 
 // isInLastBlock reports whether the program ends in a bare block with token i.
@@ -125,7 +163,7 @@ func (s *source) unsupported(tokens []token, i int) *diag.Error {
 		case t.text == "import":
 			return refuse(at, "import", "There are no modules. "+ThroughTools)
 		case t.text == "export" && next == "default":
-			return refuse(at, "export default", "Write the body of the function alone, and return the result.")
+			return s.refuseExportDefault(t.at)
 		case t.text == "export":
 			return refuse(at, "export", "Leave out export: a program is the body of a function, and gives its result with return.")
 		case t.text == "@" && s.foreign() == "":

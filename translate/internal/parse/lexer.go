@@ -28,18 +28,23 @@ type token struct {
 	kind    tokenKind
 	newline bool // a line ends before it
 	operand bool // an expression can end with it
+	// doubtful says that operand is a guess, as only a parser can tell.
+	doubtful bool
 }
 
-// A lexer splits JavaScript or TypeScript into tokens without parsing it. It
-// guesses whether a slash starts a regular expression, so no safety rests on
-// it alone, and it never fails.
+// A lexer splits JavaScript or TypeScript into tokens without parsing it, and
+// never fails. Its tokens are those that a parser would see, unless it has had to
+// guess whether a slash starts a regular expression.
 type lexer struct {
-	text     string
+	text string
+	// settle, if set, is asked about each doubtful slash, by its offset.
+	settle slashReader
+
 	at       int
 	last     token
 	open     []bracket
 	afterFor bool // the token before last is a for
-	guessed  bool // some slash could have been read the other way
+	guessed  bool // some doubtful slash was not settled
 }
 
 type bracket uint8
@@ -59,8 +64,42 @@ func (l *lexer) next() *token {
 		kind, operand = l.read(newline)
 	}
 	l.at, l.afterFor = min(l.at, len(l.text)), l.last.kind == keyword && l.last.text == "for"
-	l.last = token{text: l.text[start:l.at], at: start, kind: kind, newline: newline, operand: operand}
+	text := l.text[start:l.at]
+	l.last = token{text: text, at: start, kind: kind, newline: newline, operand: operand, doubtful: l.isDoubtful(kind, text, newline)}
 	return &l.last
+}
+
+// isDoubtful reports whether a slash after that token can be read both ways.
+func (l *lexer) isDoubtful(kind tokenKind, text string, newline bool) bool {
+	switch kind {
+	case closer: // if (a) {} /b/    x = function () {} / b
+		return text == "}"
+	case keyword: // for (a of /b/)    a as const / b
+		return text == "of" || text == "await" || text == "yield" || text == "void" || text == "const"
+	case word: // export default /a/
+		return text == "default"
+	case operator:
+		if text == "!" || text == "++" || text == "--" { // before an operand, or after one
+			return l.last.doubtful && !newline
+		}
+		return text[0] == '>' && text[len(text)-1] == '>' // a > /b/    a as B<C> / d
+	}
+	return false
+}
+
+// startsRegExp reads the slash at an offset.
+func (l *lexer) startsRegExp(at int, newline bool) bool {
+	// A line may end a statement that no slash can go on with: let a, or a type.
+	if !l.last.doubtful && (!newline || !l.last.operand) {
+		return !l.last.operand
+	}
+	if l.settle != nil {
+		if isRegExp, settled := l.settle(at); settled {
+			return isRegExp
+		}
+	}
+	l.guessed = true
+	return !l.last.operand
 }
 
 func (l *lexer) read(newline bool) (kind tokenKind, operand bool) {
@@ -104,12 +143,7 @@ func (l *lexer) read(newline bool) (kind tokenKind, operand bool) {
 		}
 		return closer, closed != ofStatement
 	case '/':
-		switch l.last.text {
-		case "}", ">", ">>", ">>>", "!", "++", "--", "of", "await", "yield", "void":
-			l.guessed = true
-		}
-		l.guessed = l.guessed || newline && l.last.operand
-		if !l.last.operand {
+		if l.startsRegExp(start, newline) {
 			l.skipQuoted('/')
 			l.skipName()
 			return literal, true
@@ -265,10 +299,10 @@ func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 
 // tokenize lists a text's tokens, with endOfText last. That is the partner of
 // a bracket that is never closed; any other token without one is its own.
-func tokenize(text string) []token {
+func tokenize(text string, settle slashReader) []token {
 	tokens := make([]token, 0, len(text)/3+1)
 	var open []int
-	for l := (lexer{text: text}); ; {
+	for l := (lexer{text: text, settle: settle}); ; {
 		t, i := *l.next(), len(tokens)
 		t.partner = i
 		switch n := len(open); {

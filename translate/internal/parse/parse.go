@@ -55,13 +55,13 @@ func Parse(ctx context.Context, text string, confined bool) (*Program, *diag.Err
 	if err != nil {
 		return nil, err
 	}
-	found := survey(src.code)
-	if found.excess.reason != "" {
-		return nil, src.refuse(found.excess)
+	found, err := surveySource(ctx, &src)
+	if err != nil {
+		return nil, err
 	}
 	p, err := parsePlain(ctx, src, src.code, found)
 	if p == nil && err == nil {
-		p, err = parseErased(ctx, src, found, confined)
+		p, err = parseErased(ctx, src, found)
 	}
 	if p != nil || err != nil {
 		return p, err
@@ -72,15 +72,30 @@ func Parse(ctx context.Context, text string, confined bool) (*Program, *diag.Err
 	return Abandonable(ctx, func() (*Program, *diag.Error) { return parseTypeScript(src, found, confined) })
 }
 
+// surveySource refuses a source that is too much for any parser, and takes out
+// of any other what only a module may say.
+func surveySource(ctx context.Context, src *source) (findings, *diag.Error) {
+	found, err := surveyWithin(ctx, src.code)
+	if err == nil && found.excess.reason == "" && found.hasModule {
+		src.dropModuleSyntax(tokenize(src.code, found.slash))
+		found, err = surveyWithin(ctx, src.code)
+	}
+	if err == nil && found.excess.reason != "" {
+		err = src.refuse(found.excess)
+	}
+	return found, err
+}
+
 // parsePlain returns no program and no error unless goja takes the code as it is.
 func parsePlain(ctx context.Context, src source, code string, found findings) (*Program, *diag.Error) {
 	if found.typed || found.excess.reason != "" {
 		return nil, nil
 	}
 	parse := func() (*Program, *diag.Error) {
-		p := &Program{source: src, markedAt: found.unnamedFunction}
+		function := src.loneFunction(code)
+		p := &Program{source: src, markedAt: function}
 		p.Text = p.wrap(code)
-		if p.parseText() != nil || !p.settleResult(found) {
+		if p.parseText() != nil || !p.settleResult(function >= 0) {
 			return nil, nil
 		}
 		return p, nil
@@ -92,16 +107,20 @@ func parsePlain(ctx context.Context, src source, code string, found findings) (*
 }
 
 // parseErased is parsePlain for the source less the types that the eraser knows.
-func parseErased(ctx context.Context, src source, found findings, confined bool) (*Program, *diag.Error) {
-	if found.guessed || found.typedExcess.reason != "" || len(src.code) > maxUnsureBytes {
+func parseErased(ctx context.Context, src source, found findings) (*Program, *diag.Error) {
+	if found.guessed || len(found.regExps) > 0 || found.typedExcess.reason != "" {
 		return nil, nil
 	}
-	erased := erase(src.code, confined)
+	erased := erase(src.code)
 	if erased == nil {
 		return nil, nil
 	}
 	code := strings.ReplaceAll(erased.text, blank, " ")
-	p, err := parsePlain(ctx, src, code, survey(code))
+	found = survey(code)
+	if found.guessed {
+		return nil, nil
+	}
+	p, err := parsePlain(ctx, src, code, found)
 	if p != nil {
 		p.erased = erased
 	}
@@ -136,8 +155,9 @@ func (p *Program) parseText() (failure *parser.Error) {
 }
 
 // settleResult sets Final, takes the marker out again, and makes a call of a
-// lone function. It reports whether the marker was where it belongs.
-func (p *Program) settleResult(found findings) bool {
+// lone function. It reports whether the marker was where it belongs, and the
+// program is a lone function if it must be.
+func (p *Program) settleResult(mustBeFunction bool) bool {
 	p.Body = slices.DeleteFunc(p.Body, func(s ast.Statement) bool {
 		_, empty := s.(*ast.EmptyStatement)
 		return empty
@@ -160,7 +180,7 @@ func (p *Program) settleResult(found findings) bool {
 			return true
 		}
 	}
-	return found.unnamedFunction < 0
+	return !mustBeFunction
 }
 
 func unmark(statement *ast.ExpressionStatement) bool {
@@ -171,7 +191,8 @@ func unmark(statement *ast.ExpressionStatement) bool {
 	if first, ok := comma.Sequence[0].(*ast.Identifier); !ok || first.Name != markerName {
 		return false
 	}
-	if comma.Sequence = comma.Sequence[1:]; len(comma.Sequence) == 1 {
+	comma.Sequence = comma.Sequence[1:]
+	if len(comma.Sequence) == 1 {
 		statement.Expression = comma.Sequence[0]
 	}
 	return true
@@ -181,7 +202,7 @@ func unmark(statement *ast.ExpressionStatement) bool {
 // place beside it. The tree itself keeps no parentheses.
 func (p *Program) Parenthesized(e ast.Node, neighbour file.Idx) bool {
 	if p.tokens == nil {
-		p.tokens = tokenize(p.Text)
+		p.tokens = p.tokenize()
 	}
 	end, outside := int(e.Idx1())-1, int(neighbour)-1
 	for i := tokenAt(p.tokens, int(e.Idx0())-1) - 1; i >= 0 && p.tokens[i].text == "("; i-- {

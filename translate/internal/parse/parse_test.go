@@ -26,7 +26,9 @@ func throughEsbuild(t *testing.T, text string) *Program {
 	t.Helper()
 	src, err := newSource(text)
 	require.Nil(t, err, text)
-	p, err := parseTypeScript(src, survey(src.code), false)
+	found, err := surveySource(t.Context(), &src)
+	require.Nil(t, err, text)
+	p, err := parseTypeScript(src, found, false)
 	require.Nil(t, err, text)
 	return p
 }
@@ -101,6 +103,8 @@ func TestFinal(t *testing.T) {
 func TestLoneFunctionIsCalled(t *testing.T) {
 	for _, source := range []string{
 		"async () => {}", "async function () {};", "(function main() {})", "type A = 1\nasync (): A => 1", "function (a?: T) {}",
+		"export default () => 1", "// a\nexport default async function main() {}", "export default function () {};",
+		"interface A {}\nexport default async (): Promise<A> => {}\ntype B = 1",
 	} {
 		assert.IsType(t, &ast.CallExpression{}, mustParse(t, source).Final.Expression, source)
 		assert.IsType(t, &ast.CallExpression{}, throughEsbuild(t, source).Final.Expression, source)
@@ -173,7 +177,14 @@ func TestRefusals(t *testing.T) {
 		{"def f(x):\n  return x", diag.ParseError, "Python"},
 		{"await import('fs')", diag.UnsupportedSyntax, "tools"},
 		{"import.meta.url", diag.UnsupportedSyntax, "import"},
-		{"export default () => 1", diag.UnsupportedSyntax, "return"},
+		{"export default 1", diag.UnsupportedSyntax, "return"},
+		{"const a = 1; export default () => a", diag.UnsupportedSyntax, "return"},
+		{"export default function f() {}\nf()", diag.UnsupportedSyntax, "return"},
+		{"export default class {}", diag.UnsupportedSyntax, "return"},
+		{"export default () => 1; export default () => 2", diag.UnsupportedSyntax, "return"},
+		{"let declare; declare; enum E { A }", diag.UnsupportedSyntax, "enum"},
+		{"let declare; declare\nenum E { A }", diag.UnsupportedSyntax, "enum"},
+		{"enum of { A }", diag.UnsupportedSyntax, "enum"},
 		{"class A { @d m() {} }", diag.UnsupportedSyntax, "decorator"},
 		{"return <A<B>>(x)", diag.UnsupportedSyntax, "as"},
 		{"const enum E { A }", diag.UnsupportedSyntax, "enum"},

@@ -59,13 +59,13 @@ func (p *Program) JavaScript() string {
 		return strings.Trim(p.source.code, "\n") + "\n"
 	}
 	// The wrapper and its indentation go, but a template's text is the program's.
-	tokens := tokenize(p.Text)
+	tokens := p.tokenize()
 	brace := slices.IndexFunc(tokens, func(t token) bool { return t.text == "{" })
 	var text strings.Builder
 	for i := brace + 1; i < tokens[brace].partner; i++ {
 		t, before := tokens[i], tokens[i-1]
 		if p.typed.droppedFields[t.at] {
-			for tokens[i].text != ";" {
+			for tokens[i].text != ";" && tokens[tokens[i].partner+1].text != "}" {
 				i = tokens[i].partner + 1
 			}
 			continue

@@ -14,6 +14,8 @@ type source struct {
 	lines        // the whole of it, without a byte-order mark or CRLF
 	code  string // the part within the code fence and after the #! line
 	start int    // where code begins
+	// exported is where in code an export default has been blanked, or -1.
+	exported int
 }
 
 func newSource(text string) (source, *diag.Error) {
@@ -27,7 +29,7 @@ func newSource(text string) (source, *diag.Error) {
 		line, _, _ := strings.Cut(text[start:end], "\n")
 		start += len(line)
 	}
-	return source{lines: lines{text: text}, code: text[start:end], start: start}, nil
+	return source{lines: lines{text: text}, code: text[start:end], start: start, exported: -1}, nil
 }
 
 // withinFence returns the bounds of what one Markdown code fence around the
@@ -71,14 +73,24 @@ func (s *source) position(offset int) (line, column int) {
 type lines struct {
 	text   string
 	starts []int
+	wide   []wideEnd // of each character beyond ASCII
 }
+
+// A wideEnd is the place after a character, in bytes and in UTF-16 units.
+type wideEnd struct{ offset, units int }
 
 func (l *lines) index() []int {
 	if l.starts == nil {
 		l.starts = []int{0}
+		units := 0
 		for i, r := range l.text {
+			end := i + utf8.RuneLen(r)
+			units += utf16.RuneLen(r)
 			if isLineEnd(r) {
-				l.starts = append(l.starts, i+utf8.RuneLen(r))
+				l.starts = append(l.starts, end)
+			}
+			if r >= utf8.RuneSelf {
+				l.wide = append(l.wide, wideEnd{end, units})
 			}
 		}
 	}
@@ -93,16 +105,27 @@ func (l *lines) locate(offset int) (line int, before string) {
 
 func (l *lines) startOf(line int) int { return l.index()[min(max(line, 1), len(l.index()))-1] }
 
+// unitsBefore returns the length in UTF-16 of the text up to an offset.
+func (l *lines) unitsBefore(offset int) int {
+	l.index()
+	last := l.lastWide(func(w wideEnd) bool { return w.offset > offset })
+	return last.units + offset - last.offset
+}
+
 // offsetOf takes a column in UTF-16 units from 0, as source maps have it.
 func (l *lines) offsetOf(line, column int) int {
-	start := l.startOf(line)
-	for i, r := range l.text[start:] {
-		if column <= 0 {
-			return start + i
-		}
-		column -= utf16.RuneLen(r)
+	units := l.unitsBefore(l.startOf(line)) + column
+	last := l.lastWide(func(w wideEnd) bool { return w.units > units })
+	return min(last.offset+units-last.units, len(l.text))
+}
+
+// lastWide returns the last that is not beyond some place, or else the text's start.
+func (l *lines) lastWide(isBeyond func(wideEnd) bool) wideEnd {
+	i := sort.Search(len(l.wide), func(i int) bool { return isBeyond(l.wide[i]) })
+	if i == 0 {
+		return wideEnd{}
 	}
-	return len(l.text)
+	return l.wide[i-1]
 }
 
 func isLineEnd(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029' }

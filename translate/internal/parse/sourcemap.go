@@ -2,7 +2,6 @@ package parse
 
 import (
 	"strings"
-	"unicode/utf16"
 
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/go-sourcemap/sourcemap"
@@ -13,6 +12,7 @@ import (
 type typeScript struct {
 	input, output lines
 	tokens        []token // of the source's code
+	compact       bool
 	encodedMap    []byte
 	decodedMap    *sourcemap.Consumer
 	words         map[string]bool
@@ -24,7 +24,7 @@ type typeScript struct {
 func (t *typeScript) origin(offset int) (int, string) {
 	if t.decodedMap == nil {
 		if len(t.encodedMap) == 0 {
-			t.encodedMap = transform(t.input.text, api.SourceMapExternal).Map
+			t.encodedMap = transform(t.input.text, api.SourceMapExternal, t.compact).Map
 		}
 		decoded, err := sourcemap.Parse("", t.encodedMap)
 		if err != nil {
@@ -33,10 +33,7 @@ func (t *typeScript) origin(offset int) (int, string) {
 		t.decodedMap = decoded
 	}
 	line, before := t.output.locate(offset)
-	column := 0
-	for _, r := range before {
-		column += utf16.RuneLen(r)
-	}
+	column := t.output.unitsBefore(offset) - t.output.unitsBefore(offset-len(before))
 	_, name, line, column, _ := t.decodedMap.Source(line, column)
 	return t.input.offsetOf(line, column), name
 }

@@ -3,14 +3,15 @@ package parse
 import "strings"
 
 // A typeReader steps over the common forms of TypeScript's types. Each method
-// reports whether its form was there; after a false, the place is undefined.
+// reads its form, and reports whether it was there. After a false the place is
+// undefined, so a caller that means to go on wraps it in attempt.
 type typeReader struct {
 	tokens []token
 	at     int
 	split  int // how much of a >> has been read
-	// patience is how many more tokens may be read in vain, which keeps a program
-	// full of near misses linear.
-	patience int
+	// backtrackBudget is how many more tokens may be read in vain, which keeps a
+	// program full of near misses linear.
+	backtrackBudget int
 }
 
 func (r *typeReader) peek() string { return r.tokens[r.at].text[r.split:] }
@@ -29,10 +30,10 @@ func (r *typeReader) takeIf(wanted bool) bool {
 // attempt goes back if read fails.
 func (r *typeReader) attempt(read func() bool) bool {
 	start := r.at
-	if r.patience > 0 && read() {
+	if r.backtrackBudget > 0 && read() {
 		return true
 	}
-	r.patience -= r.at - start
+	r.backtrackBudget -= r.at - start
 	r.at, r.split = start, 0
 	return false
 }
@@ -271,7 +272,8 @@ func (r *typeReader) member() bool {
 	if !r.memberName() {
 		return false
 	}
-	if r.take("?"); r.peek() == "(" || r.peek() == "<" {
+	r.take("?")
+	if r.peek() == "(" || r.peek() == "<" {
 		return r.signature() && (r.peek() != ":" || r.returnType())
 	}
 	return r.take(":") && r.anyType()
