@@ -18,13 +18,19 @@ func (d direction) index(n, length int) int {
 	return n
 }
 
+// element is Run.Element, but a typed array that has shrunk has no holes.
+func (a arrayLike) element(r *js.Run, i int) (js.Value, bool) {
+	v, present := r.Element(a.Object, i)
+	return v, present || a.Class() == js.ClassTypedArray
+}
+
 // visit calls the callback in args on each element that is present, and hands
 // the element and the answer to use until that returns false.
 func (a arrayLike) visit(r *js.Run, args js.Args, use func(i int, v, answer js.Value) bool) {
 	callback, this := r.Callable(args.At(0)), args.At(1)
 	for i := range a.length {
 		r.Work(1)
-		if v, ok := r.Element(a.Object, i); ok && !use(i, v, r.Call(callback, this, v, js.Integer(i), a.Object)) {
+		if v, ok := a.element(r, i); ok && !use(i, v, r.Call(callback, this, v, js.Integer(i), a.Object)) {
 			return
 		}
 	}
@@ -99,7 +105,7 @@ func arrayReducer(d direction) arrayNative {
 		for n := range a.length {
 			r.Work(1)
 			i := d.index(n, a.length)
-			switch v, present := r.Element(a.Object, i); {
+			switch v, present := a.element(r, i); {
 			case !present:
 			case total == nil:
 				total = v

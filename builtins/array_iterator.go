@@ -53,7 +53,7 @@ func (*arrayIterator) Class() js.Class { return js.ClassIterator }
 
 func (it *arrayIterator) Step(r *js.Run) (js.Value, bool) {
 	array, i := it.array, it.index
-	if array == nil || i >= r.Length(array) {
+	if array == nil || i >= iteratedLength(r, array) {
 		it.array = nil
 		return js.Undefined, false
 	}
@@ -62,4 +62,11 @@ func (it *arrayIterator) Step(r *js.Run) (js.Value, bool) {
 		return js.Integer(i), true
 	}
 	return it.yields.of(r, js.Integer(i), r.GetIndex(array, i)), true
+}
+
+func iteratedLength(r *js.Run, o *js.Object) int {
+	if o.Class() == js.ClassTypedArray {
+		return validTypedArray(r, o, "Array Iterator.prototype.next").length()
+	}
+	return r.Length(o)
 }

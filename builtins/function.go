@@ -53,7 +53,12 @@ func functionApply(r *js.Run, this js.Value, args js.Args) js.Value {
 	if js.IsNullish(args.At(1)) {
 		return r.Call(f, args.At(0))
 	}
-	list, ok := args.At(1).(*js.Object)
+	return r.Call(f, args.At(0), argumentList(r, args[1])...)
+}
+
+// argumentList is CreateListFromArrayLike.
+func argumentList(r *js.Run, v js.Value) js.Args {
+	list, ok := v.(*js.Object)
 	if !ok {
 		panic(r.TypeError("CreateListFromArrayLike called on non-object"))
 	}
@@ -62,7 +67,7 @@ func functionApply(r *js.Run, this js.Value, args js.Args) js.Value {
 		r.Work(1)
 		values[i] = r.GetIndex(list, i)
 	}
-	return r.Call(f, args.At(0), values...)
+	return values
 }
 
 func functionBind(r *js.Run, this js.Value, args js.Args) js.Value {

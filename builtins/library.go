@@ -45,9 +45,55 @@ var definitions = []func(*js.Library){
 	defineURL,
 	defineURLSearchParams,
 	defineBase64,
-	defineCrypto,
+	defineRareGlobals,
+}
+
+// rareDefinitions lists the parts that few programs use. They are described
+// when the first program does; defineRareGlobals has their names.
+var rareDefinitions = []func(*js.Library){
+	defineArrayBuffer,
+	defineTypedArrays,
+	defineDataView,
+	defineBuffer,
 	defineTextCoding,
-	defineUint8Array,
+	defineCrypto,
+	defineReadableStream,
+	defineWritableStream,
+	defineTransformStreams,
+	defineBlob,
+	defineResponse,
+	defineReflect,
+}
+
+func defineRareGlobals(lib *js.Library) {
+	lib.Defer(func(rare *js.Library) {
+		for _, define := range rareDefinitions {
+			define(rare)
+		}
+	})
+	for _, kind := range elementKinds {
+		lib.StandardGlobals(js.Ref(js.Key(kind.arrayName), kind.constructor))
+	}
+	lib.StandardGlobals(
+		js.Ref("ArrayBuffer", arrayBufferConstructor),
+		js.Ref("DataView", dataViewConstructor),
+		js.Ref("Buffer", bufferConstructor),
+		js.Ref("TextEncoder", textEncoderConstructor),
+		js.Ref("TextDecoder", textDecoderConstructor),
+		js.Ref("crypto", cryptoObject),
+		js.Ref("ReadableStream", readableConstructor),
+		js.Ref("WritableStream", writableConstructor),
+		js.Ref("TransformStream", transformStream.constructor),
+		js.Ref("CompressionStream", compressionStream.constructor),
+		js.Ref("DecompressionStream", decompressionStream.constructor),
+		js.Ref("TextEncoderStream", textEncoderStream.constructor),
+		js.Ref("TextDecoderStream", textDecoderStream.constructor),
+		js.Ref("Blob", blobConstructor),
+		js.Ref("Response", responseConstructor),
+		js.Ref("Reflect", reflectObject),
+		js.Computed("globalThis", func(r *js.Run) js.Value { return r.NewObject() }), // rt.GlobalObject fills it
+		js.Method("queueMicrotask", 1, queueMicrotask),
+	)
 }
 
 var (
@@ -88,6 +134,26 @@ func receiver[T js.Internal](r *js.Run, this js.Value, method string) T {
 	}
 	return state
 }
+
+// getter is the row of a property that a function of the state gives. The
+// class is named as in "Map".
+func getter[T js.Internal](class string, name js.Key, get func(r *js.Run, state T) js.Value) js.Row {
+	qualified := "get " + class + ".prototype." + string(name)
+	return js.Getter(name, func(r *js.Run, this js.Value, _ js.Args) js.Value { return get(r, receiver[T](r, this, qualified)) })
+}
+
+// method is getter for a method.
+func method[T js.Internal](class string, name js.Key, length int, call func(r *js.Run, state T, args js.Args) js.Value) js.Row {
+	qualified := class + ".prototype." + string(name)
+	return js.Method(name, length, func(r *js.Run, this js.Value, args js.Args) js.Value {
+		return call(r, receiver[T](r, this, qualified), args)
+	})
+}
+
+// other is part of each state whose object the language has no class for.
+type other struct{}
+
+func (other) Class() js.Class { return js.ClassOther }
 
 // returnThis is the [Symbol.iterator] of an iterator.
 func returnThis(_ *js.Run, this js.Value, _ js.Args) js.Value { return this }

@@ -117,7 +117,7 @@ func objectHasOwn(r *js.Run, _ js.Value, args js.Args) js.Value {
 
 func objectCloser(level js.Integrity) js.Native {
 	return func(r *js.Run, _ js.Value, args js.Args) js.Value {
-		if a, ok := js.InternalOf[*byteArray](args.At(0)); ok && level == js.Frozen && len(a.bytes) > 0 {
+		if a, ok := js.InternalOf[*typedArray](args.At(0)); ok && level == js.Frozen && (a.length() > 0 || a.buffer.resizable) {
 			panic(r.TypeError("Cannot freeze array buffer views with elements"))
 		}
 		if o, ok := args.At(0).(*js.Object); ok {

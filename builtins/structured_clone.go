@@ -13,7 +13,14 @@ func defineStructuredClone(lib *js.Library) {
 				WithHint("As a callback it gets an index too: write items.map((item) => structuredClone(item))."))
 		}
 		c := cloner{run: r}
-		return c.clone(args[0])
+		made := c.clone(args[0])
+		if list := option(r, args.At(1), "transfer"); !js.IsUndefined(list) {
+			r.GetIterator(list).Each(func(v js.Value) bool {
+				receiver[*arrayBuffer](r, v, "structuredClone").detach()
+				return true
+			})
+		}
+		return made
 	}))
 }
 
@@ -70,8 +77,9 @@ func (c *cloner) shell(o *js.Object) *js.Object {
 		return r.Construct(r.Global("Date"), js.Args{o}, nil)
 	case js.ClassRegExp:
 		return r.Construct(r.Global("RegExp"), js.Args{o}, nil)
-	case js.ClassUint8Array:
-		return r.Construct(r.Global("Uint8Array"), js.Args{o}, nil)
+	case js.ClassTypedArray:
+		a := o.Internal().(*typedArray)
+		return newTypedArray(r, r.Intrinsic(a.kind.prototype), a.kind, c.view(a.view)).object
 	case js.ClassError:
 		return c.errorShell(o)
 	case js.ClassURL, js.ClassURLSearchParams:
@@ -79,7 +87,22 @@ func (c *cloner) shell(o *js.Object) *js.Object {
 	case js.ClassBoxed:
 		return r.ToObject(c.clone(js.Unbox(o)))
 	}
+	switch state := o.Internal().(type) {
+	case *arrayBuffer:
+		made := newArrayBuffer(r, cloneBytes(r, state.bytes))
+		made.resizable, made.maxLength = state.resizable, state.maxLength
+		return made.value(r)
+	case *dataView:
+		return newDataView(r, r.Intrinsic(dataViewPrototype), c.view(state.view))
+	case *blob:
+		return r.NewInstance(r.Intrinsic(blobPrototype), state)
+	}
 	panic(c.uncloneable(o))
+}
+
+func (c *cloner) view(v view) view {
+	v.buffer = c.clone(v.buffer.value(c.run)).(*js.Object).Internal().(*arrayBuffer)
+	return v
 }
 
 func (c *cloner) errorShell(o *js.Object) *js.Object {

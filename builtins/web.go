@@ -27,6 +27,55 @@ func withCode(r *js.Run, thrown *js.Thrown, code string) *js.Thrown {
 	return thrown
 }
 
+// wrongType is Node's error for an argument. The subject is as in `The "size"
+// argument`, and wanted as in "of type number".
+func wrongType(r *js.Run, subject, wanted string, v js.Value) *js.Thrown {
+	var received string
+	switch o, isObject := v.(*js.Object); {
+	case js.IsNullish(v):
+		received = r.Show(v)
+	case isObject:
+		received = "an instance of " + r.ClassName(o)
+	case js.TypeOf(v) == "string":
+		received = "type string ('" + r.Show(v) + "')"
+	default:
+		received = "type " + js.TypeOf(v) + " (" + r.Show(v) + ")"
+	}
+	return withCode(r, r.TypeError("%s must be %s. Received %s", subject, wanted, received), "ERR_INVALID_ARG_TYPE")
+}
+
+// option reads a member of an argument that may be left out.
+func option(r *js.Run, options js.Value, name js.Key) js.Value {
+	if js.IsNullish(options) {
+		return js.Undefined
+	}
+	if _, ok := options.(*js.Object); !ok {
+		panic(wrongType(r, `The "options" argument`, "of type object", options))
+	}
+	return r.Get(options, name)
+}
+
+// promised returns a promise of what f returns or throws.
+func promised(r *js.Run, f func() js.Value) *js.Promise {
+	p := r.NewPromise()
+	if thrown := r.Try(func() { p.Resolve(f()) }); thrown != nil {
+		p.Reject(thrown.Value)
+	}
+	return p
+}
+
+// whenSettled has react called, as a job, with the promise's outcome.
+func whenSettled(r *js.Run, p *js.Promise, react func(v js.Value, rejected bool)) {
+	r.Alloc(64)
+	p.Then(js.ReactionFunc(react))
+}
+
+// handled keeps the promise's rejection from being reported, and returns it.
+func handled(r *js.Run, p *js.Promise) *js.Promise {
+	whenSettled(r, p, func(js.Value, bool) {})
+	return p
+}
+
 // A domException is a kind of error that is an Error here.
 type domException struct {
 	name string
@@ -36,6 +85,9 @@ type domException struct {
 var (
 	invalidCharacterError = domException{"InvalidCharacterError", 5}
 	dataCloneError        = domException{"DataCloneError", 25}
+	notSupportedError     = domException{"NotSupportedError", 9}
+	typeMismatchError     = domException{"TypeMismatchError", 17}
+	quotaExceededError    = domException{"QuotaExceededError", 22}
 )
 
 func (kind domException) throw(r *js.Run, message string) *js.Thrown {
@@ -53,4 +105,17 @@ func wellFormed(r *js.Run, v js.Value) *js.String {
 		return s
 	}
 	return r.Shared(s.UTF8())
+}
+
+// andThen is p.then(next).
+func andThen(r *js.Run, p *js.Promise, next func(v js.Value) js.Value) *js.Promise {
+	result := r.NewPromise()
+	whenSettled(r, p, func(v js.Value, rejected bool) {
+		if rejected {
+			result.Reject(v)
+		} else if thrown := r.Try(func() { result.Resolve(next(v)) }); thrown != nil {
+			result.Reject(thrown.Value)
+		}
+	})
+	return result
 }

@@ -32,13 +32,16 @@ func (o Options) Offers(name string) bool {
 	return true
 }
 
+func (g *globals) Names() []string {
+	return slices.DeleteFunc(g.Library.GlobalNames(), func(name string) bool { return !g.Has(name) })
+}
+
 func (g *globals) HasMember(key js.Key) bool { return g.Library.HasMember(key) }
 
 // outside has the names by which programs elsewhere reach the world, and what
 // to say of each before the general rule.
 var outside = map[string]string{
-	"There is no network.":                             "fetch XMLHttpRequest WebSocket axios http https Request Response Headers",
-	"There are no modules.":                            "require module exports",
+	"There is no network.":                             "fetch XMLHttpRequest WebSocket axios http https Request Headers",
 	"There is no process or file system.":              "process Deno Bun fs path os child_process exec execSync spawn __dirname __filename",
 	"There is no browser.":                             "window document navigator localStorage location alert",
 	"This is not Python: use console.log and .length.": "print len range str int dict list True False None",
@@ -46,14 +49,15 @@ var outside = map[string]string{
 
 // instead has the cure for each name that a dialect, or a profile, lacks.
 var instead = map[string]string{
-	"Write the code in the program itself, and read data with JSON.parse.":            "eval Function",
-	"Declare a variable instead: there is no global object.":                          "globalThis global self",
-	"Use plain properties, Object.keys and the in operator.":                          "Proxy Reflect",
-	"Use toLocaleString, toLocaleDateString or localeCompare, which follow en-US.":    "Intl",
-	"Use Promise.resolve().then(callback).":                                           "queueMicrotask",
-	"Work with strings and arrays; the standard dialect has atob, btoa, TextEncoder.": "Buffer Blob ArrayBuffer DataView",
+	"Write the code in the program itself, and read data with JSON.parse.":         "eval Function",
+	"Declare a variable instead; the standard dialect has globalThis.":             "globalThis global self",
+	"Use plain properties, Object.keys and the in operator.":                       "Proxy Reflect",
+	"Use toLocaleString, toLocaleDateString or localeCompare, which follow en-US.": "Intl",
+	"Use Promise.resolve().then(callback).":                                        "queueMicrotask",
+	"The confined dialect has no binary data: work with strings and arrays, or let a tool do it.": "Buffer Blob ArrayBuffer DataView " +
+		"Response ReadableStream CompressionStream DecompressionStream",
 	"Use an array of numbers.": "Uint8Array Int8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array " +
-		"Float32Array Float64Array",
+		"Float16Array Float32Array Float64Array BigInt64Array BigUint64Array",
 	"The confined dialect has no symbols: use a string key, and a generator method to iterate.": "Symbol",
 	"The confined dialect has no BigInt: use numbers, or keep long IDs as strings.":             "BigInt",
 	"Use a Map, a Set or a plain reference.":                                                    "WeakMap WeakSet WeakRef",
@@ -115,6 +119,12 @@ func (g *globals) Explain(name string, variables []string) string {
 	if cure := advice(elsewhere, name); cure != "" && !slices.Contains(variables, name) {
 		return cure
 	}
+	if name == "require" || name == "module" || name == "exports" {
+		return parse.NoModules(g.program.JavaScript())
+	}
+	if name == "zlib" || name == "pako" {
+		return parse.ModuleCure(name)
+	}
 	if lack := advice(outside, name); lack != "" {
 		return lack + " " + parse.ThroughTools
 	}
@@ -124,8 +134,7 @@ func (g *globals) Explain(name string, variables []string) string {
 	if foreign := g.program.Foreign(); foreign != "" {
 		return foreign
 	}
-	known := slices.DeleteFunc(g.Library.GlobalNames(), func(global string) bool { return !g.Has(global) })
-	switch near, tool := diag.Nearest(name, append(variables, known...), 1), diag.Nearest(name, tools, 1); {
+	switch near, tool := diag.Nearest(name, append(variables, g.Names()...), 1), diag.Nearest(name, tools, 1); {
 	case slices.Contains(variables, name):
 		return "It is declared in another block or function. Declare it where both can see it."
 	case len(near) > 0:

@@ -48,6 +48,15 @@ const lasting = {
   weakMap: () => new WeakMap(),
   weakSet: () => new WeakSet(),
   bytes: () => new Uint8Array(LONG).fill(0xe2, 0, 9),
+  floats: () => Float64Array.from(shuffled),
+  bigInts: () => new BigInt64Array(MANY),
+  buffer: () => Buffer.alloc(LONG, "aé"),
+  buffers: () => Array(2000).fill(Buffer.alloc(LONG)),
+  view: () => new DataView(new ArrayBuffer(LONG)),
+  blob: () => new Blob([letters]),
+  encoding: () => "base64",
+  algorithm: () => "SHA-512",
+  wideDecoder: () => new TextDecoder("utf-16"),
   everywhere: () => /(?:)/dg,
   backtracking: () => /(a*)*\1c/,
   manyGroups: () => new RegExp("(a?)".repeat(2000) + "|" + "\n".repeat(MANY), "g"),
@@ -79,6 +88,11 @@ const fleeting = {
   helper: () => endless().filter(Array.isArray),
   wrapped: () => Iterator.from({ next: () => ({}) }),
   promise: () => Promise.resolve(letters),
+  arrayBuffer: () => new ArrayBuffer(MANY, { maxByteLength: 1e9 }),
+  stream: () => ReadableStream.from(endless()),
+  reader: () => new Blob(["a"]).stream().getReader(),
+  writer: () => new CompressionStream("gzip").writable.getWriter(),
+  response: () => new Response(new ReadableStream({ pull: (to) => to.enqueue(new Uint8Array(9)) })),
 };
 
 // The first eight serve as arguments too.
@@ -97,12 +111,18 @@ const small = {
   smallURL: () => new URL("https://a.test/?b=c"),
   smallParams: () => new URLSearchParams("a=b"),
   smallBytes: () => Uint8Array.of(1, 2),
+  smallBuffer: () => Buffer.from("abcdefgh"),
+  smallArrayBuffer: () => new ArrayBuffer(8),
+  smallView: () => new DataView(new ArrayBuffer(16)),
+  smallBlob: () => new Blob(["a"]),
   smallEncoder: () => new TextEncoder(),
   smallDecoder: () => new TextDecoder(),
   smallPromise: () => Promise.resolve(),
   smallGenerator: endless,
   smallError: () => new Error("e"),
 };
+
+const through = (part, transform) => new Blob([part]).stream().pipeThrough(transform).pipeTo(new WritableStream());
 
 const operators = [
   (a, b) => a + b, (a, b) => a - b, (a, b) => a * b, (a, b) => a / b, (a, b) => a % b, (a, b) => a ** b,
@@ -115,6 +135,9 @@ const operators = [
   (a) => { const [, ...rest] = a; return rest; }, (a) => { for (const _ in a) break; }, (a) => { for (const _ of a); },
   (a) => { switch (a) { case others: } }, (a) => class extends a {}, (a) => class { static [a] = 1; }, (a) => { throw a; },
   async (a) => { await a; }, async (a) => { for await (const _ of a); }, (a) => [...(function* () { yield* a; })()],
+  (a) => through(a, new CompressionStream("gzip")), (a) => through(a, new DecompressionStream("deflate-raw")),
+  (a) => through(a, new TextDecoderStream("latin1")), (a) => crypto.subtle.digest("SHA-512", a),
+  (a) => ["hex", "base64", "latin1", "utf16le"].map((encoding) => Buffer.from(a, encoding).toString(encoding)),
 ];
 
 return {

@@ -2,10 +2,11 @@
 const classes = {
   AggregateError, Array, BigInt, Boolean, Date, Error, EvalError, Iterator, Map, Number, Object, Promise, RangeError,
   ReferenceError, RegExp, Set, String, Symbol, SyntaxError, TextDecoder, TextEncoder, TypeError, Uint8Array, URIError,
-  URL, URLSearchParams, WeakMap, WeakSet,
+  URL, URLSearchParams, WeakMap, WeakSet, ArrayBuffer, DataView, Float64Array, Blob, Response, ReadableStream, WritableStream,
+  TransformStream, CompressionStream, DecompressionStream,
 };
 const holders = {
-  JSON, Math, console, crypto,
+  JSON, Math, console, crypto, Reflect,
   "Function.prototype": Object.getPrototypeOf(() => {}),
   generator: (function* () {})(),
   asyncGenerator: (async function* () {})(),

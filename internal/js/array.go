@@ -84,6 +84,9 @@ func (r *Run) Element(o *Object, i int) (Value, bool) {
 	if uint(i) < uint(len(o.elements)) && o.elements[i] != nil {
 		return o.elements[i], true
 	}
+	if o.class == ClassTypedArray {
+		return o.internal.(TypedElements).Element(r, i)
+	}
 	if uint(i) <= maxIndex && o.lacksIndex(i) {
 		return Undefined, false
 	}
@@ -118,6 +121,8 @@ func (r *Run) SetIndex(o *Object, i int, v Value) {
 	switch {
 	case uint(i) < uint(len(o.elements)) && o.elements[i] != nil && o.flags&frozenElements == 0:
 		o.elements[i] = v
+	case o.class == ClassTypedArray:
+		o.internal.(TypedElements).SetElement(r, i, v)
 	case uint(i) <= maxIndex && o.flags&(notExtensible|isUnbuilt) == 0 && o.lacksIndex(i):
 		o.addIndex(i, "", Property{v, Plain})
 	default:

@@ -14,8 +14,10 @@ func DataDescriptor(v Value, flags Flags) Descriptor {
 	return Descriptor{Value: v, Has: Plain, Flags: flags}
 }
 
-func (d Descriptor) isAccessor() bool { return d.Getter != nil || d.Setter != nil }
-func (d Descriptor) isData() bool     { return d.Value != nil || d.Has&Writable != 0 }
+// IsAccessor reports whether the descriptor has a getter or a setter.
+func (d Descriptor) IsAccessor() bool { return d.Getter != nil || d.Setter != nil }
+
+func (d Descriptor) isData() bool { return d.Value != nil || d.Has&Writable != 0 }
 
 // Define is DefinePropertyOrThrow.
 func (o *Object) Define(key Key, d Descriptor) {
@@ -23,6 +25,9 @@ func (o *Object) Define(key Key, d Descriptor) {
 	r.Work(2)
 	if o.class == ClassArray && key == "length" {
 		o.defineLength(d)
+		return
+	}
+	if o.class == ClassTypedArray && o.internal.(TypedElements).DefineOwn(r, key, d) {
 		return
 	}
 	current, found := o.Own(key)
@@ -54,7 +59,7 @@ func (d Descriptor) isAllowedOnFixed(p Property) bool {
 	if a := p.Accessor(); a != nil {
 		return !d.isData() && merged(a.Getter, d.Getter) == a.Getter && merged(a.Setter, d.Setter) == a.Setter
 	}
-	if d.isAccessor() {
+	if d.IsAccessor() {
 		return false
 	}
 	return p.Flags&Writable != 0 || d.Flags&d.Has&Writable == 0 && (d.Value == nil || SameValue(d.Value, p.Value))
@@ -64,7 +69,7 @@ func (d Descriptor) applyTo(r *Run, p Property) Property {
 	p.Flags = p.Flags&^d.Has | d.Flags&d.Has
 	old := p.Accessor()
 	switch {
-	case d.isAccessor():
+	case d.IsAccessor():
 		if old == nil {
 			old = &Accessor{}
 		}

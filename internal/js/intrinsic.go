@@ -36,7 +36,7 @@ const (
 	ThrowTypeError // the accessor of arguments.callee
 
 	firstOfLibrary
-	maxIntrinsics = 120
+	maxIntrinsics = 176
 )
 
 var nextIntrinsic = firstOfLibrary
@@ -58,7 +58,7 @@ func (r *Run) Intrinsic(id Intrinsic) *Object {
 }
 
 func (r *Run) materialize(id Intrinsic) *Object {
-	t := r.Library.tables[id]
+	t := r.Library.table(id)
 	o := &Object{run: r, shape: &t.shape, slots: Make[Value](r, len(t.shape.fields)),
 		flags: isBuiltin | isPrototype | notExtensible | fixedLength}
 	r.intrinsics[id] = o
@@ -77,4 +77,17 @@ func (r *Run) materialize(id Intrinsic) *Object {
 }
 
 // Global returns the value of a global name that the library has.
-func (r *Run) Global(name string) Value { return r.Library.globals[name].value(r) }
+func (r *Run) Global(name string) Value {
+	if o := r.globals[name]; o != nil {
+		return o
+	}
+	v := r.Library.globals[name].value(r)
+	// An intrinsic, which is marked as a prototype, is kept already.
+	if o, ok := v.(*Object); ok && o.flags&isPrototype == 0 {
+		if r.globals == nil {
+			r.globals = map[string]*Object{}
+		}
+		r.globals[name] = o
+	}
+	return v
+}

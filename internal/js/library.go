@@ -3,6 +3,7 @@ package js
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // A Library describes the built-in objects of one dialect. It is made once and
@@ -16,6 +17,25 @@ type Library struct {
 	tables  [maxIntrinsics]*Table
 	globals map[string]Row
 	members map[Key]bool
+	rare    func() *Library // has the tables that this one lacks
+}
+
+// Defer has define describe its objects only when a run first touches one of
+// them, so that they cost other programs nothing. It may be called once, and
+// define may add no globals.
+func (l *Library) Defer(define func(*Library)) {
+	l.rare = sync.OnceValue(func() *Library {
+		rare := new(Library)
+		define(rare)
+		return rare
+	})
+}
+
+func (l *Library) table(id Intrinsic) *Table {
+	if t := l.tables[id]; t != nil {
+		return t
+	}
+	return l.rare().tables[id]
 }
 
 // A Table describes one built-in object.

@@ -22,7 +22,7 @@ const (
 	ClassWeakSet
 	ClassURL
 	ClassURLSearchParams
-	ClassUint8Array
+	ClassTypedArray
 	ClassOther
 )
 
@@ -40,6 +40,18 @@ type Exotic interface {
 	// SetOwn is asked before a property is written or added. It returns true if
 	// it has dealt with the write.
 	SetOwn(r *Run, key Key, v Value) bool
+}
+
+// TypedElements is the state of an object of ClassTypedArray. No key that
+// spells a number is ever an ordinary property of it.
+type TypedElements interface {
+	Exotic
+	// Element returns element i, or undefined and false.
+	Element(r *Run, i int) (Value, bool)
+	// SetElement converts v, and stores it if there is an element i.
+	SetElement(r *Run, i int, v Value)
+	// DefineOwn is SetOwn for a descriptor.
+	DefineOwn(r *Run, key Key, d Descriptor) bool
 }
 
 type objectFlags uint8

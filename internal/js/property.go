@@ -68,6 +68,9 @@ func (o *Object) Lookup(key Key) (Property, bool) {
 		if p, ok := o.Own(key); ok {
 			return p, true
 		}
+		if o.class == ClassTypedArray && isIndex(key) {
+			break
+		}
 		r.Work(1 + len(key)/32)
 	}
 	return Property{}, false

@@ -80,6 +80,7 @@ type Run struct {
 	uniqueKeys int
 	empty      String
 	characters *[128]*String
+	globals    map[string]*Object // those that are no intrinsics
 	intrinsics [maxIntrinsics]*Object
 	locals     [maxLocals]any
 }

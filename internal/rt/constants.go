@@ -3,6 +3,7 @@ package rt
 import (
 	"math"
 	"math/big"
+	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
@@ -31,6 +32,20 @@ type Global string
 
 // Link implements Constant.
 func (c Global) Link(r *js.Run) js.Value { return r.Global(string(c)) }
+
+// GlobalObject is globalThis. It lists the program's globals, divided by spaces.
+type GlobalObject string
+
+// Link implements Constant. The globals are read-only, as a name that stands for
+// one is bound before the program starts.
+func (c GlobalObject) Link(r *js.Run) js.Value {
+	o := r.Global("globalThis").(*js.Object)
+	for name := range strings.FieldsSeq(string(c)) {
+		o.Define(js.Key(name), js.DataDescriptor(r.Global(name), 0))
+	}
+	o.Define(js.SymToStringTag, js.DataDescriptor(r.Shared("global"), js.Configurable))
+	return o
+}
 
 // Property is the index in o[property].
 type Property js.Key

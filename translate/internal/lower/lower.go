@@ -42,6 +42,8 @@ type Tree struct {
 // Globals is what the lowering asks of the library.
 type Globals interface {
 	scope.Globals
+	// Names lists the globals that the program has.
+	Names() []string
 	// HasMember reports whether some object of the library has such a property.
 	HasMember(key js.Key) bool
 }

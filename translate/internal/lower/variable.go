@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 
@@ -58,6 +60,8 @@ func (l *lowerer) read(id *ast.Identifier) expr {
 	switch name := id.Name.String(); {
 	case name == "undefined":
 		return l.undefined()
+	case name == "globalThis" && l.globals.Has(name):
+		return constant(l, rt.GlobalObject(strings.Join(l.globals.Names(), " ")), "", name)
 	case l.globals.Has(name):
 		return constant(l, rt.Global(name), "", name)
 	default:

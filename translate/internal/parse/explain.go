@@ -161,7 +161,7 @@ func (s *source) unsupported(tokens []token, i int) *diag.Error {
 		switch {
 		case t.kind == property || next == ":" || next == "=":
 		case t.text == "import":
-			return refuse(at, "import", "There are no modules. "+ThroughTools)
+			return refuse(at, "import", NoModules(s.code))
 		case t.text == "export" && next == "default":
 			return s.refuseExportDefault(t.at)
 		case t.text == "export":
