@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/codemode/codemode/internal/js"
+	"github.com/codemode/codemode/internal/locale"
 )
 
 var bigIntConstructor = js.NewIntrinsic()
@@ -79,7 +80,7 @@ func bigIntWrapper(signed bool) js.Native {
 
 func bigIntToLocaleString(r *js.Run, this js.Value, args js.Args) js.Value {
 	digits := thisPrimitive[*js.BigInt](r, this, "BigInt", "toLocaleString").Text(10).Text()
-	format := numberFormat(r, args)
-	r.Work(len(digits))
-	return r.Str(format.FormatInteger(digits))
+	format := numberFormat(r, args, "BigInt.prototype.toLocaleString")
+	r.Work(2 * len(digits))
+	return r.Str(format.Format(locale.FromText(digits)).String())
 }

@@ -35,9 +35,9 @@ func defineDate(lib *js.Library) {
 		js.Ref("toGMTString", dateToUTCString),
 		js.Method("toISOString", 0, dateToISOString),
 		js.Method("toJSON", 1, dateToJSON),
-		js.Method("toLocaleString", 0, dateLocaleWriter(locale.BothParts)),
-		js.Method("toLocaleDateString", 0, dateLocaleWriter(locale.DatePart)),
-		js.Method("toLocaleTimeString", 0, dateLocaleWriter(locale.TimePart)),
+		js.Method("toLocaleString", 0, dateLocaleWriter(locale.ForBoth)),
+		js.Method("toLocaleDateString", 0, dateLocaleWriter(locale.ForDate)),
+		js.Method("toLocaleTimeString", 0, dateLocaleWriter(locale.ForTime)),
 		js.Method(js.SymToPrimitive, 1, dateToPrimitive),
 	}
 	for _, zone := range []js.Key{"", "UTC"} {
@@ -199,17 +199,13 @@ func dateWriter(write func(time float64) string) js.Native {
 	}
 }
 
-func dateLocaleWriter(parts locale.Parts) js.Native {
+func dateLocaleWriter(method locale.DateMethod) js.Native {
 	return func(r *js.Run, this js.Value, args js.Args) js.Value {
 		time := thisDate(r, this).time
 		if math.IsNaN(time) {
 			return r.Shared(invalidDate)
 		}
-		r.Work(80)
-		checkLocales(r, args.At(0), locale.CheckTag)
-		format, err := locale.NewDateFormat(localeOptions(r, args.At(1), locale.DateOptions), parts)
-		throwLocaleError(r, err)
-		return r.Str(format.Format(datetext.Time(time)))
+		return r.Str(dateFormat(r, args, method).Format(datetext.Time(time)))
 	}
 }
 

@@ -63,6 +63,7 @@ var rareDefinitions = []func(*js.Library){
 	defineBlob,
 	defineResponse,
 	defineReflect,
+	defineIntl,
 }
 
 func defineRareGlobals(lib *js.Library) {
@@ -91,6 +92,7 @@ func defineRareGlobals(lib *js.Library) {
 		js.Ref("Blob", blobConstructor),
 		js.Ref("Response", responseConstructor),
 		js.Ref("Reflect", reflectObject),
+		js.Ref("Intl", intlObject),
 		js.Computed("globalThis", func(r *js.Run) js.Value { return r.NewObject() }), // rt.GlobalObject fills it
 		js.Method("queueMicrotask", 1, queueMicrotask),
 	)

@@ -1,110 +1,73 @@
 package builtins
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/locale"
 )
 
-// checkLocales throws unless check accepts the locale that the argument prefers.
-func checkLocales(r *js.Run, locales js.Value, check func(tag string) *locale.Error) {
+// requestedTags lists the language tags of an argument. It stops at the given number of them.
+func requestedTags(r *js.Run, locales js.Value, most int) (tags []string) {
 	if js.IsUndefined(locales) {
-		return
+		return nil
 	}
-	if _, ok := locales.(*js.String); !ok {
-		list := r.ToObject(locales)
-		first := -1
-		for i := range r.Length(list) {
-			r.Work(1)
-			if _, present := r.Element(list, i); present {
-				first = i
-				break
-			}
+	if tag, ok := locales.(*js.String); ok {
+		return []string{r.Show(tag)}
+	}
+	list := r.ToObject(locales)
+	for i, n := 0, r.Length(list); i < n && len(tags) < most; i++ {
+		r.Work(1)
+		tag, present := r.Element(list, i)
+		if !present {
+			continue
 		}
-		if first < 0 {
-			return
-		}
-		if locales = r.GetIndex(list, first); js.TypeOf(locales) != "string" && js.TypeOf(locales) != "object" {
+		if _, isObject := tag.(*js.Object); !isObject && js.TypeOf(tag) != "string" {
 			panic(r.TypeError("Language ID should be string or object."))
 		}
+		tags = js.Append(r, tags, r.Show(r.ToString(tag)))
 	}
-	throwLocaleError(r, check(r.Show(r.ToString(locales))))
+	return tags
 }
 
-// localeOptions reads the named options of an argument.
-func localeOptions(r *js.Run, argument js.Value, names []string) locale.Options {
+// chooseLocale returns the locale that the argument prefers. It takes no later
+// one in its place, as Node has nearly all.
+func chooseLocale(r *js.Run, locales js.Value, resolve func(tag string) (locale.Locale, *locale.Error)) locale.Locale {
+	tags := requestedTags(r, locales, 1)
+	if len(tags) == 0 {
+		return locale.Default
+	}
+	if len(tags[0]) > len("en-US") {
+		r.Work(8 * len(tags[0]))
+	}
+	l, err := resolve(tags[0])
+	throwLocaleError(r, err)
+	return l
+}
+
+// localeOptions reads the listed options of an argument.
+func localeOptions(r *js.Run, argument js.Value, list locale.OptionList) locale.Options {
 	if js.IsUndefined(argument) {
 		return nil
 	}
 	o, options := r.ToObject(argument), locale.Options{}
 	r.Work(10)
-	for _, name := range names {
-		addOption(r, options, name, r.Get(o, js.Key(name)))
+	for _, name := range list.Names {
+		addOption(r, options, list, name, r.Get(o, js.Key(name)))
 	}
 	return options
 }
 
-func addOption(r *js.Run, options locale.Options, name string, v js.Value) {
+func addOption(r *js.Run, options locale.Options, list locale.OptionList, name string, v js.Value) {
 	switch {
 	case js.IsUndefined(v):
-	case locale.IsFlag(name) && (!js.Truthy(v) || name != "useGrouping"):
-		options[name] = r.Show(js.Bool(js.Truthy(v)))
+	case slices.Contains(list.Flags, name), name == "useGrouping" && !js.Truthy(v):
+		options[name] = strconv.FormatBool(js.Truthy(v))
 	default:
 		options[name] = r.Show(r.ToString(v))
 	}
-}
-
-// An orderReader reads the options of localeCompare. It keeps the last, as a
-// sort gives the same ones each time.
-type orderReader struct {
-	given []givenOption
-	order locale.Order
-}
-
-type givenOption struct {
-	name  js.Key
-	value js.Value
-}
-
-var runOrderReader = js.NewLocal[orderReader]()
-
-func (last *orderReader) read(r *js.Run, argument js.Value) locale.Order {
-	if js.IsUndefined(argument) {
-		return locale.Order{}
-	}
-	r.Work(2)
-	o := r.ToObject(argument)
-	if last.repeatedBy(r, o) {
-		return last.order
-	}
-	r.Work(12)
-	var given []givenOption
-	options := locale.Options{}
-	for _, name := range locale.OrderOptions {
-		if v := r.Get(o, js.Key(name)); !js.IsUndefined(v) {
-			given = append(given, givenOption{js.Key(name), v})
-			addOption(r, options, name, v)
-		}
-	}
-	order, err := locale.NewOrder(options)
-	throwLocaleError(r, err)
-	*last = orderReader{given, order}
-	return order
-}
-
-// repeatedBy reports whether o is a plain object with just the last options,
-// and with no value that could convert to another text this time.
-func (last *orderReader) repeatedBy(r *js.Run, o *js.Object) bool {
-	if o.NamedCount() != len(last.given) || o.Prototype() != r.Intrinsic(js.ObjectPrototype) {
-		return false
-	}
-	for _, option := range last.given {
-		p, _ := o.Own(option.name)
-		if _, isObject := option.value.(*js.Object); isObject || p.Value != option.value {
-			return false
-		}
-	}
-	return true
 }
 
 func throwLocaleError(r *js.Run, err *locale.Error) {

@@ -164,16 +164,7 @@ func numberToPrecision(r *js.Run, f float64, args js.Args) string {
 }
 
 func numberToLocaleString(r *js.Run, f float64, args js.Args) string {
-	format := numberFormat(r, args)
-	return format.Format(f)
-}
-
-func numberFormat(r *js.Run, args js.Args) locale.NumberFormat {
-	r.Work(30)
-	checkLocales(r, args.At(0), locale.CheckTag)
-	format, err := locale.NewNumberFormat(localeOptions(r, args.At(1), locale.NumberOptions))
-	throwLocaleError(r, err)
-	return format
+	return numberFormat(r, args, "Number.prototype.toLocaleString").Format(locale.FromFloat(f)).String()
 }
 
 func globalParseInt(r *js.Run, _ js.Value, args js.Args) js.Value {

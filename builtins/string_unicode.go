@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/locale"
 	"github.com/codemode/codemode/internal/ucd"
@@ -84,10 +83,10 @@ func endsWord(r *js.Run, before, after string) bool {
 	return ucd.Is("Cased", last) && !ucd.Is("Cased", next)
 }
 
-// inEnglish makes a method refuse the locales whose letters may behave otherwise.
-func inEnglish(method stringNative) stringNative {
+// inLocale makes a method refuse the locales whose letters may behave otherwise.
+func inLocale(method stringNative) stringNative {
 	return func(r *js.Run, s *js.String, args js.Args) js.Value {
-		checkLocales(r, args.At(0), locale.CheckTextTag)
+		chooseLocale(r, args.At(0), locale.ResolveForText)
 		return method(r, s, args)
 	}
 }
@@ -111,39 +110,6 @@ func stringNormalize(r *js.Run, s *js.String, args js.Args) js.Value {
 		return s
 	}
 	b := r.NewBuilder(len(s.Text()))
-	for rest := s.Text(); rest != ""; {
-		piece := diag.Prefix(rest, 1024)
-		r.Work(10 + 2*len(piece))
-		if len(piece) < len(rest) {
-			piece = piece[:max(form.LastBoundary([]byte(piece)), 0)]
-		}
-		normal := form.String(piece)
-		// The library breaks up a long run of marks, which Node does not.
-		if piece == "" || strings.Count(normal, norm.GraphemeJoiner) != strings.Count(piece, norm.GraphemeJoiner) {
-			panic(r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded, "normalize takes at most 30 combining marks in a row").
-				WithHint(`Remove the marks first, with replace(/\p{M}/gu, "").`)))
-		}
-		b.Add(normal)
-		rest = rest[len(piece):]
-	}
+	locale.Normalize(&r.Meter, form, s.Text(), b.Add)
 	return b.Done()
-}
-
-var runCollator = js.NewLocal[locale.Collator]()
-
-func stringLocaleCompare(r *js.Run, s *js.String, args js.Args) js.Value {
-	other := r.ToString(args.At(0))
-	var order locale.Order
-	if len(args) > 1 {
-		checkLocales(r, args[1], locale.CheckTextTag)
-		order = runOrderReader.Of(r).read(r, args.At(2))
-	}
-	if s.IsASCII() && other.IsASCII() {
-		return js.Integer(order.CompareASCII(&r.Meter, s.Text(), other.Text()))
-	}
-	result, tooLong := runCollator.Of(r).Compare(&r.Meter, order, s.UTF8(), other.UTF8())
-	if tooLong != nil {
-		panic(r.Refuse(js.RangeErrorPrototype, tooLong))
-	}
-	return js.Integer(result)
 }

@@ -49,11 +49,11 @@ var outside = map[string]string{
 
 // instead has the cure for each name that a dialect, or a profile, lacks.
 var instead = map[string]string{
-	"Write the code in the program itself, and read data with JSON.parse.":         "eval Function",
-	"Declare a variable instead; the standard dialect has globalThis.":             "globalThis global self",
-	"Use plain properties, Object.keys and the in operator.":                       "Proxy Reflect",
-	"Use toLocaleString, toLocaleDateString or localeCompare, which follow en-US.": "Intl",
-	"Use Promise.resolve().then(callback).":                                        "queueMicrotask",
+	"Write the code in the program itself, and read data with JSON.parse.":                             "eval Function",
+	"Declare a variable instead; the standard dialect has globalThis.":                                 "globalThis global self",
+	"Use plain properties, Object.keys and the in operator.":                                           "Proxy Reflect",
+	"Use toLocaleString, toLocaleDateString or localeCompare: they take the same locales and options.": "Intl",
+	"Use Promise.resolve().then(callback).":                                                            "queueMicrotask",
 	"The confined dialect has no binary data: work with strings and arrays, or let a tool do it.": "Buffer Blob ArrayBuffer DataView " +
 		"Response ReadableStream CompressionStream DecompressionStream",
 	"Use an array of numbers.": "Uint8Array Int8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array " +

@@ -66,6 +66,7 @@ const lasting = {
   params: () => new URLSearchParams(count(KEYS, (i) => [i % 64 ? "a" : letters, ""])),
   encoder: () => new TextEncoder(),
   decoder: () => new TextDecoder(),
+  accents: () => flat("e" + "\u0301\u0323".repeat(KEYS)),
   longResult: () => () => letters,
   bound: () => nest(DEEP, (f) => f.bind(null, 1), () => 1),
   shrinker: () => Object.assign(() => (shrink(), -1), { valueOf: () => (shrink(), 5000), toString: () => (shrink(), "a") }),
@@ -122,9 +123,14 @@ const small = {
   smallError: () => new Error("e"),
 };
 
+const pinyin = new Intl.Collator("zh").compare, rupees = new Intl.NumberFormat("en-IN", { style: "currency", currency: "INR" });
+const segments = (text, granularity) => new Intl.Segmenter("en", { granularity }).segment(text);
 const through = (part, transform) => new Blob([part]).stream().pipeThrough(transform).pipeTo(new WritableStream());
 
 const operators = [
+  (a) => pinyin(a, "中".repeat(9999)), (a) => rupees.formatToParts(a), (a) => new Intl.ListFormat("es").format(a),
+  (a) => new Intl.RelativeTimeFormat().format(a, "day"), (a) => new Intl.DateTimeFormat("ko", { timeStyle: "full" }).formatToParts(a),
+  (a) => [...segments(a)], (a) => [...segments(a, "word")], (a) => segments(a, "sentence").containing(1e5),
   (a, b) => a + b, (a, b) => a - b, (a, b) => a * b, (a, b) => a / b, (a, b) => a % b, (a, b) => a ** b,
   (a, b) => a & b, (a, b) => a | b, (a, b) => a ^ b, (a, b) => a << b, (a, b) => a >> b, (a, b) => a >>> b,
   (a, b) => a < b, (a, b) => a >= b, (a, b) => a == b, (a, b) => a === b, (a, b) => a in b, (a, b) => a instanceof b,

@@ -5,8 +5,9 @@ const classes = {
   URL, URLSearchParams, WeakMap, WeakSet, ArrayBuffer, DataView, Float64Array, Blob, Response, ReadableStream, WritableStream,
   TransformStream, CompressionStream, DecompressionStream,
 };
+for (const name of ["Collator", "DateTimeFormat", "ListFormat", "NumberFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"]) classes[name] = Intl[name];
 const holders = {
-  JSON, Math, console, crypto, Reflect,
+  JSON, Math, console, crypto, Reflect, Intl,
   "Function.prototype": Object.getPrototypeOf(() => {}),
   generator: (function* () {})(),
   asyncGenerator: (async function* () {})(),

@@ -36,7 +36,7 @@ const (
 	ThrowTypeError // the accessor of arguments.callee
 
 	firstOfLibrary
-	maxIntrinsics = 176
+	maxIntrinsics = 192
 )
 
 var nextIntrinsic = firstOfLibrary

@@ -1,38 +1,69 @@
 package locale
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
+	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/locale/cldr"
 	"github.com/codemode/codemode/internal/meter"
 	"github.com/codemode/codemode/internal/numtext"
 )
 
-// OrderOptions lists the options that NewOrder reads.
-var OrderOptions = []string{"usage", "collation", "numeric", "caseFirst", "sensitivity", "ignorePunctuation"}
+// OrderOptions lists the options that NewCollation reads.
+var OrderOptions = OptionList{
+	Names: []string{"usage", "localeMatcher", "collation", "numeric", "caseFirst", "sensitivity", "ignorePunctuation"},
+	Flags: []string{"numeric", "ignorePunctuation"},
+}
 
-// An Order is a variant of English collation. Its zero value is the default.
-type Order struct{ numeric, ignoreCase, ignoreAccents bool }
+// An Order is a variant of a language's collation. Its zero value is the default.
+type Order struct {
+	language                                       cldr.Locale // if it departs from the default
+	numeric, ignoreCase, ignoreAccents, upperFirst bool
+	ignorePunctuation                              bool
+}
 
-// NewOrder reads the options of localeCompare.
-func NewOrder(options Options) (Order, *Error) {
-	r := reader{options: options, method: "String.prototype.localeCompare"}
-	r.choice("usage", "sort", "search")
+// A Collation is an Order, with what Intl.Collator tells of it.
+type Collation struct {
+	Order
+	locale                        Locale
+	usage, caseFirst, sensitivity string
+}
+
+// NewCollation reads the options of localeCompare, or of Intl.Collator.
+func NewCollation(l Locale, options Options, method string) (*Collation, *Error) {
+	r := newReader(l, options, method)
+	c := &Collation{locale: l, usage: r.oneOf("usage", "sort,search")}
+	if tailoringOf(l.tables) != nil {
+		c.language = l.tables
+	}
+	// For searching, German takes ä for ae, and the others have rules of their own.
+	if c.usage == "search" && (l.tables == "de" || l.tables == "ja" || l.tables == "ko" || l.tables == "zh") {
+		r.fail(Unsupported, `The option usage: "search" is not supported for %s`, l.tag)
+	}
 	r.choice("collation", "default", "*")
-	r.choice("caseFirst", "false lower", "upper")
-	r.choice("ignorePunctuation", "false", "*")
-	byValue, _ := r.flag("numeric")
-	sensitivity := r.choice("sensitivity", "base accent case variant", "")
-	return Order{byValue, sensitivity == "base" || sensitivity == "accent", sensitivity == "base" || sensitivity == "case"}, r.err
+	c.numeric, _ = r.flag("numeric")
+	c.caseFirst, c.sensitivity = r.oneOf("caseFirst", "false,lower,upper"), r.oneOf("sensitivity", "variant,base,accent,case")
+	c.ignorePunctuation, _ = r.flag("ignorePunctuation")
+	c.upperFirst = c.caseFirst == "upper"
+	c.ignoreCase, c.ignoreAccents = among(c.sensitivity, "base,accent"), among(c.sensitivity, "base,case")
+	return c, r.err
+}
+
+// Settings is resolvedOptions.
+func (c *Collation) Settings() (s Settings) {
+	// Node names the locale whose rules it uses.
+	l := c.locale
+	if l.tag != "en-US" && l.tables != "zh" {
+		l.tag = l.tables.Language()
+	}
+	s.words("locale", l.tagWith(Options{"numeric": strconv.FormatBool(c.numeric), "caseFirst": c.caseFirst}), "usage", c.usage, "sensitivity", c.sensitivity)
+	s.flag("ignorePunctuation", c.ignorePunctuation)
+	s.words("collation", "default")
+	s.flag("numeric", c.numeric)
+	s.words("caseFirst", c.caseFirst)
+	return s
 }
 
 // asciiOrder lists the characters that are not ignored, but for capitals.
@@ -50,18 +81,21 @@ var asciiRank = func() (rank [utf8.RuneSelf]byte) {
 // CompareASCII returns -1, 0 or 1 for two ASCII texts.
 func (o Order) CompareASCII(m *meter.Meter, a, b string) int {
 	a, b = withoutSharedStart(m, a, b)
-	byCase := 0
+	byCase, ignored := 0, byte(0) // the ranks up to that one are ignored
+	if o.ignorePunctuation {
+		ignored = asciiRank['%']
+	}
 	for steps := 0; ; steps++ {
 		if steps%4 == 0 {
 			m.Work(1)
 		}
 		switch {
-		case a != "" && asciiRank[a[0]&0x7F] == 0:
+		case a != "" && asciiRank[a[0]&0x7F] <= ignored:
 			a = a[1:]
-		case b != "" && asciiRank[b[0]&0x7F] == 0:
+		case b != "" && asciiRank[b[0]&0x7F] <= ignored:
 			b = b[1:]
 		case a == "" || b == "":
-			return cmp.Or(cmp.Compare(len(a), len(b)), byCase)
+			return cmp.Or(cmp.Compare(len(a), len(b)), o.byCase(byCase))
 		case o.numeric && isDigit(a[0]) && isDigit(b[0]):
 			var x, y string
 			x, a = cutNumber(m, a)
@@ -78,6 +112,14 @@ func (o Order) CompareASCII(m *meter.Meter, a, b string) int {
 			a, b = a[1:], b[1:]
 		}
 	}
+}
+
+// byCase takes an order in which small letters come first.
+func (o Order) byCase(order int) int {
+	if o.upperFirst {
+		return -order
+	}
+	return order
 }
 
 // withoutSharedStart drops the whole blocks that both texts begin with, but no
@@ -109,130 +151,4 @@ func cutNumber(m *meter.Meter, text string) (digits, rest string) {
 	n := numtext.CountDigits(text[:min(len(text), longestNumber)], 10)
 	m.Work(1 + n/8)
 	return text[:n], text[n:]
-}
-
-// LongestCollated is how many bytes of a text Compare takes, as the library
-// beneath it cannot be stopped.
-const LongestCollated = 1 << 16
-
-// A Collator compares texts that are not both ASCII. It belongs to one run.
-type Collator struct {
-	levels *collate.Collator
-	buffer collate.Buffer
-	recent map[spelling]weights // as a sort compares each text many times
-}
-
-// A spelling is all that a text's weights depend on.
-type spelling struct {
-	text    string
-	numeric bool
-}
-
-// weights holds those of a text's letters, of its accents and of its cases.
-type weights [3][]byte
-
-// These bound Collator.recent.
-const (
-	mostRecent    = 1 << 15
-	longestRecent = 256
-)
-
-// Compare returns -1, 0 or 1.
-func (c *Collator) Compare(m *meter.Meter, o Order, a, b string) (int, *diag.Error) {
-	if max(len(a), len(b)) > LongestCollated {
-		return 0, diag.Errorf(diag.ValueLimitExceeded, "localeCompare takes at most %d bytes of text that is not ASCII", LongestCollated).
-			WithHint("Compare the starts of the texts, with slice, or use < and >.")
-	}
-	if c.levels == nil {
-		m.Work(1000)
-		m.Alloc(32 << 10)
-		c.levels, c.recent = collate.New(language.Und), map[spelling]weights{}
-	}
-	x, y := c.weigh(m, o, a), c.weigh(m, o, b)
-	if o.ignoreAccents && !o.ignoreCase {
-		m.Work(len(a) + len(b))
-		return cmp.Or(bytes.Compare(x[0], y[0]), strings.Compare(letterCases(a), letterCases(b))), nil
-	}
-	order := bytes.Compare(x[0], y[0])
-	if order == 0 && !o.ignoreAccents {
-		order = bytes.Compare(x[1], y[1])
-	}
-	if order == 0 && !o.ignoreCase {
-		order = bytes.Compare(x[2], y[2])
-	}
-	return order, nil
-}
-
-func (c *Collator) weigh(m *meter.Meter, o Order, text string) weights {
-	if len(text) > longestRecent {
-		m.Alloc(64 * len(text))
-		return c.weighAnew(m, o, text)
-	}
-	m.Work(2 + len(text)/32)
-	levels, known := c.recent[spelling{text, o.numeric}]
-	if !known {
-		if len(c.recent) == mostRecent {
-			clear(c.recent)
-		}
-		levels = c.weighAnew(m, o, text)
-		m.Alloc(256 + len(text) + len(levels[0]) + len(levels[1]) + len(levels[2]))
-		c.recent[spelling{strings.Clone(text), o.numeric}] = levels
-	}
-	return levels
-}
-
-func (c *Collator) weighAnew(m *meter.Meter, o Order, text string) (levels weights) {
-	m.Work(20 + 8*len(text))
-	c.buffer.Reset()
-	key := bytes.Clone(c.levels.KeyFromString(&c.buffer, norm.NFD.String(respell(m, o, text))))
-	// A primary weight has two bytes, or three if its top bit is set, and a
-	// secondary one has two. Two zeros end each level.
-	for level := range 2 {
-		n := 0
-		for key[n] != 0 || key[n+1] != 0 {
-			if level == 0 && key[n] >= 0x80 {
-				n++
-			}
-			n += 2
-		}
-		levels[level], key = key[:n], key[n+2:]
-	}
-	levels[2] = key
-	return levels
-}
-
-// respell writes each number, if they count by value, as its length and its
-// digits. As the library's tables are older than most emoji, it writes each of
-// those as the first of its block and its own number.
-func respell(m *meter.Meter, o Order, text string) string {
-	out := make([]byte, 0, len(text))
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		switch {
-		case o.numeric && isDigit(text[0]):
-			digits, rest := cutNumber(m, text)
-			out, size = fmt.Appendf(out, "%03d%s", len(digits), digits), len(text)-len(rest)
-		case 0x1F300 <= r && r < 0x1F600, 0x1F90C <= r && r < 0x1FB00:
-			out = fmt.Appendf(out, "\U0001F300%d", r)
-		case 0x1F600 <= r && r < 0x1F700:
-			out = fmt.Appendf(out, "\U0001F600%d", r)
-		default:
-			out = append(out, text[:size]...)
-		}
-		text = text[size:]
-	}
-	return string(out)
-}
-
-// letterCases has a 0 for each small letter of text, and a 1 for each capital.
-func letterCases(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsUpper(r):
-			return '1'
-		case unicode.IsLetter(r):
-			return '0'
-		}
-		return -1
-	}, norm.NFD.String(text))
 }

@@ -2,250 +2,221 @@ package locale
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/locale/cldr"
 )
 
 // DateOptions lists the options that NewDateFormat reads.
-var DateOptions = []string{
-	"calendar", "numberingSystem", "hour12", "hourCycle", "timeZone", "weekday", "era", "year", "month", "day",
-	"dayPeriod", "hour", "minute", "second", "fractionalSecondDigits", "timeZoneName", "dateStyle", "timeStyle",
-}
+var DateOptions = OptionList{Flags: []string{"hour12"}, Names: []string{
+	"localeMatcher", "calendar", "numberingSystem", "hour12", "hourCycle", "timeZone", "weekday", "era", "year", "month", "day",
+	"dayPeriod", "hour", "minute", "second", "fractionalSecondDigits", "timeZoneName", "formatMatcher", "dateStyle", "timeStyle",
+}}
 
-// Parts tells what a method shows if the options name nothing.
-type Parts uint8
+// A DateMethod is what asks for a format. It decides what is shown if the options name nothing.
+type DateMethod string
 
-// The parts of toLocaleDateString, toLocaleTimeString and toLocaleString.
+// The methods.
 const (
-	DatePart Parts = 1 << iota
-	TimePart
-	BothParts = DatePart | TimePart
+	ForDate DateMethod = "Date.prototype.toLocaleDateString"
+	ForTime DateMethod = "Date.prototype.toLocaleTimeString"
+	ForBoth DateMethod = "Date.prototype.toLocaleString"
+	ForIntl DateMethod = "Intl.DateTimeFormat"
 )
 
-const (
-	numeric  = "numeric"
-	twoDigit = "2-digit"
-)
-
-// A DateFormat is a way to write times. Each part holds its option's value.
+// A DateFormat is a way to write times.
 type DateFormat struct {
-	weekday, year, month, day  string
-	hour, minute, second, zone string
-	fraction                   int
-	twentyFour                 bool
+	locale               Locale
+	calendar             *cldr.Calendar
+	zone                 zone
+	cycle                string
+	cycleIsOverruled     bool // by hour12
+	dateStyle, timeStyle string
+	pattern              pattern
 }
 
-// NewDateFormat reads the options of one of Date's three methods.
-func NewDateFormat(options Options, parts Parts) (DateFormat, *Error) {
-	const widths, numerals = "narrow short long", "numeric 2-digit"
-	r := reader{options: options, method: [...]string{
-		DatePart: "Date.prototype.toLocaleDateString", TimePart: "Date.prototype.toLocaleTimeString", BothParts: "Date.prototype.toLocaleString",
-	}[parts]}
+// A component is an option that asks for a field.
+type component struct {
+	option, values string
+	letter         byte
+}
+
+const (
+	numerals = "numeric,2-digit"
+	widths   = "short,long,narrow"
+)
+
+var components = []component{
+	{"weekday", widths, 'E'}, {"era", widths, 'G'}, {"year", numerals, 'y'}, {"month", numerals + "," + widths, 'M'}, {"day", numerals, 'd'},
+	{"dayPeriod", widths, 'B'}, {"hour", numerals, 'h'}, {"minute", numerals, 'm'}, {"second", numerals, 's'},
+}
+
+// widthNames has the value of a component for each count of letters.
+var widthNames = [...]string{1: "numeric", 2: "2-digit", 3: "short", 4: "long", 5: "narrow"}
+
+var (
+	hourLetters = map[string]byte{"h11": 'K', "h12": 'h', "h23": 'H', "h24": 'k'}
+	zoneFields  = map[string]field{"short": {'z', 1}, "long": {'z', 4}, "shortOffset": {'O', 1}, "longOffset": {'O', 4}}
+)
+
+// NewDateFormat reads the options of a method.
+func NewDateFormat(l Locale, options Options, method DateMethod) (*DateFormat, *Error) {
+	r := newReader(l, options, string(method))
+	f := &DateFormat{locale: l, calendar: l.tables.Calendar()}
 	r.choice("calendar", "gregory", "*")
 	r.choice("numberingSystem", "latn", "*")
-	r.choice("era", "", widths)
-	r.choice("dayPeriod", "", widths)
-	r.timeZone()
-	f := DateFormat{
-		weekday: r.choice("weekday", widths, ""), year: r.choice("year", numerals, ""),
-		month: r.choice("month", numerals+" "+widths, ""), day: r.choice("day", numerals, ""),
-		hour: r.choice("hour", numerals, ""), minute: r.choice("minute", numerals, ""), second: r.choice("second", numerals, ""),
-		fraction: max(0, r.number("fractionalSecondDigits", 1, 3)),
-		zone:     r.choice("timeZoneName", "short long shortOffset longOffset", "shortGeneric longGeneric"),
-	}
-	if !f.readStyles(&r, parts) {
-		f.addDefaults(parts)
-	}
-	f.twentyFour = r.choice("hourCycle", "h12 h23", "h11 h24") == "h23"
-	if twelve, given := r.flag("hour12"); given {
-		f.twentyFour = !twelve
-	}
-	f.refuseGaps(&r)
-	return f, r.err
-}
-
-func (r *reader) timeZone() {
-	zone, given := r.options["timeZone"]
-	switch strings.TrimPrefix(strings.ToUpper(diag.Clip(zone, 40)), "ETC/") {
-	case "UTC", "GMT":
-	default:
-		if given && r.err == nil {
-			r.err = &Error{Unsupported, fmt.Sprintf("The time zone %s is not supported", diag.Clip(zone, 40)),
-				`Times are always in UTC: leave timeZone out, or add the zone's offset to the time yourself.`}
-		}
-	}
-}
-
-func (f *DateFormat) hasDate() bool { return cmp.Or(f.weekday, f.year, f.month, f.day) != "" }
-
-func (f *DateFormat) hasTime() bool {
-	return cmp.Or(f.hour, f.minute, f.second) != "" || f.fraction > 0
-}
-
-// readStyles turns dateStyle and timeStyle into parts, and reports whether there were any.
-func (f *DateFormat) readStyles(r *reader, parts Parts) bool {
-	const styles = "full long medium short"
-	date, clock := r.choice("dateStyle", styles, ""), r.choice("timeStyle", styles, "")
+	f.readCycle(&r)
+	f.zone = readZone(&r)
+	wanted := f.readComponents(&r)
+	r.choice("formatMatcher", "basic,best fit", "")
+	const styles = "full,long,medium,short"
+	f.dateStyle, f.timeStyle = r.choice("dateStyle", styles, ""), r.choice("timeStyle", styles, "")
+	hasStyle := f.dateStyle != "" || f.timeStyle != ""
 	switch {
-	case date == "" && clock == "":
-		return false
-	case *f != DateFormat{}:
+	case hasStyle && wanted != skeleton{}:
 		r.fail(Conflict, "Invalid option : option")
-	case parts == DatePart && clock != "":
+	case method == ForDate && f.timeStyle != "":
 		r.fail(Conflict, "Invalid option : timeStyle")
-	case parts == TimePart && date != "":
+	case method == ForTime && f.dateStyle != "":
 		r.fail(Conflict, "Invalid option : dateStyle")
 	}
-	switch date {
-	case "full":
-		*f = DateFormat{weekday: "long", year: numeric, month: "long", day: numeric}
-	case "long":
-		*f = DateFormat{year: numeric, month: "long", day: numeric}
-	case "medium":
-		*f = DateFormat{year: numeric, month: "short", day: numeric}
-	case "short":
-		*f = DateFormat{year: twoDigit, month: numeric, day: numeric}
+	if r.err != nil {
+		return nil, r.err
 	}
-	if clock != "" {
-		f.hour, f.minute, f.second = numeric, twoDigit, twoDigit
+	if hasStyle {
+		f.pattern = f.stylePattern()
+	} else {
+		f.pattern = bestPattern(l.tables, f.withDefaults(wanted, method))
+		// An hour that no option asked for is counted as the locale's pattern has it.
+		f.pattern.countHoursBy(wanted[hourSlot].letter)
 	}
-	switch clock {
-	case "full":
-		f.zone = "long"
-	case "long":
-		f.zone = "short"
-	case "short":
-		f.second = ""
-	}
-	return true
+	return f, nil
 }
 
-func (f *DateFormat) addDefaults(parts Parts) {
-	if parts&DatePart != 0 && f.hasDate() || parts&TimePart != 0 && f.hasTime() {
-		return
-	}
-	if parts&DatePart != 0 {
-		f.year, f.month, f.day = numeric, numeric, numeric
-	}
-	if parts&TimePart != 0 {
-		f.hour, f.minute, f.second = numeric, numeric, numeric
-	}
-}
-
-// refuseGaps refuses the sets of parts for which Node has only a makeshift
-// pattern, such as "2024 (day: 5)".
-func (f *DateFormat) refuseGaps(r *reader) {
-	need := func(lacking bool, given, missing string) {
-		if lacking && r.err == nil {
-			r.err = &Error{Unsupported, fmt.Sprintf("The option %s is not supported without %s", given, missing), "Add the option " + missing + "."}
-		}
-	}
-	need(f.year != "" && f.day != "" && f.month == "", "day, with year,", "month")
-	need(f.weekday != "" && f.day == "" && f.year+f.month != "", "weekday, with month or year,", "day")
-	need(f.hour != "" && f.second != "" && f.minute == "", "second, with hour,", "minute")
-	need(f.fraction > 0 && f.second == "", "fractionalSecondDigits", "second")
-	need(f.zone != "" && f.hour == "" && (f.hasTime() || f.day+f.month+f.year == ""), "timeZoneName", "hour")
-	need(f.hour == "" && f.hasTime() && f.hasDate(), "minute or second, with a date,", "hour")
-}
-
-// Format writes a time.
-func (f *DateFormat) Format(t time.Time) string {
-	date, clock := f.date(t), f.clock(t)
+func (f *DateFormat) readCycle(r *reader) {
+	twelve, given := r.flag("hour12")
+	f.cycle, f.cycleIsOverruled = r.choice("hourCycle", "h11,h12,h23,h24", ""), given
 	switch {
-	case f.month == "long":
-		return joined(" at ", date, clock)
-	case f.year+f.month+f.day+f.zone == "" && (f.minute != "" || !f.twentyFour):
-		return joined(" ", date, clock)
+	case !given && f.cycle != "":
+	case twelve && f.locale.tag == "ja-JP":
+		f.cycle = "h11"
+	case twelve, !given && f.calendar.TwelveHours:
+		f.cycle = "h12"
+	default:
+		f.cycle = "h23"
 	}
-	return joined(", ", date, clock)
 }
 
-// joined puts the separator between those of the parts that are not empty.
-func joined(separator string, parts ...string) (text string) {
-	for _, part := range parts {
-		if text != "" && part != "" {
-			text += separator
+func (f *DateFormat) readComponents(r *reader) (wanted skeleton) {
+	for _, c := range components {
+		value := r.choice(c.option, c.values, "")
+		if value == "" {
+			continue
 		}
-		text += part
-	}
-	return text
-}
-
-func numeral(n int, style string) string {
-	switch style {
-	case numeric:
-		return strconv.Itoa(n)
-	case twoDigit:
-		return strconv.Itoa(100 + n%100)[1:]
-	}
-	return ""
-}
-
-func name(full, style string) string {
-	switch style {
-	case "long":
-		return full
-	case "short":
-		return full[:3]
-	case "narrow":
-		return full[:1]
-	}
-	return ""
-}
-
-func (f *DateFormat) date(t time.Time) string {
-	weekday := name(t.Weekday().String(), f.weekday)
-	year, day := numeral(max(t.Year(), 1-t.Year()), f.year), numeral(t.Day(), f.day)
-	switch month := name(t.Month().String(), f.month); {
-	case f.month == "":
-		return joined(" ", year, day, weekday)
-	case month == "":
-		return joined(", ", weekday, joined("/", numeral(int(t.Month()), f.month), day, year))
-	case day == "":
-		return joined(" ", month, year)
-	default:
-		return joined(", ", weekday, month+" "+day, year)
-	}
-}
-
-func (f *DateFormat) clock(t time.Time) string {
-	hour, hourStyle, period := t.Hour(), f.hour, ""
-	switch {
-	case f.hour == "":
-	case f.twentyFour:
-		hourStyle = twoDigit
-	default:
-		hour, period = cmp.Or(hour%12, 12), t.Format("PM")
-	}
-	// Whatever the options say, a part has two digits unless it stands alone.
-	sixtieths := func(n int, style, neighbours string) string {
+		asked := field{letter: c.letter}
+		for widthNames[asked.count] != value {
+			asked.count++
+		}
 		switch {
-		case style == "":
-			return ""
-		case neighbours == "":
-			return numeral(n, numeric)
+		case c.letter == 'h':
+			asked.letter = hourLetters[f.cycle]
+		case value == "short" && (c.letter == 'E' || c.letter == 'B'):
+			asked.count = 1
 		}
-		return numeral(n, twoDigit)
+		wanted.set(asked)
 	}
-	text := joined(":", numeral(hour, hourStyle), sixtieths(t.Minute(), f.minute, f.hour+f.second), sixtieths(t.Second(), f.second, f.minute))
-	fraction := strconv.Itoa(1000 + t.Nanosecond()/1e6)[1 : 1+f.fraction]
-	return joined(" ", joined(".", text, fraction), period, zoneName(f.zone))
+	if digits := r.number("fractionalSecondDigits", 1, 3); digits != absent {
+		wanted.set(field{'S', uint8(digits)})
+	}
+	wanted[zoneSlot] = zoneFields[r.choice("timeZoneName", "short,long,shortOffset,longOffset", "shortGeneric,longGeneric")]
+	return wanted
 }
 
-func zoneName(style string) string {
-	switch style {
-	case "short":
-		return "UTC"
-	case "long":
-		return "Coordinated Universal Time"
-	case "shortOffset":
-		return "GMT+0"
-	case "longOffset":
-		return "GMT+00:00"
+func (f *DateFormat) withDefaults(wanted skeleton, method DateMethod) skeleton {
+	hasDate, hasTime := wanted.slots()&dateSlots&^(1<<eraSlot) != 0, wanted.slots()&timeSlots&^(1<<zoneSlot) != 0
+	if hasDate && method != ForTime || hasTime && method != ForDate {
+		return wanted
 	}
-	return ""
+	if method != ForTime {
+		wanted.set(field{'y', 1}, field{'M', 1}, field{'d', 1})
+	}
+	if method == ForTime || method == ForBoth {
+		wanted.set(field{hourLetters[f.cycle], 1}, field{'m', 1}, field{'s', 1})
+	}
+	return wanted
+}
+
+// stylePattern is the locale's own, unless that has another clock than the one asked for.
+func (f *DateFormat) stylePattern() pattern {
+	date, clock := f.calendar.Dates[f.dateStyle], f.calendar.Times[f.timeStyle]
+	text := cmp.Or(date, clock)
+	if date != "" && clock != "" {
+		text = substitute(f.calendar.Joins[f.dateStyle], clock, date)
+	}
+	own := parsePattern(text)
+	wanted, hour := own.skeleton(), hourLetters[f.cycle]
+	if clock == "" || wanted[hourSlot].letter == hour {
+		return own
+	}
+	wanted[hourSlot].letter, wanted[periodSlot] = hour, field{}
+	other := bestPattern(f.locale.tables, wanted)
+	other.countHoursBy(hour)
+	return other
+}
+
+// Settings is resolvedOptions. It tells of the pattern that was found, which may
+// differ from what was asked for.
+func (f *DateFormat) Settings() (s Settings) {
+	used := Options{"calendar": "gregory", "numberingSystem": "latn"}
+	if !f.cycleIsOverruled {
+		used["hourCycle"] = f.cycle
+	}
+	s.words("locale", f.locale.tagWith(used), "calendar", "gregory", "numberingSystem", "latn", "timeZone", f.zone.resolvedName())
+	if f.pattern.skeleton()[hourSlot].count > 0 {
+		s.words("hourCycle", f.cycle)
+		s.flag("hour12", strings.HasPrefix(f.cycle, "h1"))
+	}
+	if f.dateStyle != "" || f.timeStyle != "" {
+		s.words("dateStyle", f.dateStyle, "timeStyle", f.timeStyle)
+		return s
+	}
+	// Node searches the pattern's words too, so that the German "um" tells of minutes.
+	text := f.pattern.String()
+	for _, c := range components {
+		switch count := longestRun(text, c); {
+		case count > 0 && c.values == widths:
+			s.words(c.option, widthNames[max(count, 3)])
+		case count > 0:
+			s.words(c.option, widthNames[count])
+		}
+	}
+	if digits := strings.Count(text, "S"); digits > 0 {
+		s.count("fractionalSecondDigits", min(digits, 3))
+	}
+	for _, name := range []string{"long", "short", "longOffset", "shortOffset"} {
+		if strings.Contains(text, zoneFields[name].String()) {
+			s.words("timeZoneName", name)
+			break
+		}
+	}
+	return s
+}
+
+// longestRun returns the width that a pattern's text has for the component, or 0.
+func longestRun(text string, c component) uint8 {
+	letters, most := slotLetters[slotOf(c.letter)], uint8(5)
+	if c.letter == 'B' {
+		letters = "Bb"
+	}
+	if c.values == numerals {
+		most = 2
+	}
+	for _, letter := range []byte(letters) {
+		for count := most; count > 0 && (letter != 'c' || count >= 3); count-- {
+			if strings.Contains(text, field{letter, count}.String()) {
+				return count
+			}
+		}
+	}
+	return 0
 }

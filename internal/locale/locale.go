@@ -1,16 +1,19 @@
-// Package locale formats numbers and dates, and orders text, as Node does for
-// en-US. What it cannot do exactly it refuses by name. It knows nothing of
-// JavaScript's values: options come to it as text.
+// Package locale formats numbers, dates and phrases, and orders and divides text,
+// as Node does for the locales of package cldr. What it cannot do exactly it
+// refuses by name. It knows nothing of JavaScript's values: options come to it as
+// text.
 package locale
 
 import (
 	"fmt"
-	"math"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/codemode/codemode/internal/diag"
-	"github.com/codemode/codemode/internal/numtext"
+	"github.com/codemode/codemode/internal/locale/cldr"
 )
 
 // A Fault tells what kind of Error it is.
@@ -29,85 +32,107 @@ type Error struct {
 	Message, Hint string
 }
 
-// Options holds the options that are not undefined. One for which IsFlag holds
-// is "false" if its value was falsy.
-type Options map[string]string
-
-// IsFlag reports whether an option takes a boolean.
-func IsFlag(option string) bool {
-	return option == "hour12" || option == "numeric" || option == "useGrouping" || option == "ignorePunctuation"
+// A Locale is one that has tables.
+type Locale struct {
+	tag      string // without its keywords
+	tables   cldr.Locale
+	keywords Options // what follows -u- in the tag, by the options that it stands for
 }
 
-// CheckTag accepts the names that Node takes for en-US.
-func CheckTag(tag string) *Error {
-	for _, known := range [...]string{"en-US", "en", "default", "und"} {
-		if strings.EqualFold(tag, known) {
-			return nil
+// Default is en-US.
+var Default = Locale{tag: "en-US", tables: "en"}
+
+// Tags lists the locales with their regions. A bare language stands for its first here.
+var Tags = []string{
+	"en-US", "en-GB", "en-CA", "en-AU", "en-IN", "de-DE", "fr-FR", "es-ES", "it-IT", "pt-BR", "nl-NL", "sv-SE", "ja-JP", "zh-CN", "ko-KR",
+}
+
+// known is keyed by tags in small letters.
+var known = sync.OnceValue(func() map[string]Locale {
+	all := map[string]Locale{"default": Default, "und": Default}
+	add := func(tag string, tables cldr.Locale) { all[strings.ToLower(tag)] = Locale{tag: tag, tables: tables} }
+	for _, tables := range cldr.Locales {
+		add(string(tables), tables)
+	}
+	for _, tag := range append([]string{"zh-Hans", "zh-Hans-CN"}, Tags...) {
+		if !slices.Contains(cldr.Locales, cldr.Locale(tag)) {
+			add(tag, cldr.Locale(tag[:2]))
 		}
 	}
-	if tag == "" || strings.ContainsAny(tag, "_ ") {
-		return &Error{OutOfRange, "Invalid language tag: " + diag.Clip(tag, 40), ""}
+	return all
+})
+
+var wellFormed = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z]{2,3}|[a-z]{5,8})(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8}|-\d[a-z\d]{3})*` +
+		`(-[a-wyz\d](-[a-z\d]{2,8})+)*(-x(-[a-z\d]{1,8})+)?$`)
+})
+
+// keywordOptions has the option that each keyword of a tag stands for.
+var keywordOptions = map[string]string{
+	"ca": "calendar", "co": "collation", "hc": "hourCycle", "kf": "caseFirst", "kn": "numeric", "nu": "numberingSystem",
+}
+
+// Resolve returns the locale of a language tag.
+func Resolve(tag string) (Locale, *Error) {
+	small := strings.ToLower(tag)
+	if l, ok := known()[small]; ok {
+		return l, nil
 	}
-	return &Error{Unsupported, fmt.Sprintf("The locale %s is not supported", diag.Clip(tag, 40)),
-		`Use "en-US", or build the text from its parts.`}
-}
-
-// CheckTextTag accepts the locales whose order and letter cases are those of en-US.
-func CheckTextTag(tag string) *Error {
-	if len(tag) == len("en-GB") && strings.EqualFold(tag[:3], "en-") {
-		return nil
+	if !wellFormed().MatchString(small) {
+		return Default, &Error{OutOfRange, "Invalid language tag: " + diag.Clip(tag, 40), `Write a tag such as "en-US", with a hyphen.`}
 	}
-	return CheckTag(tag)
+	base, keywords, _ := strings.Cut(small, "-u-")
+	if l, ok := known()[base]; ok && l.readKeywords(keywords) {
+		return l, nil
+	}
+	return Default, &Error{Unsupported, fmt.Sprintf("The locale %s is not supported", diag.Clip(tag, 40)),
+		"The locales are " + strings.Join(Tags, ", ") + " and their bare languages. Use the nearest, or build the text from its parts."}
 }
 
-// A reader takes options apart, and keeps the first error.
-type reader struct {
-	options Options
-	method  string
-	err     *Error
+// readKeywords reports whether it knows them all.
+func (l *Locale) readKeywords(keywords string) bool {
+	l.keywords = Options{}
+	option := ""
+	for word := range strings.SplitSeq(keywords, "-") {
+		value := word
+		if len(word) == 2 {
+			option, value = keywordOptions[word], "true"
+		}
+		if option == "" {
+			return false
+		}
+		l.keywords[option] = value
+	}
+	return true
 }
 
-func (r *reader) fail(fault Fault, format string, args ...any) {
-	if r.err == nil {
-		r.err = &Error{Fault: fault, Message: fmt.Sprintf(format, args...)}
-		if fault == Unsupported {
-			r.err.Hint = "Leave the option out, or build the text from its parts."
+// ResolveForText is Resolve for ordering text and changing its case, which is
+// alike in all English locales.
+func ResolveForText(tag string) (Locale, *Error) {
+	l, err := Resolve(tag)
+	if err != nil && err.Fault == Unsupported && len(tag) == len("en-NZ") && strings.EqualFold(tag[:3], "en-") {
+		return Locale{tag: "en-" + strings.ToUpper(tag[3:]), tables: "en"}, nil
+	}
+	return l, err
+}
+
+// Tag returns the locale's tag, with all its keywords.
+func (l Locale) Tag() string { return l.tagWith(l.keywords) }
+
+// tagWith keeps the keywords whose values are in use.
+func (l Locale) tagWith(used Options) string {
+	if len(l.keywords) == 0 {
+		return l.tag
+	}
+	kept := ""
+	for _, keyword := range slices.Sorted(maps.Keys(keywordOptions)) {
+		option := keywordOptions[keyword]
+		if value := l.keywords[option]; value != "" && value == used[option] {
+			kept += "-" + keyword + strings.TrimSuffix("-"+value, "-true")
 		}
 	}
-}
-
-// choice returns an option's value, or "". Supported and others list the legal
-// values, divided by spaces.
-func (r *reader) choice(name, supported, others string) string {
-	value, given := r.options[name]
-	switch {
-	case !given || slices.Contains(strings.Fields(supported), value):
-		return value
-	case others == "*" || slices.Contains(strings.Fields(others), value):
-		r.fail(Unsupported, "The option %s: %q is not supported", name, diag.Clip(value, 40))
-	default:
-		r.fail(OutOfRange, "Value %s out of range for %s options property %s", diag.Clip(value, 40), r.method, name)
+	if kept == "" {
+		return l.tag
 	}
-	return ""
-}
-
-// absent is the number of an option that was not given.
-const absent = -1
-
-func (r *reader) number(name string, least, most int) int {
-	value, given := r.options[name]
-	if !given {
-		return absent
-	}
-	n := numtext.Parse(value)
-	if !(float64(least) <= n && n <= float64(most)) {
-		r.fail(OutOfRange, "%s value is out of range.", name)
-		return absent
-	}
-	return int(math.Floor(n))
-}
-
-func (r *reader) flag(name string) (value, given bool) {
-	text, given := r.options[name]
-	return given && text != "false", given
+	return l.tag + "-u" + kept
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/codemode/codemode/internal/locale/cldr"
 	"github.com/codemode/codemode/internal/meter"
 	"github.com/codemode/codemode/internal/numtext"
 )
@@ -19,7 +20,7 @@ import (
 type sample struct {
 	Number  string
 	Time    int64
-	Parts   Parts
+	Parts   int
 	Texts   []string
 	Options Options
 	Want    string
@@ -28,15 +29,21 @@ type sample struct {
 func (s sample) run(t *testing.T, collator *Collator) (string, *Error) {
 	switch {
 	case s.Number != "":
-		f, err := NewNumberFormat(s.Options)
-		return f.Format(numtext.Parse(s.Number)), err
+		f, err := NewNumberFormat(Default, s.Options, "")
+		if err != nil {
+			return "", err
+		}
+		return f.Format(FromFloat(numtext.Parse(s.Number))).String(), nil
 	case s.Parts != 0:
-		f, err := NewDateFormat(s.Options, s.Parts)
-		return f.Format(time.UnixMilli(s.Time).UTC()), err
+		f, err := NewDateFormat(Default, s.Options, [...]DateMethod{1: ForDate, ForTime, ForBoth}[s.Parts])
+		if err != nil {
+			return "", err
+		}
+		return f.Format(time.UnixMilli(s.Time)), nil
 	}
-	order, err := NewOrder(s.Options)
+	order, err := NewCollation(Default, s.Options, "")
 	a, b := s.Texts[0], s.Texts[1]
-	result, tooLong := collator.Compare(meter.Unlimited(), order, a, b)
+	result, tooLong := collator.Compare(meter.Unlimited(), order.Order, a, b)
 	require.Nil(t, tooLong)
 	if len([]rune(a+b)) == len(a+b) {
 		assert.Equal(t, result, order.CompareASCII(meter.Unlimited(), a, b), "%+v", s)
@@ -62,13 +69,21 @@ func TestAgreesWithNodeOrRefuses(t *testing.T) {
 		}
 		assert.Equal(t, s.Want, got, "%s", line)
 	}
-	assert.Less(t, refused, bytes.Count(data, []byte("\n"))/5)
+	assert.Less(t, refused, bytes.Count(data, []byte("\n"))/50)
 }
 
-func TestRefusalsNameTheCause(t *testing.T) {
-	assert.Contains(t, CheckTag("de-DE").Message, "de-DE")
-	_, err := NewDateFormat(Options{"timeZone": "Asia/Tokyo"}, BothParts)
-	assert.Contains(t, err.Message, "Asia/Tokyo")
-	_, err = NewNumberFormat(Options{"style": "unit"})
-	assert.Contains(t, err.Message, `style: "unit"`)
+func TestEveryTableOpens(t *testing.T) {
+	for _, l := range cldr.Locales {
+		for _, table := range []any{l.Numbers(), l.Currencies(), l.Units(), candidatesOf(l), l.ZoneNames()} {
+			assert.NotEmpty(t, table, l)
+		}
+		for name, list := range l.Phrases().Lists {
+			for _, pattern := range []string{list.Two, list.Start, list.Middle, list.End} {
+				assert.Regexp(t, `^\{0\}.*\{1\}$`, pattern, "ListFormat.Before rests on this: %s %s", l, name)
+			}
+		}
+	}
+	for _, zone := range cldr.Zones() {
+		assert.Equal(t, zone, cldr.Location(zone).String())
+	}
 }

@@ -1,224 +1,186 @@
 package locale
 
 import (
-	"bytes"
 	"cmp"
-	"math"
+	"slices"
 	"strings"
 
-	"github.com/codemode/codemode/internal/numtext"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/locale/cldr"
 )
 
 // NumberOptions lists the options that NewNumberFormat reads.
-var NumberOptions = []string{
-	"numberingSystem", "style", "currency", "currencyDisplay", "currencySign", "notation", "minimumIntegerDigits",
-	"minimumFractionDigits", "maximumFractionDigits", "minimumSignificantDigits", "maximumSignificantDigits",
-	"roundingIncrement", "roundingMode", "roundingPriority", "trailingZeroDisplay", "compactDisplay", "useGrouping", "signDisplay",
-}
+var NumberOptions = OptionList{Names: slices.Concat(
+	[]string{"localeMatcher", "numberingSystem", "style", "currency", "currencyDisplay", "currencySign", "unit", "unitDisplay", "notation"},
+	precisionOptions, []string{"compactDisplay", "useGrouping", "signDisplay"})}
 
 // A NumberFormat is a way to write numbers.
 type NumberFormat struct {
-	prefix                         string // a currency
-	percent, accounting            bool
-	compact, long                  bool
-	stripWhole                     bool
-	minInteger                     int
-	minFraction, maxFraction       int
-	minSignificant, maxSignificant int // the latter is 0 if fraction digits count
-	groupFrom                      int // how many digits it takes to have commas
-	rounding, signs                string
+	locale    Locale
+	table     *cldr.Numbers
+	precision precision
+
+	// These hold the values of options.
+	style, currency, currencyDisplay, currencySign, unit, unitDisplay string
+	notation, compactDisplay, grouping, signs                         string
+
+	pattern, symbol, decimal, group string
+	compact                         []cldr.Forms // by power of ten
+	phrases                         cldr.Forms   // what stands around the number, for a unit or a currency's name
 }
 
-// NewNumberFormat reads the options of Number.prototype.toLocaleString.
-func NewNumberFormat(options Options) (NumberFormat, *Error) {
-	r := reader{options: options, method: "Number.prototype.toLocaleString"}
-	f := NumberFormat{maxFraction: 3, groupFrom: 4}
+// NewNumberFormat reads the options of a method, or of Intl.NumberFormat.
+func NewNumberFormat(l Locale, options Options, method string) (*NumberFormat, *Error) {
+	r := newReader(l, options, method)
+	table := l.tables.Numbers()
+	f := &NumberFormat{locale: l, table: table, pattern: table.Patterns["decimal"], decimal: table.Decimal, group: table.Group}
 	r.choice("numberingSystem", "latn", "*")
-	style := r.choice("style", "decimal percent currency", "unit")
-	f.compact = r.choice("notation", "standard compact", "scientific engineering") == "compact"
-	switch style {
-	case "percent":
-		f.percent, f.maxFraction = true, 0
-		if f.compact {
-			r.fail(Unsupported, `The option notation: "compact" is not supported for a percentage`)
-		}
-	case "currency":
-		f.readCurrency(&r)
-	}
-	f.readDigits(&r)
-	r.choice("roundingIncrement", "1", "*")
-	f.rounding = r.choice("roundingMode", "ceil floor expand trunc halfCeil halfFloor halfExpand halfTrunc halfEven", "")
-	r.choice("roundingPriority", "auto", "morePrecision lessPrecision")
-	f.stripWhole = r.choice("trailingZeroDisplay", "auto stripIfInteger", "") == "stripIfInteger"
-	f.long = r.choice("compactDisplay", "short long", "") == "long" && style != "currency"
-	switch grouping := r.choice("useGrouping", "true false auto always min2", ""); {
-	case grouping == "false":
-		f.groupFrom = math.MaxInt
-	case grouping == "min2", grouping == "" && f.compact:
-		f.groupFrom = 5
-	}
-	f.signs = r.choice("signDisplay", "auto never always exceptZero negative", "")
-	if f.compact && f.accounting {
-		r.fail(Unsupported, `The option currencySign: "accounting" is not supported with compact notation`)
-	}
-	return f, r.err
-}
-
-// fewestCompactDigits is the precision of compact notation, if none is given:
-// two significant digits, or the whole number if that has more.
-const fewestCompactDigits = -2
-
-func (f *NumberFormat) readDigits(r *reader) {
-	f.minInteger = max(1, r.number("minimumIntegerDigits", 1, 21))
-	least := r.number("minimumSignificantDigits", 1, 21)
-	if most := r.number("maximumSignificantDigits", max(least, 1), 21); least != absent || most != absent {
-		f.minFraction, f.minSignificant, f.maxSignificant = 0, max(least, 1), most
-		if most == absent {
-			f.maxSignificant = 21
-		}
-		return
-	}
-	least, most := r.number("minimumFractionDigits", 0, 100), r.number("maximumFractionDigits", 0, 100)
+	f.style = r.oneOf("style", "decimal,percent,currency,unit")
+	f.readCurrency(&r)
+	f.readUnit(&r)
+	f.notation = r.oneOf("notation", "standard,compact,scientific,engineering")
+	isCompact := f.notation == "compact"
+	least, most := 0, 3
 	switch {
-	case least == absent && most == absent:
-		if f.compact {
-			f.maxSignificant = fewestCompactDigits
-		}
-	case most == absent:
-		f.minFraction, f.maxFraction = least, max(least, f.maxFraction)
-	case least == absent:
-		f.minFraction, f.maxFraction = min(most, f.minFraction), most
-	case least > most:
-		r.fail(OutOfRange, "maximumFractionDigits value is out of range.")
-	default:
-		f.minFraction, f.maxFraction = least, most
+	case f.style == "percent":
+		most = 0
+	case f.style == "currency" && f.notation == "standard":
+		least = currencyDigits(f.currency)
+		most = least
 	}
-}
-
-// A decimal is 0.digits × 10^point, with no zero at either end of digits.
-type decimal struct {
-	negative bool
-	digits   []byte
-	point    int
-}
-
-// Format writes x. Like ICU, it rounds the shortest digits of x, and not its
-// exact value, so 1.005 goes up.
-func (f *NumberFormat) Format(x float64) string {
-	switch {
-	case math.IsNaN(x):
-		return f.decorate("NaN", false, true)
-	case math.IsInf(x, 0):
-		return f.decorate("∞", x < 0, false)
+	f.precision = readPrecision(&r, least, most, isCompact)
+	f.compactDisplay = r.oneOf("compactDisplay", "short,long")
+	f.readGrouping(&r)
+	f.signs = r.oneOf("signDisplay", "auto,never,always,exceptZero,negative")
+	if r.err != nil {
+		return nil, r.err
 	}
-	digits, exponent := numtext.Shortest(x)
-	return f.format(decimal{math.Signbit(x), digits, exponent + 1})
-}
-
-// FormatInteger writes the integer that has the given decimal text.
-func (f *NumberFormat) FormatInteger(text string) string {
-	digits, negative := strings.CutPrefix(text, "-")
-	return f.format(decimal{negative, []byte(digits), len(digits)})
-}
-
-var (
-	shortScales = [...]string{"", "K", "M", "B", "T"}
-	longScales  = [...]string{"", " thousand", " million", " billion", " trillion"}
-)
-
-func (f *NumberFormat) format(d decimal) string {
-	d.digits = bytes.TrimRight(d.digits, "0")
-	if f.percent && len(d.digits) > 0 {
-		d.point += 2
+	if f.signs == "never" && f.currencySign != "" {
+		f.currencySign = "standard"
 	}
-	scale := 0
-	if f.compact {
-		scale = min(max(d.point-1, 0)/3, len(shortScales)-1)
-		d.point -= 3 * scale
-	}
-	f.round(&d)
-	if f.compact && d.point > 3 && scale < len(shortScales)-1 {
-		d.point, scale = d.point-3, scale+1
-	}
-	suffix := shortScales[scale]
-	if f.long {
-		suffix = longScales[scale]
-	}
-	return f.decorate(f.layOut(d)+suffix, d.negative, len(d.digits) == 0)
-}
-
-func (f *NumberFormat) round(d *decimal) {
-	keep := cmp.Or(f.maxSignificant, d.point+f.maxFraction)
-	if f.maxSignificant == fewestCompactDigits {
-		keep = max(2, d.point)
-	}
-	if keep >= len(d.digits) || len(d.digits) == 0 {
-		return
-	}
-	versusHalf := -1
-	if keep >= 0 {
-		versusHalf = bytes.Compare(d.digits[keep:], []byte("5"))
+	if isCompact {
+		f.compact = table.Compact[f.compactDisplay]
 	} else {
-		d.point, keep = d.point-keep, 0
+		f.compactDisplay = ""
 	}
-	d.digits = d.digits[:keep]
-	mode, toNearest := strings.CutPrefix(strings.ToLower(cmp.Or(f.rounding, "halfExpand")), "half")
-	up := mode == "expand" || mode == "ceil" && !d.negative || mode == "floor" && d.negative ||
-		mode == "even" && keep > 0 && d.digits[keep-1]&1 == 1
-	if toNearest && versusHalf != 0 {
-		up = versusHalf > 0
-	}
-	if up {
-		d.digits = numtext.Increment(d.digits)
-		d.point += len(d.digits) - keep
-	}
-	if d.digits = bytes.TrimRight(d.digits, "0"); len(d.digits) == 0 {
-		d.point = 1
-	}
+	f.choosePatterns()
+	return f, nil
 }
 
-func (f *NumberFormat) layOut(d decimal) string {
-	whole := max(d.point, f.minInteger)
-	fraction := max(len(d.digits)-d.point, f.minFraction)
-	if f.minSignificant > 0 {
-		fraction = max(fraction, f.minSignificant-d.point)
+func currencyDigits(code string) int {
+	if n, unusual := cldr.CurrencyDigits()[code]; unusual {
+		return n
 	}
-	if f.stripWhole && len(d.digits) <= d.point {
-		fraction = 0
-	}
-	text := make([]byte, 0, 32)
-	for place := whole; place > -fraction; place-- {
-		if place == 0 {
-			text = append(text, '.')
-		} else if place > 0 && place < whole && place%3 == 0 && whole >= f.groupFrom {
-			text = append(text, ',')
-		}
-		digit := byte('0')
-		if i := d.point - place; 0 <= i && i < len(d.digits) {
-			digit = d.digits[i]
-		}
-		text = append(text, digit)
-	}
-	return string(text)
+	return 2
 }
 
-// decorate adds the sign, the currency and the percent sign.
-func (f *NumberFormat) decorate(text string, negative, zero bool) string {
-	prefix := f.prefix
-	if text[0] > '9' {
-		prefix = strings.TrimSuffix(prefix, noBreakSpace)
-	}
-	if text = prefix + text; f.percent {
-		text += "%"
-	}
+func (f *NumberFormat) readCurrency(r *reader) {
+	code, given := r.options["currency"]
+	isLetters := len(code) == 3 && strings.Trim(strings.ToUpper(code), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
 	switch {
-	case f.signs == "never", zero && (f.signs == "exceptZero" || f.signs == "negative"):
-	case negative && f.accounting:
-		return "(" + text + ")"
-	case negative:
-		return "-" + text
-	case f.signs == "always" || f.signs == "exceptZero":
-		return "+" + text
+	case given && !isLetters:
+		r.fail(OutOfRange, "Invalid currency code : %s", diag.Clip(code, 40))
+	case !given && f.style == "currency":
+		r.fail(Conflict, "Currency code is required with currency style.")
 	}
-	return text
+	display, sign := r.oneOf("currencyDisplay", "symbol,narrowSymbol,code,name"), r.oneOf("currencySign", "standard,accounting")
+	if f.style == "currency" {
+		f.currency, f.currencyDisplay, f.currencySign = strings.ToUpper(code), display, sign
+	}
+}
+
+func (f *NumberFormat) readUnit(r *reader) {
+	unit, given := r.options["unit"]
+	switch {
+	case given && unitPhrases(f.locale.tables, "short", unit) == nil:
+		r.fail(OutOfRange, "Invalid unit argument for %s '%s'", r.method, diag.Clip(unit, 40))
+	case !given && f.style == "unit":
+		r.fail(Conflict, "Unit is required with unit style.")
+	}
+	if display := r.oneOf("unitDisplay", "short,narrow,long"); f.style == "unit" {
+		f.unit, f.unitDisplay = unit, display
+	}
+}
+
+func (f *NumberFormat) readGrouping(r *reader) {
+	f.grouping = r.choice("useGrouping", "true,false,auto,always,min2", "")
+	switch {
+	case f.grouping == "true":
+		f.grouping = "always"
+	case f.grouping == "" && f.notation == "compact":
+		f.grouping = "min2"
+	case f.grouping == "":
+		f.grouping = "auto"
+	}
+}
+
+func (f *NumberFormat) choosePatterns() {
+	isPercent := f.style == "percent" || f.unit == "percent" && f.unitDisplay != "long"
+	switch {
+	case isPercent && f.compact == nil:
+		f.pattern = f.table.Patterns["percent"]
+	case f.style == "percent":
+		f.phrases = unitPhrases(f.locale.tables, "short", "percent")
+	case f.style == "unit":
+		f.phrases = unitPhrases(f.locale.tables, f.unitDisplay, f.unit)
+	case f.style == "currency":
+		f.chooseCurrencyPatterns()
+	}
+}
+
+func (f *NumberFormat) chooseCurrencyPatterns() {
+	currency := f.locale.tables.Currencies()[f.currency]
+	f.decimal, f.group = cmp.Or(currency.Decimal, f.decimal), cmp.Or(currency.Group, f.group)
+	switch f.currencyDisplay {
+	case "name":
+		f.phrases = cldr.Forms{}
+		for _, category := range []string{"one", "many", "other"} {
+			f.phrases[category] = substitute(f.table.Named.For(category), "{0}", cmp.Or(currency.Names.For(category), f.currency))
+		}
+		return
+	case "symbol":
+		f.symbol = currency.Symbol
+	case "narrowSymbol":
+		f.symbol = cmp.Or(currency.Narrow, currency.Symbol)
+	}
+	f.symbol = cmp.Or(f.symbol, f.currency)
+	f.pattern = cmp.Or(currency.Pattern, f.table.Patterns[f.currencySign], f.table.Patterns["currency"])
+	if f.compact != nil {
+		f.compact = f.table.Compact["currency"]
+	}
+}
+
+// unitPhrases returns nil if there is no such unit.
+func unitPhrases(l cldr.Locale, width, name string) cldr.Forms {
+	units := l.Units()
+	if unit, ok := units[width+"/"+name]; ok {
+		return unit.Amounts
+	}
+	first, second, _ := strings.Cut(name, "-per-")
+	above, below := units[width+"/"+first], units[width+"/"+second]
+	if above.Amounts == nil || below.Amounts == nil || strings.Contains(second, "-per-") {
+		return nil
+	}
+	divisor := strings.TrimSpace(strings.Replace(below.Amounts.For("one"), "{0}", "", 1))
+	per := cmp.Or(below.Per, substitute(units[width+"/per"].Per, "{0}", divisor))
+	phrases := cldr.Forms{}
+	for category, amount := range above.Amounts {
+		phrases[category] = substitute(per, amount, "")
+	}
+	return phrases
+}
+
+// Settings is resolvedOptions.
+func (f *NumberFormat) Settings() (s Settings) {
+	s.words("locale", f.locale.tagWith(Options{"numberingSystem": "latn"}), "numberingSystem", "latn", "style", f.style,
+		"currency", f.currency, "currencyDisplay", f.currencyDisplay, "currencySign", f.currencySign, "unit", f.unit, "unitDisplay", f.unitDisplay)
+	f.precision.addDigits(&s)
+	if f.grouping == "false" {
+		s.flag("useGrouping", false)
+	} else {
+		s.words("useGrouping", f.grouping)
+	}
+	s.words("notation", f.notation, "compactDisplay", f.compactDisplay, "signDisplay", f.signs)
+	f.precision.addRounding(&s)
+	return s
 }

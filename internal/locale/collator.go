@@ -1,0 +1,194 @@
+package locale
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/meter"
+)
+
+// LongestCollated is how many bytes of a text Compare takes, as the library
+// beneath it cannot be stopped.
+const LongestCollated = 1 << 16
+
+// A Collator compares texts that are not both ASCII. It belongs to one run.
+type Collator struct {
+	levels *collate.Collator
+	buffer collate.Buffer
+	recent map[spelling]weights // as a sort compares each text many times
+}
+
+// A spelling is all that a text's weights depend on.
+type spelling struct {
+	text  string
+	order Order
+}
+
+// weights holds those of a text's letters, of its accents and of its cases.
+type weights [3][]byte
+
+func (w *weights) add(more weights) {
+	for level := range w {
+		w[level] = append(w[level], more[level]...)
+	}
+}
+
+// These bound Collator.recent.
+const (
+	mostRecent    = 1 << 15
+	longestRecent = 256
+)
+
+// Compare returns -1, 0 or 1.
+func (c *Collator) Compare(m *meter.Meter, o Order, a, b string) (int, *diag.Error) {
+	if max(len(a), len(b)) > LongestCollated {
+		return 0, diag.Errorf(diag.ValueLimitExceeded, "localeCompare takes at most %d bytes of text that is not ASCII", LongestCollated).
+			WithHint("Compare the starts of the texts, with slice, or use < and >.")
+	}
+	if c.levels == nil {
+		m.Work(1000)
+		m.Alloc(32 << 10)
+		c.levels, c.recent = collate.New(language.Und), map[spelling]weights{}
+	}
+	x, y := c.weigh(m, o, a), c.weigh(m, o, b)
+	order := bytes.Compare(x[0], y[0])
+	if order == 0 && !o.ignoreAccents {
+		order = bytes.Compare(x[1], y[1])
+	}
+	if order != 0 || o.ignoreCase {
+		return order, nil
+	}
+	if o.ignoreAccents || o.upperFirst {
+		m.Work(len(a) + len(b))
+		order = o.byCase(strings.Compare(letterCases(a), letterCases(b)))
+	}
+	if order == 0 && !o.ignoreAccents {
+		order = bytes.Compare(x[2], y[2])
+	}
+	return order, nil
+}
+
+func (c *Collator) weigh(m *meter.Meter, o Order, text string) weights {
+	if len(text) > longestRecent {
+		m.Alloc(64 * len(text))
+		return c.weighAnew(m, o, text)
+	}
+	m.Work(2 + len(text)/32)
+	levels, known := c.recent[spelling{text, o}]
+	if !known {
+		if len(c.recent) == mostRecent {
+			clear(c.recent)
+		}
+		levels = c.weighAnew(m, o, text)
+		m.Alloc(256 + len(text) + len(levels[0]) + len(levels[1]) + len(levels[2]))
+		c.recent[spelling{strings.Clone(text), o}] = levels
+	}
+	return levels
+}
+
+func (c *Collator) weighAnew(m *meter.Meter, o Order, text string) (levels weights) {
+	m.Work(10 + 6*len(text))
+	var decomposed strings.Builder
+	Normalize(m, norm.NFD, respell(m, o, text), func(piece string) { decomposed.WriteString(piece) })
+	text = decomposed.String()
+
+	// The library weighs what lies between the letters that the language moves. It
+	// gets a long run of marks in parts, as it would put a joiner in it.
+	const mostMarks = 20
+	tailor, from, marks := tailoringOf(o.language), 0, 0
+	flush := func(to int) {
+		if from < to {
+			levels.add(c.byDefault(text[from:to]))
+		}
+		from, marks = to, 0
+	}
+	for at := 0; at < len(text); {
+		if tailor != nil {
+			if moved, size := tailor(c, text[at:]); size > 0 {
+				m.Work(40)
+				flush(at)
+				levels.add(moved)
+				at += size
+				from = at
+				continue
+			}
+		}
+		character := norm.NFD.PropertiesString(text[at:])
+		marks++
+		if character.BoundaryBefore() {
+			marks = 0
+		} else if marks > mostMarks {
+			flush(at)
+		}
+		at += character.Size()
+	}
+	flush(len(text))
+	return levels
+}
+
+// byDefault returns new slices with the library's weights.
+func (c *Collator) byDefault(text string) (levels weights) {
+	c.buffer.Reset()
+	key := bytes.Clone(c.levels.KeyFromString(&c.buffer, text))
+	// A primary weight has two bytes, or three if its top bit is set, and a
+	// secondary one has two. Two zeros end each level.
+	for level := range 2 {
+		n := 0
+		for key[n] != 0 || key[n+1] != 0 {
+			if level == 0 && key[n] >= 0x80 {
+				n++
+			}
+			n += 2
+		}
+		levels[level], key = key[:n:n], key[n+2:]
+	}
+	levels[2] = key
+	return levels
+}
+
+// respell writes each number, if they count by value, as its length and its
+// digits. As the library's tables are older than most emoji, it writes each of
+// those as the first of its block and its own number.
+func respell(m *meter.Meter, o Order, text string) string {
+	out := make([]byte, 0, len(text))
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case o.numeric && isDigit(text[0]):
+			digits, rest := cutNumber(m, text)
+			out, size = fmt.Appendf(out, "%03d%s", len(digits), digits), len(text)-len(rest)
+		case o.ignorePunctuation && (unicode.IsPunct(r) || unicode.IsSpace(r)):
+		case o.language == "ja" && 0xFF01 <= r && r <= 0xFF9F: // Japanese ignores full and half widths
+			out = norm.NFKD.AppendString(out, text[:size])
+		case 0x1F300 <= r && r < 0x1F600, 0x1F90C <= r && r < 0x1FB00:
+			out = fmt.Appendf(out, "\U0001F300%d", r)
+		case 0x1F600 <= r && r < 0x1F700:
+			out = fmt.Appendf(out, "\U0001F600%d", r)
+		default:
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(out)
+}
+
+// letterCases has a 0 for each small letter of text, and a 1 for each capital.
+func letterCases(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsUpper(r):
+			return '1'
+		case unicode.IsLetter(r):
+			return '0'
+		}
+		return -1
+	}, norm.NFD.String(text))
+}

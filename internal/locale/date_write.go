@@ -1,0 +1,96 @@
+package locale
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Format writes a time. Node has a plain space here where FormatToParts has a narrow one.
+func (f *DateFormat) Format(t time.Time) string {
+	return strings.ReplaceAll(f.FormatToParts(t).String(), "\u202F", " ")
+}
+
+// FormatToParts writes a time.
+func (f *DateFormat) FormatToParts(t time.Time) Parts {
+	t = t.In(f.zone.location)
+	parts := make(Parts, 0, len(f.pattern))
+	for _, token := range f.pattern {
+		if token.count == 0 {
+			parts.add(literal, token.text)
+		} else {
+			parts.add(slotTypes[slotOf(token.letter)], f.write(token.field, t))
+		}
+	}
+	return parts
+}
+
+func (f *DateFormat) write(field field, t time.Time) string {
+	switch field.letter {
+	case 'G':
+		return f.calendar.Names[field.key()][min(max(t.Year(), 0), 1)]
+	case 'E', 'c':
+		return f.calendar.Names[field.key()][t.Weekday()]
+	case 'a':
+		return f.calendar.Names[field.key()][t.Hour()/12]
+	case 'B':
+		return f.period(field, t)
+	case 'M', 'L':
+		if !field.isNumeral() {
+			return f.calendar.Names[field.key()][t.Month()-1]
+		}
+	case 'S':
+		return padded(t.Nanosecond()/1e6, 3)[:field.count]
+	case 'z', 'O':
+		return f.zoneName(field, t)
+	}
+	return padded(field.numberAt(t), int(field.count))
+}
+
+// key is that of the field's names in the calendar.
+func (f field) key() string { return field{f.letter, max(f.count, 3)}.String() }
+
+func (f field) numberAt(t time.Time) int {
+	switch f.letter {
+	case 'y':
+		year := max(t.Year(), 1-t.Year())
+		if f.count == 2 {
+			return year % 100
+		}
+		return year
+	case 'M', 'L':
+		return int(t.Month())
+	case 'd':
+		return t.Day()
+	case 'H':
+		return t.Hour()
+	case 'k':
+		return cmp.Or(t.Hour(), 24)
+	case 'K':
+		return t.Hour() % 12
+	case 'h':
+		return cmp.Or(t.Hour()%12, 12)
+	case 'm':
+		return t.Minute()
+	}
+	return t.Second()
+}
+
+func padded(n, width int) string {
+	text := strconv.Itoa(n)
+	return strings.Repeat("0", max(0, width-len(text))) + text
+}
+
+// period says noon if all that the pattern shows of the time is noon.
+func (f *DateFormat) period(field field, t time.Time) string {
+	names := f.calendar.Periods[field.key()]
+	showsMore := slices.ContainsFunc(f.pattern, func(token token) bool {
+		return (token.letter == 'm' || token.letter == 's') && token.numberAt(t) != 0
+	})
+	if noon := names[24]; noon != "" && t.Hour() == 12 && !showsMore {
+		return noon
+	}
+	return names[t.Hour()]
+}
