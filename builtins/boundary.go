@@ -21,6 +21,15 @@ func Import(r *js.Run, text string) js.Value {
 	return parseJSON(r, text, js.Null)
 }
 
+// ImportData is Import for a tool's data. It notes in r.Rounded the integers that
+// are too large to stay exact.
+func ImportData(r *js.Run, text, tool string) js.Value {
+	text = r.Foreign(text).Text()
+	v := parseJSON(r, text, js.Null)
+	reportRounded(r, text, tool)
+	return v
+}
+
 // Export returns v as compact JSON for the host, and how many values in it
 // became null; r.FirstLossy then says where the run's first one was. It throws
 // for what is not data, naming the path from root: "result", "input" or "text".

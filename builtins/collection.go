@@ -3,11 +3,13 @@ package builtins
 import "github.com/codemode/codemode/internal/js"
 
 // A collection is the state of a Map, Set, WeakMap or WeakSet. A set keeps
-// each member as its own value. The weak kinds hold their keys until the run
-// ends, which no program can tell.
+// each member as its own value. The weak kinds let go of their keys only where
+// a program can tell, which is by a limit on its live memory.
 type collection struct {
 	hashTable
 	class js.Class
+	// objects, if set, has the entries whose keys are objects.
+	objects *js.WeakTable
 }
 
 const collectionBytes = 96
@@ -59,6 +61,9 @@ func (k *collectionKind) native(name js.Key, native collectionNative) js.Native 
 func (k *collectionKind) create(r *js.Run, newTarget *js.Object) (*js.Object, *collection) {
 	r.Alloc(collectionBytes)
 	c := &collection{class: k.class}
+	if r.CountsLiveMemory() && (k.class == js.ClassWeakMap || k.class == js.ClassWeakSet) {
+		c.objects = r.NewWeakTable()
+	}
 	return r.NewInstance(r.PrototypeFor(newTarget, k.prototype), c), c
 }
 
@@ -93,6 +98,27 @@ func entryParts(r *js.Run, item js.Value) (key, value js.Value) {
 	return r.GetIndex(entry, 0), r.GetIndex(entry, 1)
 }
 
+func (c *collection) get(r *js.Run, key js.Value) js.Value {
+	if o, ok := c.weakKey(key); ok {
+		return c.objects.Get(o)
+	}
+	return c.hashTable.get(r, key)
+}
+
+func (c *collection) has(r *js.Run, key js.Value) bool { return c.get(r, key) != nil }
+
+func (c *collection) delete(r *js.Run, key js.Value) bool {
+	if o, ok := c.weakKey(key); ok {
+		return c.objects.Delete(o)
+	}
+	return c.hashTable.delete(r, key)
+}
+
+func (c *collection) weakKey(key js.Value) (*js.Object, bool) {
+	o, isObject := key.(*js.Object)
+	return o, isObject && c.objects != nil
+}
+
 // add is set, with the rules of the collection's class.
 func (c *collection) add(r *js.Run, key, value js.Value) {
 	switch c.class {
@@ -102,6 +128,11 @@ func (c *collection) add(r *js.Run, key, value js.Value) {
 		checkWeakKey(r, key, "Invalid value used as weak map key")
 	case js.ClassWeakSet:
 		checkWeakKey(r, key, "Invalid value used in weak set")
+		value = js.True
+	}
+	if o, ok := c.weakKey(key); ok {
+		c.objects.Set(o, value)
+		return
 	}
 	c.set(r, key, value)
 }

@@ -18,7 +18,8 @@ type describer struct {
 	jsonBuffer
 	run  *js.Run
 	room int
-	// runsCode lets getters and toJSON have their say, as they do in JSON.
+	// runsCode lets toJSON, and the getter of a name or a message, have their say.
+	// As in Node, no other getter runs.
 	runsCode bool
 	nodes    int
 	holders  []*js.Object
@@ -65,7 +66,7 @@ func (d *describer) argument(v js.Value) {
 		d.text(v.Text().Text())
 	case *js.Object:
 		if v.Class() != js.ClassError {
-			d.value(d.read(js.Property{Value: v}, nil, ""))
+			d.value(d.read(js.Property{Value: v}, ""))
 			return
 		}
 		name, message := d.plainText(v, "name", "Error"), d.plainText(v, "message", "")
@@ -78,13 +79,10 @@ func (d *describer) argument(v js.Value) {
 	}
 }
 
-// read returns what JSON would write for the holder's property. If that takes
+// read returns what JSON would write for the property. If that takes
 // code that may not run, or that throws, it returns what it has so far.
-func (d *describer) read(p js.Property, holder js.Value, key js.Key) js.Value {
+func (d *describer) read(p js.Property, key js.Key) js.Value {
 	r, v := d.run, p.Value
-	if d.runsCode && p.Accessor() != nil {
-		r.Try(func() { v = r.Read(p, holder) })
-	}
 	o, ok := v.(*js.Object)
 	if !ok || !d.runsCode {
 		return v
@@ -99,7 +97,10 @@ func (d *describer) read(p js.Property, holder js.Value, key js.Key) js.Value {
 // plainText returns a property that is a string, and otherwise absent.
 func (d *describer) plainText(o *js.Object, key js.Key, absent string) string {
 	p, _ := o.Lookup(key)
-	if s, ok := d.read(p, o, key).(*js.String); ok {
+	if d.runsCode && p.Accessor() != nil {
+		d.run.Try(func() { p.Value = d.run.Read(p, o) })
+	}
+	if s, ok := d.read(p, key).(*js.String); ok {
 		return s.Text()
 	}
 	return absent
@@ -190,7 +191,7 @@ func (d *describer) elements(a *js.Object) {
 		}
 		key := js.IndexKey(i)
 		if p, ok := a.Lookup(key); ok {
-			d.value(d.read(p, a, key))
+			d.value(d.read(p, key))
 		} else {
 			d.value(js.Null)
 		}
@@ -225,7 +226,7 @@ func (d *describer) members(o *js.Object) {
 		if d.nodes++; d.full() {
 			return
 		}
-		v := d.read(p, o, key)
+		v := d.read(p, key)
 		if js.IsUndefined(v) {
 			return
 		}

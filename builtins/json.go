@@ -22,6 +22,7 @@ func jsonParse(r *js.Run, _ js.Value, args js.Args) js.Value {
 	text := r.ToString(args.At(0)).Text()
 	v := parseJSON(r, text, args.At(0))
 	if !js.IsCallable(args.At(1)) {
+		reportRounded(r, text, "")
 		return v
 	}
 	return reviveWhole(r, args[1].(*js.Object), v, text)

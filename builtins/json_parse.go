@@ -24,6 +24,8 @@ type jsonParser struct {
 	// pending holds the members of the arrays and objects that are still open.
 	pending []js.Value
 	steps   [64]layoutStep
+	// rounded tells of the last text that was parsed.
+	rounded roundedIntegers
 }
 
 // A layoutStep remembers where a key led, since records repeat their keys.
@@ -44,11 +46,15 @@ func parseJSON(r *js.Run, text string, given js.Value) js.Value {
 func (p *jsonParser) parse(r *js.Run, text string, given js.Value, verbatim bool) js.Value {
 	clear(p.pending)
 	p.run, p.text, p.given, p.verbatim, p.depth, p.pending = r, text, given, verbatim, 0, p.pending[:0]
+	p.rounded = roundedIntegers{}
 	v, at := p.value(0)
 	if _, at = p.next(at); at < len(text) {
 		panic(p.syntaxError(at, "Unexpected non-whitespace character after JSON"))
 	}
 	p.text, p.given = "", nil
+	if r.CountsLiveMemory() && cap(p.pending) > stride {
+		p.pending = nil
+	}
 	return v
 }
 
@@ -89,6 +95,7 @@ func (p *jsonParser) value(at int) (js.Value, int) {
 	switch c {
 	case '"':
 		text, isASCII, end := p.string(at + 1)
+		text = p.run.Part(p.text, text)
 		if isASCII {
 			return p.run.ASCII(text), end
 		}
@@ -119,7 +126,7 @@ func (p *jsonParser) source(at int) (js.Value, int) {
 	p.verbatim = false
 	_, end := p.value(at)
 	p.verbatim = true
-	return p.run.Shared(p.text[at:end]), end
+	return p.run.Shared(p.run.Part(p.text, p.text[at:end])), end
 }
 
 func (p *jsonParser) descend() {
@@ -199,7 +206,7 @@ func (p *jsonParser) object(at int) (*js.Object, int) {
 			if o == nil {
 				o = p.record(layout, start)
 			}
-			o.Put(js.Key(key), v)
+			o.Put(js.Key(r.Part(p.text, key)), v)
 		}
 		if c, at = p.next(at); c == '}' {
 			break
@@ -277,7 +284,11 @@ func (p *jsonParser) number(start int) (js.Value, int) {
 	}
 	p.run.Alloc(8)
 	numeral, _ := p.run.CutNumeral(p.text[start:at])
-	return js.Number(numtext.Parse(numeral)), at
+	f := p.run.ReadNumeral(numeral, numtext.Parse)
+	if isRoundedInteger(p.run, numeral, f) {
+		p.rounded.note(start, at)
+	}
+	return js.Number(f), at
 }
 
 // digits reads at least one digit onto the end of n, which may overflow.

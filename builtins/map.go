@@ -60,10 +60,10 @@ func mapGroupBy(r *js.Run, _ js.Value, args js.Args) js.Value {
 func eachWithGroupKey(r *js.Run, class string, args js.Args, add func(key, item js.Value)) {
 	keyOf, index := args.At(1), 0
 	if js.IsNullish(args.At(0)) {
-		panic(r.Fault("%s.groupBy called on null or undefined", class))
+		panic(r.Fault(js.Misuse{Value: args.At(0)}, "%s.groupBy called on null or undefined", class))
 	}
 	if !js.IsCallable(keyOf) {
-		panic(r.Fault("%s is not a function", r.Show(keyOf)).WithHint("Pass a function that gives an item's key, as in (item) => item.name."))
+		panic(r.Fault(js.Misuse{Value: keyOf}, "%s is not a function", r.Show(keyOf)).WithHint("Pass a function that gives an item's key, as in (item) => item.name."))
 	}
 	r.GetIterator(args.At(0)).Each(func(item js.Value) bool {
 		add(r.Call(keyOf, js.Undefined, item, js.Integer(index)), item)

@@ -86,7 +86,7 @@ func objectOwnKeys(set js.KeySet) js.Native {
 
 func objectFromEntries(r *js.Run, _ js.Value, args js.Args) js.Value {
 	if js.IsNullish(args.At(0)) {
-		panic(r.Fault("undefined is not iterable"))
+		panic(r.Fault(js.Misuse{Value: js.Undefined}, "undefined is not iterable"))
 	}
 	o := r.NewObject()
 	r.GetIterator(args.At(0)).Each(func(item js.Value) bool {

@@ -1,15 +1,15 @@
 package builtins
 
 import (
-	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/internal/js"
 )
 
 // reflectionRows are the functions of Object that the confined dialect refuses.
 func reflectionRows(confined bool) []js.Row {
 	row := func(name js.Key, length int, native js.Native) js.Row {
-		if confined {
-			native = func(r *js.Run, _ js.Value, _ js.Args) js.Value { panic(refuseReflection(r, string(name))) }
+		if refusal := dialect.ObjectFunctions.Find(string(name)); confined && refusal != nil {
+			native = func(r *js.Run, _ js.Value, _ js.Args) js.Value { panic(r.Refuse(js.ErrorPrototype, refusal.Failure())) }
 		}
 		return js.Method(name, length, native)
 	}
@@ -21,11 +21,6 @@ func reflectionRows(confined bool) []js.Row {
 		row("getOwnPropertyDescriptor", 2, objectGetOwnPropertyDescriptor),
 		row("getOwnPropertyDescriptors", 1, objectGetOwnPropertyDescriptors),
 	}
-}
-
-func refuseReflection(r *js.Run, what string) *js.Thrown {
-	return r.Refuse(js.ErrorPrototype, diag.Errorf(diag.UnsupportedSyntax, "Object.%s is not supported in the confined dialect", what).
-		WithHint("Write a class to share methods, a getter in a literal or a class, and instanceof to test a type."))
 }
 
 func toPrototype(r *js.Run, v js.Value) *js.Object {
@@ -40,9 +35,9 @@ func objectCreate(r *js.Run, _ js.Value, args js.Args) js.Value {
 	described := !js.IsUndefined(args.At(1))
 	switch {
 	case r.Confined && args.At(0) != js.Null:
-		panic(refuseReflection(r, "create with anything but null"))
+		panic(r.Refuse(js.ErrorPrototype, dialect.CreateWithPrototype.Failure()))
 	case r.Confined && described:
-		panic(refuseReflection(r, "create with property descriptors"))
+		panic(r.Refuse(js.ErrorPrototype, dialect.CreateWithDescriptors.Failure()))
 	}
 	o := r.NewObjectOf(toPrototype(r, args.At(0)))
 	if described {

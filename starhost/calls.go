@@ -155,14 +155,14 @@ func (e *engine) resultOf(tool string, outcome *world.Outcome) js.Value {
 		e.cutResults = append(e.cutResults, tool)
 	}
 	if e.options.Profile == Execute && outcome.Data != "" {
-		return builtins.Import(r, outcome.Data)
+		return builtins.ImportData(r, outcome.Data, tool)
 	}
 	value := resultRecord.New(r, r.Foreign(outcome.Output), r.Foreign(outcome.Title), js.Bool(outcome.Truncated))
 	if outcome.Meta != "" {
 		value.Put("meta", builtins.Import(r, outcome.Meta))
 	}
 	if outcome.Data != "" {
-		value.Put("data", builtins.Import(r, outcome.Data))
+		value.Put("data", builtins.ImportData(r, outcome.Data, tool))
 	}
 	if outcome.Attachments != "" {
 		value.Put("attachments", builtins.Import(r, outcome.Attachments))

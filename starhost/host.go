@@ -59,8 +59,16 @@ func (e *engine) unknownTool(name string) *diag.Error {
 	names := e.ToolNames()
 	e.run.Work(len(names) * (20 + len(name)))
 	hint := string(e.world.Ask(world.Question{Topic: world.WhyNoTool, Key: name}).Body)
+	isSearch := name == "search" || name == "tool_search"
 	switch near := diag.Nearest(name, names, 3); {
+	case isSearch && e.options.Search != nil:
+		hint = `search is a global, and no tool: write search({query: "…"}), without tools.`
+		if len(near) > 0 {
+			hint += " Or did you mean the tool " + strings.Join(near, " or ") + "?"
+		}
 	case hint != "":
+	case isSearch && len(names) > listed:
+		hint = "This program cannot search. Object.keys(tools) lists the names."
 	case len(near) > 0:
 		hint = "Did you mean " + strings.Join(near, " or ") + "?"
 	case len(names) == 0:

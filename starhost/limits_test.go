@@ -104,6 +104,7 @@ func BenchmarkStop(b *testing.B) {
 				require.Equal(b, starhost.TimeoutExceeded, receipt.Error.Kind)
 			}
 			b.ReportMetric(worst.Seconds()*1000, "worst-ms-late")
+			assert.LessOrEqual(b, worst, 50*time.Millisecond)
 		})
 	}
 }

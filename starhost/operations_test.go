@@ -78,3 +78,25 @@ func TestALimitSaysWhatWasUsed(t *testing.T) {
 	assert.Regexp(t, `its 1000000 bytes .* has allocated 9\d{5}, and asks for 1\d{5} more`, failure.Message)
 	assert.Contains(t, failure.Hint, "no longer used")
 }
+
+func TestSlowRoundingIsCharged(t *testing.T) {
+	for _, read := range []string{"Number", "parseFloat", "JSON.parse"} {
+		for _, slow := range []string{"2.4703282292062327208828e-324", "5e-324", "1.797693134862315807937289714053e308"} {
+			assert.Greater(t, operations(t, fmt.Sprintf("%s(%q); 1", read, slow), nil), 2000, "%s(%s)", read, slow)
+		}
+		for _, quick := range []string{"0", "0.012345678901234568", "1.5e-300", "12345678901234567890.5"} {
+			assert.Less(t, operations(t, fmt.Sprintf("%s(%q); 1", read, quick), nil), 100, "%s(%s)", read, quick)
+		}
+	}
+}
+
+func TestWhatATryBlockCapturesIsCharged(t *testing.T) {
+	const variables, turns = 500, 100
+	var names []string
+	for i := range variables {
+		names = append(names, fmt.Sprint("v", i))
+	}
+	source := fmt.Sprintf(`function f(n) { const %s = n; for (let i = 0; i < %d; i++) try { try { if (n) return [%s] } finally {} } catch {} } f(0); 1`,
+		strings.Join(names, " = n, "), turns, strings.Join(names, ", "))
+	assert.Greater(t, operations(t, source, nil), variables*turns/3)
+}

@@ -8,6 +8,9 @@ import (
 
 // output is what a program has given for its receipt so far.
 type output struct {
+	// resultHint is for a program that ends with no result.
+	resultHint string
+
 	value      []byte // nil if it returned nothing
 	text, logs lines
 	found      []string

@@ -137,6 +137,7 @@ func (e *engine) evaluate(source string) (failure *diag.Error) {
 		return e.uncaught(thrown)
 	}
 	e.noteRejections()
+	e.resultHint = e.withResultHint("")
 	return nil
 }
 

@@ -65,6 +65,9 @@ func (o *Object) Dense() ([]Value, bool) {
 
 // SetDense replaces the elements and the length of an array that is Dense.
 func (o *Object) SetDense(elements []Value) {
+	if len(elements) < len(o.elements) {
+		elements = o.run.trimmed(o.elements, elements)
+	}
 	o.elements, o.length = elements, uint32(len(elements))
 }
 
@@ -221,7 +224,7 @@ func (o *Object) setLength(length int) {
 	if length < len(o.elements) {
 		r.Scan(len(o.elements) - length)
 		clear(o.elements[length:])
-		o.elements = o.elements[:length]
+		o.elements = r.trimmed(o.elements, o.elements[:length])
 	}
 	o.length = uint32(length)
 }

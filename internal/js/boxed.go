@@ -62,7 +62,7 @@ func (r *Run) ToObject(v Value) *Object {
 	}
 	proto := r.prototypeOf(v)
 	if proto == nil {
-		panic(r.Fault("Cannot convert undefined or null to object"))
+		panic(r.Fault(Misuse{Value: v}, "Cannot convert undefined or null to object"))
 	}
 	return r.NewInstance(proto, BoxedState(v))
 }

@@ -68,8 +68,12 @@ func (b *Builder) Truncate(n int) { b.text = b.text[:n] }
 
 // Text returns what was built and empties the builder.
 func (b *Builder) Text() string {
-	text := unsafe.String(unsafe.SliceData(b.text), len(b.text))
+	whole := unsafe.String(unsafe.SliceData(b.text), cap(b.text))
+	text := whole[:len(b.text)]
 	b.text = nil
+	if len(whole) > smallBytes {
+		return b.run.Part(whole, text)
+	}
 	return text
 }
 

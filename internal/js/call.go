@@ -130,5 +130,5 @@ func (r *Run) CallNothing(miss Miss, this Value, args Args) Value {
 		return owner.CallMissing(r, miss.Key, args)
 	}
 	r.lastMiss = miss
-	panic(r.Fault("%s is not a function", subject))
+	panic(r.Fault(Misuse{Use: Called}, "%s is not a function", subject))
 }

@@ -5,6 +5,9 @@ func (r *Run) Construct(class Value, args Args, newTarget *Object) *Object {
 	if !IsConstructor(class) {
 		panic(r.TypeError("%s is not a constructor", r.Quote(class)))
 	}
+	if len(args) > maxArguments {
+		panic(r.tooManyArguments(len(args)))
+	}
 	o := class.(*Object)
 	if newTarget == nil {
 		newTarget = o

@@ -60,7 +60,7 @@ func (r *Run) ToNumber(v Value) float64 {
 	case Float:
 		return float64(v)
 	case *String:
-		return numtext.Parse(r.wholeNumeral(v.Text()))
+		return r.ReadNumeral(r.wholeNumeral(v.Text()), numtext.Parse)
 	case Bool:
 		if v {
 			return 1

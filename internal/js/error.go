@@ -20,23 +20,12 @@ type ErrorState struct {
 	// else made, or 0.
 	At        int
 	wasThrown bool
-	// Miss is set if the error comes of using undefined as something else.
-	Miss *Miss
+	// Misuse is set if the error comes of taking a value for what it is not.
+	Misuse *Misuse
 }
 
 // Class implements Internal.
 func (*ErrorState) Class() Class { return ClassError }
-
-// A Miss is a read of a property that was not there. The last one before a
-// fault is what a hint is made from.
-type Miss struct {
-	Owner Value
-	Key   Key
-	Index int // if Key is empty
-}
-
-// LastMiss returns the latest read of a property that was not there.
-func (r *Run) LastMiss() Miss { return r.lastMiss }
 
 // NewError returns an error with the prototype. A nil message is left out.
 func (r *Run) NewError(proto *Object, message *String) (*Object, *ErrorState) {
@@ -120,14 +109,6 @@ func (r *Run) Refuse(proto Intrinsic, why *diag.Error) *Thrown {
 		r.FirstRefusal = why.Message
 	}
 	return r.Failure(proto, why)
-}
-
-// Fault is TypeError for the use of a value that is likely to be undefined.
-func (r *Run) Fault(format string, args ...any) *Thrown {
-	miss := r.lastMiss
-	t := r.TypeError(format, args...)
-	t.state().Miss = &miss
-	return t
 }
 
 // immutable is TypeError for a write that fails. Node would allow most writes

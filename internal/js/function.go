@@ -158,7 +158,7 @@ func IsCallable(v Value) bool {
 // Callable returns v as a function, or throws.
 func (r *Run) Callable(v Value) *Object {
 	if !IsCallable(v) {
-		panic(r.Fault("%s is not a function", r.typed(v)))
+		panic(r.Fault(Misuse{Value: v}, "%s is not a function", r.typed(v)))
 	}
 	return v.(*Object)
 }

@@ -3,7 +3,7 @@ package js
 import (
 	"fmt"
 
-	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 )
 
 // Generated code reads and writes properties by Starlark's index instructions.
@@ -68,7 +68,7 @@ func index(v, key Value) (Value, bool, error) {
 	case r != nil:
 		return r.GetComputed(v, key), true, nil
 	case IsNullish(v):
-		return nil, false, runlessError(fmt.Sprintf("Cannot read properties of %s (reading '%s')", primitiveText(v), primitiveText(key)))
+		return nil, false, runlessError{v, fmt.Sprintf("Cannot read properties of %s (reading '%s')", primitiveText(v), primitiveText(key))}
 	}
 	// The prototypes of numbers and booleans are frozen, and have no such key.
 	return Undefined, true, nil
@@ -107,16 +107,19 @@ func setIndex(target, key, v Value) error {
 		r.SetComputed(target, key, v)
 		return nil
 	case IsNullish(target):
-		return runlessError(fmt.Sprintf("Cannot set properties of %s (setting '%s')", primitiveText(target), primitiveText(key)))
+		return runlessError{target, fmt.Sprintf("Cannot set properties of %s (setting '%s')", primitiveText(target), primitiveText(key))}
 	}
-	return runlessError(fmt.Sprintf("Cannot create property '%s' on %s '%s'", primitiveText(key), TypeOf(target), primitiveText(target)))
+	return runlessError{target, fmt.Sprintf("Cannot create property '%s' on %s '%s'", primitiveText(key), TypeOf(target), primitiveText(target))}
 }
 
-// A runlessError is the message of a TypeError that an instruction raises when
+// A runlessError stands for a TypeError that an instruction raises when
 // none of its operands has a run to make the error in.
-type runlessError string
+type runlessError struct {
+	owner   Value // of the property
+	message string
+}
 
-func (e runlessError) Error() string { return string(e) }
+func (e runlessError) Error() string { return e.message }
 
 // GetComputed is v[key] for a key that the program computed.
 func (r *Run) GetComputed(v, key Value) Value {
@@ -174,13 +177,11 @@ func (r *Run) SetComputed(target, key, v Value) {
 // IsGuarded reports whether the confined dialect treats the key as an own key
 // of plain data, which v then is. It throws if v is anything else.
 func (r *Run) IsGuarded(v Value, key Key) bool {
-	if !r.Confined || key != "constructor" && key != "prototype" && key != "__proto__" {
+	if !r.Confined || dialect.Properties.Find(string(key)) == nil {
 		return false
 	}
 	if o, ok := v.(*Object); !ok || o.class > ClassArray || o.IsBuiltin() {
-		panic(r.Refuse(ErrorPrototype, diag.Errorf(diag.UnsupportedSyntax,
-			"The key %q is allowed only on plain data in the confined dialect", string(key)).
-			WithHint("Use instanceof or Array.isArray to tell what a value is, and a class to share methods.")))
+		panic(r.Refuse(ErrorPrototype, dialect.ComputedKey.FailureOf(fmt.Sprintf("The key %q on anything but plain data", string(key)))))
 	}
 	return true
 }

@@ -44,7 +44,7 @@ func (r *Run) GetIterator(v Value) *Iterator {
 	if it := r.TryIterator(v); it != nil {
 		return it
 	}
-	panic(r.Fault("%s is not iterable (cannot read property Symbol(Symbol.iterator))", r.typed(v)))
+	panic(r.Fault(Misuse{Value: v}, "%s is not iterable (cannot read property Symbol(Symbol.iterator))", r.typed(v)))
 }
 
 // TryIterator is GetIterator, but returns nil if v is not iterable.

@@ -56,3 +56,12 @@ func (r *Run) wholeNumeral(text string) string {
 	}
 	return numeral
 }
+
+// ReadNumeral returns what read makes of a numeral that CutNumeral has paid for,
+// and charges for the rounding.
+func (r *Run) ReadNumeral(numeral string, read func(string) float64) float64 {
+	const stepsPerOperation = 16
+	f := read(numeral)
+	r.Work(numtext.RoundingSteps(numeral, f) / stepsPerOperation)
+	return f
+}

@@ -92,7 +92,7 @@ func (r *Run) Get(v Value, key Key) Value {
 			}
 		}
 		if o = r.prototypeOf(v); o == nil {
-			panic(r.Fault("Cannot read properties of %s (reading '%s')", r.Show(v), r.KeyText(key)))
+			panic(r.Fault(Misuse{Use: Accessed, Value: v}, "Cannot read properties of %s (reading '%s')", r.Show(v), r.KeyText(key)))
 		}
 	}
 	return r.GetFrom(o, key, v)
@@ -119,7 +119,7 @@ func (r *Run) Set(v Value, key Key, value Value) {
 	o, ok := v.(*Object)
 	if !ok {
 		if IsNullish(v) {
-			panic(r.Fault("Cannot set properties of %s (setting '%s')", r.Show(v), r.KeyText(key)))
+			panic(r.Fault(Misuse{Use: Accessed, Value: v}, "Cannot set properties of %s (setting '%s')", r.Show(v), r.KeyText(key)))
 		}
 		o = r.ToObject(v)
 	}
@@ -268,5 +268,6 @@ func (o *Object) compact() {
 		}
 	}
 	clear(o.slots[kept:])
+	clear(s.fields[kept:])
 	s.fields, o.slots, s.index, s.holes = s.fields[:kept], o.slots[:kept], nil, 0
 }

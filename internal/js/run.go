@@ -51,19 +51,12 @@ type Run struct {
 	FrameBytes int
 	// Receiver holds the object whose method was looked up last.
 	Receiver Box
-	// StoppedAt is where in the program's text the run was halted, or 0.
-	StoppedAt int
-	// Ending is the last return or final expression of the top level that ran.
-	Ending Ending
-	// Refusals counts the errors made that Node would not have thrown.
-	Refusals     int
-	FirstRefusal string
-	// FirstLossy tells of the first value that the JSON boundary made null, as
-	// in "result.mean is NaN".
-	FirstLossy string
+	Notes
 
 	slabs      *slabs
 	text       []byte // for the next short strings
+	detached   int    // the bytes of long parts of strings that were copied
+	weakTables weakTables
 	stack      callStack
 	newTarget  *Object
 	scratch    starlark.Tuple
@@ -83,13 +76,6 @@ type Run struct {
 	globals    map[string]*Object // those that are no intrinsics
 	intrinsics [maxIntrinsics]*Object
 	locals     [maxLocals]any
-}
-
-// An Ending is a place at which a program gives its result.
-type Ending struct {
-	At int
-	// IsFinal tells a final expression from a return.
-	IsFinal bool
 }
 
 // NewRun returns a run with the given limits on operations and memory.

@@ -101,7 +101,7 @@ func (s *shape) with(r *Run, f field) *shape {
 		return next
 	}
 	_, isIndex := f.key.Index()
-	if s.unique || isIndex || len(s.fields) >= maxSharedFields || r.shapes >= maxShapes {
+	if s.unique || isIndex || !s.mayShareMore(r, f.key) {
 		s = s.own(r)
 		if s.index != nil {
 			r.Alloc(indexBytes)
@@ -119,12 +119,20 @@ func (s *shape) with(r *Run, f field) *shape {
 		next.fields, s.first = Append(r, s.fields, f), next
 		return next
 	}
+	if r.CountsLiveMemory() {
+		r.shapes += len(s.fields) / 4 // this one has a copy of them all
+	}
 	next.fields = Append(r, s.fields[:len(s.fields):len(s.fields)], f)
 	if s.others == nil {
 		s.others = map[field]*shape{}
 	}
 	s.others[f] = next
 	return next
+}
+
+func (s *shape) mayShareMore(r *Run, key Key) bool {
+	isBurden := len(key) > longestSharedKey && r.CountsLiveMemory()
+	return len(s.fields) < maxSharedFields && r.shapes < maxShapes && !isBurden
 }
 
 // own returns s if it is unique, and otherwise a unique copy.

@@ -3,6 +3,7 @@ package js
 import (
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/codemode/codemode/internal/diag"
 )
@@ -202,13 +203,15 @@ func (r *Run) FromRune(c rune) *String {
 }
 
 // Sub returns the part of Text between two byte offsets, which must lie
-// between characters. It shares the bytes.
+// between characters.
 func (s *String) Sub(from, to int) *String {
 	if s.IsASCII() {
-		return s.run.newString(s.text[from:to], to-from)
+		return s.run.newString(s.part(from, to), to-from)
 	}
-	return s.run.Shared(s.text[from:to])
+	return s.run.Shared(s.part(from, to))
 }
+
+func (s *String) part(from, to int) string { return s.run.Part(s.text, s.text[from:to]) }
 
 // Slice returns the units from index from up to index to, both in range.
 func (s *String) Slice(from, to int) *String {
@@ -219,15 +222,15 @@ func (s *String) Slice(from, to int) *String {
 		return &s.run.empty
 	}
 	if s.IsASCII() {
-		return s.run.newString(s.text[from:to], to-from)
+		return s.run.newString(s.part(from, to), to-from)
 	}
 	start, splitsFirst := s.Offset(from)
 	end, splitsLast := s.Offset(to)
 	if splitsFirst || splitsLast {
 		return s.run.FromUnits(s.Units()[from:to])
 	}
-	part := s.run.newString(s.text[start:end], to-from)
-	if units := s.view().units; units != nil && part.more != nil {
+	part := s.run.newString(s.part(start, end), to-from)
+	if units := s.view().units; units != nil && part.more != nil && unsafe.StringData(part.text) == unsafe.StringData(s.text[start:]) {
 		part.view().units = units[from:to]
 	}
 	return part

@@ -60,12 +60,12 @@ func (r *Run) thrownBy(err error) *Thrown {
 		r.StoppedAt = Offset(evalError.CallStack.At(0).Pos)
 		panic(meter.Halt{})
 	}
-	message, ok := errors.AsType[runlessError](err)
+	failure, ok := errors.AsType[runlessError](err)
 	if !ok {
 		panic(err)
 	}
 	r.Work(4 * len(evalError.CallStack))
-	t := r.Fault("%s", message)
+	t := r.Fault(Misuse{Use: Accessed, Value: failure.owner}, "%s", failure.message)
 	t.At = Offset(evalError.CallStack.At(0).Pos)
 	t.state().At = t.At
 	return t

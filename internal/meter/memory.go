@@ -13,6 +13,12 @@ type memory struct {
 	maxBytes int
 	live     bool
 	baseline int // the process's heap before the run, when live
+	// uncounted is what has been charged, less what counts against the limit.
+	uncounted int
+
+	// Sweep, if set, is called after a collection, to drop what only dead values
+	// had a use for. It reports whether there was any, and must charge nothing.
+	Sweep func() bool
 }
 
 // CountLiveMemory makes the limit apply to what the program still holds, not
@@ -36,6 +42,9 @@ func (m *Meter) Alloc(n int) {
 // Allocated returns how many bytes count against the limit at present.
 func (m *Meter) Allocated() int { return m.maxBytes - m.room }
 
+// Charged returns how many bytes have been charged in all, live or not.
+func (m *Meter) Charged() int { return m.Allocated() + m.uncounted }
+
 // makeRoom is called when the charges reach the limit.
 func (m *Meter) makeRoom(n int) {
 	if !m.live {
@@ -44,6 +53,9 @@ func (m *Meter) makeRoom(n int) {
 				"change an array or an object in place instead of copying it in a loop, and check that none grows without end."))
 	}
 	runtime.GC()
+	if m.Sweep != nil && m.Sweep() {
+		runtime.GC()
+	}
 	held := max(heapInUse()-m.baseline, 0)
 	free := m.maxBytes - held
 	if n < 0 || n > free {
@@ -53,7 +65,9 @@ func (m *Meter) makeRoom(n int) {
 	}
 	// A program that lives just under the limit must not cost a collection for
 	// each allocation.
-	m.room = max(free, n+m.maxBytes/8)
+	room := max(free, n+m.maxBytes/8)
+	m.uncounted += room - m.room
+	m.room = room
 }
 
 func (m *Meter) outOfMemory(verb string, used, wanted int) *diag.Error {

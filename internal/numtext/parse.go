@@ -177,3 +177,33 @@ func binaryInteger(digits string, width int) float64 {
 	}
 	return math.Ldexp(float64(n), dropped)
 }
+
+// RoundingSteps returns about how many steps on one digit it may have taken to read
+// f from the numeral. Up to 19 digits are rounded by one multiplication. With more,
+// or outside the normal range, strconv may shift a decimal of up to 800 digits
+// through the whole exponent.
+func RoundingSteps(numeral string, f float64) int {
+	const quickDigits, mostDigits, bitsPerShift, widestExponent = 19, 800, 27, 1074
+	isNormal := math.Abs(f) >= 0x1p-1022 && !math.IsInf(f, 0)
+	if isNormal && len(numeral) <= quickDigits || math.IsNaN(f) {
+		return 0
+	}
+	digits := significantDigits(numeral)
+	if digits == 0 || isNormal && digits <= quickDigits {
+		return 0
+	}
+	exponent := widestExponent
+	if isNormal {
+		exponent = max(math.Ilogb(f), -math.Ilogb(f))
+	}
+	return (2 + exponent/bitsPerShift) * (min(digits, mostDigits) + exponent)
+}
+
+func significantDigits(numeral string) int {
+	text := strings.TrimLeft(strings.TrimLeftFunc(numeral, IsSpace), "+-0.")
+	whole := CountDigits(text, 10)
+	if fraction, ok := strings.CutPrefix(text[whole:], "."); ok {
+		return whole + CountDigits(fraction, 10)
+	}
+	return whole
+}

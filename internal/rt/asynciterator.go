@@ -20,7 +20,7 @@ func iterateAsync(r *js.Run, v js.Value) *asyncIterator {
 	}
 	it := r.TryIterator(v)
 	if it == nil {
-		panic(r.Fault("%s is not async iterable", r.Subject()))
+		panic(r.Fault(js.Misuse{Value: v}, "%s is not async iterable", r.Subject()))
 	}
 	return &asyncIterator{source: it, fromSync: true}
 }

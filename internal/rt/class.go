@@ -1,21 +1,19 @@
 package rt
 
 import (
-	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/internal/js"
 )
 
 // checkParent returns what follows extends, if a class can extend it.
 func checkParent(r *js.Run, v js.Value) js.Value {
 	if v != js.Null && !js.IsConstructor(v) {
-		panic(r.Fault("Class extends value %s is not a constructor or null", r.Show(v)))
+		panic(r.Fault(js.Misuse{Value: v}, "Class extends value %s is not a constructor or null", r.Show(v)))
 	}
 	parent, _ := v.(*js.Object)
 	base := r.Intrinsic(js.ErrorConstructor)
 	if r.Confined && (parent == nil || parent.IsBuiltin() && parent != base && parent.Prototype() != base) {
-		panic(r.Refuse(js.ErrorPrototype, diag.Errorf(diag.UnsupportedSyntax,
-			"In the confined dialect a class can extend only another of the program, or an Error type").
-			WithHint("Keep the built-in value in a field instead.")))
+		panic(r.Refuse(js.ErrorPrototype, dialect.BuiltInParent.Failure()))
 	}
 	return v
 }

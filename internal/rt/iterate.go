@@ -10,7 +10,7 @@ func iterate(r *js.Run, v js.Value) *js.Iterator {
 	if subject == js.Unnamed {
 		return r.GetIterator(v)
 	}
-	thrown := r.Fault("%s is not iterable", subject)
+	thrown := r.Fault(js.Misuse{Value: v}, "%s is not iterable", subject)
 	if o, ok := v.(*js.Object); ok {
 		switch o.Class() {
 		case js.ClassPromise:

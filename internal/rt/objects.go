@@ -84,9 +84,9 @@ func cannotDestructure(r *js.Run, args js.Args) js.Value {
 		subject = shown
 	}
 	if key := literal(args[1]); key != "" {
-		panic(r.Fault("Cannot destructure property '%s' of '%s' as it is %s.", key, subject, shown))
+		panic(r.Fault(js.Misuse{Use: js.Accessed, Value: args[0], Key: js.Key(key)}, "Cannot destructure property '%s' of '%s' as it is %s.", key, subject, shown))
 	}
-	panic(r.Fault("Cannot destructure '%s' as it is %s.", subject, shown))
+	panic(r.Fault(js.Misuse{Use: js.Accessed, Value: args[0]}, "Cannot destructure '%s' as it is %s.", subject, shown))
 }
 
 // isIn is key in o.
@@ -95,9 +95,9 @@ func isIn(r *js.Run, args js.Args) js.Value {
 	name, isPrivate := args[0].(*js.PrivateName)
 	switch {
 	case !isObject && isPrivate:
-		panic(r.Fault("Cannot use 'in' operator to search for '%s' in %s", name.Text(), r.Show(args[1])))
+		panic(r.Fault(js.Misuse{Value: args[1]}, "Cannot use 'in' operator to search for '%s' in %s", name.Text(), r.Show(args[1])))
 	case !isObject:
-		panic(r.Fault("Cannot use 'in' operator to search for '%s' in %s", r.Show(args[0]), r.Show(args[1])))
+		panic(r.Fault(js.Misuse{Value: args[1]}, "Cannot use 'in' operator to search for '%s' in %s", r.Show(args[0]), r.Show(args[1])))
 	case isPrivate:
 		return js.Bool(name.In(o))
 	}

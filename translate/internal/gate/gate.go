@@ -1,5 +1,5 @@
 // Package gate refuses what the text of a program shows to be outside the
-// confined dialect, and says what to write instead. What only a run can show,
+// confined dialect, by package dialect's table. What only a run can show,
 // such as a computed key, is refused by the runtime.
 package gate
 
@@ -11,31 +11,17 @@ import (
 	"github.com/dop251/goja/unistring"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/internal/regex"
 	"github.com/codemode/codemode/translate/internal/parse"
 )
 
-// The tables give each refused name its cure.
-var (
-	refusedProperties = map[unistring.String]string{
-		"constructor": "Test a type with instanceof, Array.isArray or typeof; an error's type is its name.",
-		"prototype": "Call the method on the value itself, and write a class for shared methods. " +
-			"For hasOwnProperty.call(o, key) write Object.hasOwn(o, key).",
-		"__proto__": "Write a class with extends, or copy properties with {...base}.",
-	}
-	refusedObjectFunctions = map[unistring.String]string{
-		"getPrototypeOf":            "Test a type with instanceof, Array.isArray or typeof.",
-		"setPrototypeOf":            "Write a class with extends.",
-		"defineProperty":            "Assign the property, or write a getter in a literal or a class.",
-		"defineProperties":          "Use Object.assign, or write getters in a literal or a class.",
-		"getOwnPropertyDescriptor":  "Use Object.hasOwn(o, key) and o[key].",
-		"getOwnPropertyDescriptors": "Use Object.entries(o), or copy with {...o}.",
-	}
-	refusedParents = map[unistring.String]bool{
-		"Object": true, "Array": true, "String": true, "Number": true, "Boolean": true, "Map": true, "Set": true,
-		"Date": true, "RegExp": true, "Promise": true, "URL": true, "URLSearchParams": true,
-	}
-)
+// builtInParents are the classes that the text can show to be built in. The run
+// refuses any other.
+var builtInParents = map[unistring.String]bool{
+	"Object": true, "Array": true, "String": true, "Number": true, "Boolean": true, "Map": true, "Set": true,
+	"Date": true, "RegExp": true, "Promise": true, "URL": true, "URLSearchParams": true,
+}
 
 // Check returns the first refusal, or nil. The program must have passed
 // package early.
@@ -79,33 +65,32 @@ func (g *gate) node(node ast.Node) {
 	case *ast.CallExpression:
 		g.create(n)
 	case *ast.MetaProperty:
-		g.refuse(n.Idx, "new.target", "Test this with instanceof, or pass the name to the constructor.")
+		g.refuse(n.Idx, dialect.NewTarget.Failure())
 	case *ast.TemplateLiteral:
 		if n.Tag != nil {
-			g.refuse(n.OpenQuote, "A tagged template", `Call the function with a plain template; for String.raw, double each backslash.`)
+			g.refuse(n.OpenQuote, dialect.TaggedTemplate.Failure())
 		}
 	case *ast.NumberLiteral:
 		if _, ok := n.Value.(*big.Int); ok {
-			g.refuse(n.Idx, "A BigInt literal", "Use a number, which is exact up to 2**53, or keep the digits in a string.")
+			g.refuse(n.Idx, dialect.BigIntLiteral.Failure())
 		}
 	case *ast.ClassLiteral:
-		if parent, ok := n.SuperClass.(*ast.Identifier); ok && refusedParents[parent.Name] && !g.declares(parent.Name) {
-			g.refuse(parent.Idx, "extends "+parent.Name.String(),
-				"Keep the "+parent.Name.String()+" in a field. A class can extend only another of the program, or an Error type.")
+		if parent, ok := n.SuperClass.(*ast.Identifier); ok && builtInParents[parent.Name] && !g.declares(parent.Name) {
+			g.refuse(parent.Idx, dialect.BuiltInParent.FailureOf("extends "+parent.Name.String()))
 		}
 	case *ast.RegExpLiteral:
-		if g.refusal = regex.Unsafe(n.Pattern, n.Flags); g.refusal != nil {
-			g.refusal.Line, g.refusal.Column = g.program.Position(n.Idx)
+		if unsafe := regex.Unsafe(n.Pattern, n.Flags); unsafe != nil {
+			g.refuse(n.Idx, unsafe)
 		}
 	}
 	parse.Children(node, g.visit)
 }
 
 func (g *gate) member(object ast.Expression, name unistring.String, at file.Idx) {
-	if cure, refused := refusedProperties[name]; refused {
-		g.refuse(at, "The property "+name.String(), cure)
-	} else if cure, refused := refusedObjectFunctions[name]; refused && g.isGlobalObject(object) {
-		g.refuse(at, "Object."+name.String(), cure)
+	if refusal := dialect.Properties.Find(string(name)); refusal != nil {
+		g.refuse(at, refusal.Failure())
+	} else if refusal := dialect.ObjectFunctions.Find(string(name)); refusal != nil && g.isGlobalObject(object) {
+		g.refuse(at, refusal.Failure())
 	}
 }
 
@@ -135,14 +120,15 @@ func (g *gate) create(call *ast.CallExpression) {
 	switch call.ArgumentList[0].(type) {
 	case *ast.ObjectLiteral, *ast.ArrayLiteral, *ast.NewExpression, *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassLiteral:
 		if g.isGlobalObject(callee.Left) {
-			g.refuse(callee.Identifier.Idx, "Object.create with anything but null", refusedProperties["__proto__"])
+			g.refuse(callee.Identifier.Idx, dialect.CreateWithPrototype.Failure())
 		}
 	}
 }
 
-func (g *gate) refuse(at file.Idx, what, cure string) {
+func (g *gate) refuse(at file.Idx, why *diag.Error) {
 	if g.refusal == nil {
-		g.refusal = g.program.ErrorAt(at, diag.UnsupportedSyntax, "%s is not supported in the confined dialect", what).WithHint(cure)
+		g.refusal = why
+		why.Line, why.Column = g.program.Position(at)
 	}
 }
 

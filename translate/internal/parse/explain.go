@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 )
 
 // ThroughTools is the hint for whatever seeks another way out.
@@ -27,8 +28,9 @@ func (s *source) refuseTokens(tokens []token, enums []enum, confined bool) *diag
 					WithHint("Write x as T. If this is JSX or HTML, put it in a string.")
 			}
 		case confined && len(enums) > 0 && i == enums[0].name-1:
-			return s.errorAt(t.at, diag.UnsupportedSyntax, "enum is not supported in the confined dialect").
-				WithHint(fmt.Sprintf("Write an object: const %s = { A: 0, B: 1 }.", diag.Clip(tokens[i+1].text, 40)))
+			err := dialect.Enum.Failure()
+			err.Line, err.Column = s.position(t.at)
+			return err
 		}
 	}
 	return nil

@@ -1,0 +1,54 @@
+package js
+
+import (
+	"math/bits"
+	"strings"
+)
+
+// Go frees an allocation only as a whole, so a small value that shares one keeps
+// all of it alive. Where the limit counts live memory, that would be held against
+// a program that has let go of the rest. There, and only there, what is left of
+// something large gets memory of its own. weak.go does the like for WeakMap.
+
+const (
+	// smallBytes is a size that is cheap both to copy and to waste.
+	smallBytes = 1 << 10
+	// longestSharedKey bounds the keys of shared shapes, which are never freed.
+	longestSharedKey = 128
+)
+
+// Part returns part, which shares the bytes of whole, or else a copy of it.
+func (r *Run) Part(whole, part string) string {
+	if len(whole) <= smallBytes || !r.CountsLiveMemory() {
+		return part
+	}
+	return r.detach(whole, part)
+}
+
+// detach copies a long part only out of what the program has allocated otherwise.
+// So a loop over text.slice(i), which takes constant time in Node, stays linear.
+func (r *Run) detach(whole, part string) string {
+	if len(part) > smallBytes {
+		credit := r.Charged() - 2*r.detached // the copies are among the charges
+		if len(part) > len(whole)/2 || len(part) > credit {
+			return part
+		}
+		r.detached += len(part)
+	}
+	r.Alloc(len(part))
+	r.Work(len(part) / 256)
+	return strings.Clone(part)
+}
+
+// trimmed returns what is left of an array's elements, or else a copy of it. Room
+// at the end shows in the capacity. Room at the front, which shift leaves, does
+// not, so the elements also move each time that their capacity has halved.
+func (r *Run) trimmed(before, left []Value) []Value {
+	if cap(before)*ValueBytes <= smallBytes || !r.CountsLiveMemory() {
+		return left
+	}
+	if cap(left) <= 4*len(left) && bits.Len(uint(cap(left))) == bits.Len(uint(cap(before))) {
+		return left
+	}
+	return AppendAll(r, Make[Value](r, min(cap(left), 2*len(left)))[:0], left)
+}
