@@ -1,7 +1,6 @@
 package builtins
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,16 +137,13 @@ func arrayOfParts(r *js.Run, parts locale.Parts) js.Value {
 
 func intlSupportedLocalesOf(r *js.Run, _ js.Value, args js.Args) js.Value {
 	var supported []string
-	for _, tag := range requestedTags(r, args.At(0), math.MaxInt) {
-		r.Work(20 + 8*len(tag) + len(supported))
-		l, err := locale.Resolve(tag)
-		switch {
-		case err != nil && err.Fault != locale.Unsupported:
-			throwLocaleError(r, err)
-		case err == nil && !slices.Contains(supported, l.Tag()):
+	for _, tag := range requestedTags(r, args.At(0)) {
+		r.Work(4 + len(supported))
+		if l, err := resolveTag(r, tag, locale.Resolve); err == nil && !slices.Contains(supported, l.Tag()) {
 			supported = js.Append(r, supported, l.Tag())
 		}
 	}
+	throwLocaleError(r, locale.CheckMatcher(localeOptions(r, args.At(1), locale.MatcherOptions)))
 	return arrayOfTexts(r, supported)
 }
 

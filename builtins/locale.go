@@ -3,14 +3,15 @@ package builtins
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/locale"
 )
 
-// requestedTags lists the language tags of an argument. It stops at the given number of them.
-func requestedTags(r *js.Run, locales js.Value, most int) (tags []string) {
+// requestedTags lists the language tags of an argument.
+func requestedTags(r *js.Run, locales js.Value) (tags []string) {
 	if js.IsUndefined(locales) {
 		return nil
 	}
@@ -18,8 +19,8 @@ func requestedTags(r *js.Run, locales js.Value, most int) (tags []string) {
 		return []string{r.Show(tag)}
 	}
 	list := r.ToObject(locales)
-	for i, n := 0, r.Length(list); i < n && len(tags) < most; i++ {
-		r.Work(1)
+	for i, n := 0, r.Length(list); i < n; i++ {
+		r.Work(2)
 		tag, present := r.Element(list, i)
 		if !present {
 			continue
@@ -35,22 +36,36 @@ func requestedTags(r *js.Run, locales js.Value, most int) (tags []string) {
 // chooseLocale returns the locale that the argument prefers. It takes no later
 // one in its place, as Node has nearly all.
 func chooseLocale(r *js.Run, locales js.Value, resolve func(tag string) (locale.Locale, *locale.Error)) locale.Locale {
-	tags := requestedTags(r, locales, 1)
-	if len(tags) == 0 {
-		return locale.Default
+	chosen, refusal := locale.Default, (*locale.Error)(nil)
+	for i, tag := range requestedTags(r, locales) {
+		l, err := resolveTag(r, tag, resolve)
+		if i == 0 {
+			chosen, refusal = l, err
+		}
 	}
-	if len(tags[0]) > len("en-US") {
-		r.Work(8 * len(tags[0]))
+	throwLocaleError(r, refusal)
+	return chosen
+}
+
+// resolveTag throws if the tag is malformed, and returns any other error.
+func resolveTag(r *js.Run, tag string, resolve func(tag string) (locale.Locale, *locale.Error)) (locale.Locale, *locale.Error) {
+	l, err := resolve(tag)
+	if err != nil || len(tag) > len("default") {
+		r.Work(20 + 8*len(tag))
 	}
-	l, err := resolve(tags[0])
-	throwLocaleError(r, err)
-	return l
+	if err != nil && err.Fault != locale.Unsupported {
+		throwLocaleError(r, err)
+	}
+	return l, err
 }
 
 // localeOptions reads the listed options of an argument.
 func localeOptions(r *js.Run, argument js.Value, list locale.OptionList) locale.Options {
 	if js.IsUndefined(argument) {
 		return nil
+	}
+	if _, isObject := argument.(*js.Object); list.InObject && !isObject {
+		panic(r.TypeError("Incorrect options information provided"))
 	}
 	o, options := r.ToObject(argument), locale.Options{}
 	r.Work(10)
@@ -63,10 +78,26 @@ func localeOptions(r *js.Run, argument js.Value, list locale.OptionList) locale.
 func addOption(r *js.Run, options locale.Options, list locale.OptionList, name string, v js.Value) {
 	switch {
 	case js.IsUndefined(v):
-	case slices.Contains(list.Flags, name), name == "useGrouping" && !js.Truthy(v):
+	case slices.Contains(list.Flags, name):
 		options[name] = strconv.FormatBool(js.Truthy(v))
+	case strings.HasSuffix(name, "Digits"), name == "roundingIncrement":
+		options[name] = r.Show(js.Number(r.ToNumber(v)))
+	case name == "useGrouping":
+		addGrouping(r, options, v)
 	default:
 		options[name] = r.Show(r.ToString(v))
+	}
+}
+
+// addGrouping reads the one option that is a boolean or a word. The words
+// "true" and "false" stand for the default.
+func addGrouping(r *js.Run, options locale.Options, v js.Value) {
+	if !js.Truthy(v) {
+		options["useGrouping"] = "false"
+	} else if v == js.True {
+		options["useGrouping"] = "always"
+	} else if word := r.Show(r.ToString(v)); word != "true" && word != "false" {
+		options["useGrouping"] = word
 	}
 }
 

@@ -74,7 +74,7 @@ var keywordOptions = map[string]string{
 
 // Resolve returns the locale of a language tag.
 func Resolve(tag string) (Locale, *Error) {
-	small := strings.ToLower(tag)
+	small := smallASCII(tag)
 	if l, ok := known()[small]; ok {
 		return l, nil
 	}
@@ -87,6 +87,16 @@ func Resolve(tag string) (Locale, *Error) {
 	}
 	return Default, &Error{Unsupported, fmt.Sprintf("The locale %s is not supported", diag.Clip(tag, 40)),
 		"The locales are " + strings.Join(Tags, ", ") + " and their bare languages. Use the nearest, or build the text from its parts."}
+}
+
+// smallASCII leaves other letters alone, as some of them have an ASCII small form.
+func smallASCII(text string) string {
+	return strings.Map(func(c rune) rune {
+		if isLetter(c) {
+			return c | 0x20
+		}
+		return c
+	}, text)
 }
 
 // readKeywords reports whether it knows them all.

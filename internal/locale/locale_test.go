@@ -29,6 +29,9 @@ type sample struct {
 func (s sample) run(t *testing.T, collator *Collator) (string, *Error) {
 	switch {
 	case s.Number != "":
+		if s.Options["useGrouping"] == "true" {
+			s.Options["useGrouping"] = "always"
+		}
 		f, err := NewNumberFormat(Default, s.Options, "")
 		if err != nil {
 			return "", err

@@ -76,7 +76,7 @@ func currencyDigits(code string) int {
 
 func (f *NumberFormat) readCurrency(r *reader) {
 	code, given := r.options["currency"]
-	isLetters := len(code) == 3 && strings.Trim(strings.ToUpper(code), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+	isLetters := len(code) == 3 && strings.TrimFunc(code, isLetter) == ""
 	switch {
 	case given && !isLetters:
 		r.fail(OutOfRange, "Invalid currency code : %s", diag.Clip(code, 40))
@@ -103,15 +103,11 @@ func (f *NumberFormat) readUnit(r *reader) {
 }
 
 func (f *NumberFormat) readGrouping(r *reader) {
-	f.grouping = r.choice("useGrouping", "true,false,auto,always,min2", "")
-	switch {
-	case f.grouping == "true":
-		f.grouping = "always"
-	case f.grouping == "" && f.notation == "compact":
+	f.grouping = r.choice("useGrouping", "false,auto,always,min2", "")
+	if f.grouping == "" && f.notation == "compact" {
 		f.grouping = "min2"
-	case f.grouping == "":
-		f.grouping = "auto"
 	}
+	f.grouping = cmp.Or(f.grouping, "auto")
 }
 
 func (f *NumberFormat) choosePatterns() {

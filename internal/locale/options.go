@@ -16,7 +16,19 @@ type Options map[string]string
 
 // An OptionList names the options that something reads, in the order of reading.
 // Those among its Flags are given as "true" or "false".
-type OptionList struct{ Names, Flags []string }
+type OptionList struct {
+	Names, Flags []string
+	// InObject is whether a primitive in place of the options is an error.
+	InObject bool
+}
+
+// MatcherOptions lists the options of supportedLocalesOf.
+var MatcherOptions = OptionList{Names: []string{"localeMatcher"}}
+
+// CheckMatcher reads those.
+func CheckMatcher(options Options) *Error {
+	return newReader(Default, options, "supportedLocalesOf").err
+}
 
 // A reader takes options apart, and keeps the first error.
 type reader struct {

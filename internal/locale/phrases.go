@@ -12,7 +12,7 @@ import (
 
 // These list the options that NewListFormat and NewRelativeFormat read.
 var (
-	ListOptions     = OptionList{Names: []string{"localeMatcher", "type", "style"}}
+	ListOptions     = OptionList{Names: []string{"localeMatcher", "type", "style"}, InObject: true}
 	RelativeOptions = OptionList{Names: []string{"localeMatcher", "numberingSystem", "style", "numeric"}}
 )
 

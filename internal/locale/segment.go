@@ -14,7 +14,7 @@ import (
 )
 
 // SegmentOptions lists the options that NewSegmenter reads.
-var SegmentOptions = OptionList{Names: []string{"localeMatcher", "granularity"}}
+var SegmentOptions = OptionList{Names: []string{"localeMatcher", "granularity"}, InObject: true}
 
 // A Segmenter divides text by the rules of Unicode's UAX #29.
 type Segmenter struct {

@@ -24,8 +24,8 @@ func readZone(r *reader) zone {
 	if !given || asked == "UTC" {
 		return utc
 	}
-	if name, ok := cldr.Zones()[strings.ToLower(asked)]; ok {
-		if name == "Etc/GMT" {
+	if name, ok := cldr.Zones()[smallASCII(asked)]; ok {
+		if name == "Etc/GMT" || name == utc.name {
 			return utc
 		}
 		return zone{name, cldr.Location(name)}
@@ -61,7 +61,11 @@ func (f *DateFormat) zoneName(field field, t time.Time) string {
 	if field.letter == 'O' {
 		return f.offset(t, isLong)
 	}
-	metazone := metazoneAt(f.zone.name, t)
+	zone := f.zone.name
+	if zone == "+00:00" {
+		zone = "Etc/GMT"
+	}
+	metazone := metazoneAt(zone, t)
 	width, kind := "/short", "/standard"
 	if isLong {
 		width = "/long"
@@ -69,7 +73,7 @@ func (f *DateFormat) zoneName(field field, t time.Time) string {
 	if metazone.Summer == "" && t.IsDST() || metazone.Summer == t.Format("-07") {
 		kind = "/daylight"
 	}
-	for _, holder := range []string{f.zone.name, metazone.Name} {
+	for _, holder := range []string{zone, metazone.Name} {
 		if name := f.locale.tables.ZoneNames()[holder+width+kind]; name != "" {
 			return name
 		}
