@@ -20,19 +20,11 @@ func defineCollator(lib *js.Library) {
 		}))
 }
 
-// A runCollation is what a run keeps between comparisons.
-type runCollation struct {
-	collator locale.Collator
-	last     orderReader
-}
-
-var collationOfRun = js.NewLocal[runCollation]()
-
 func stringLocaleCompare(r *js.Run, s *js.String, args js.Args) js.Value {
 	other := r.ToString(args.At(0))
 	var order locale.Order
 	if len(args) > 1 {
-		order = collationOfRun.Of(r).last.read(r, args[1], args.At(2))
+		order = runLocale.Of(r).order.read(r, args[1], args.At(2))
 	}
 	return compareTexts(r, order, s, other)
 }
@@ -41,7 +33,7 @@ func compareTexts(r *js.Run, order locale.Order, a, b *js.String) js.Value {
 	if a.IsASCII() && b.IsASCII() {
 		return js.Integer(order.CompareASCII(&r.Meter, a.Text(), b.Text()))
 	}
-	result, tooLong := collationOfRun.Of(r).collator.Compare(&r.Meter, order, a.UTF8(), b.UTF8())
+	result, tooLong := runLocale.Of(r).collator.Compare(&r.Meter, order, a.UTF8(), b.UTF8())
 	if tooLong != nil {
 		panic(r.Refuse(js.RangeErrorPrototype, tooLong))
 	}

@@ -31,9 +31,7 @@ func defineDateTimeFormat(lib *js.Library) {
 
 func dateFormat(r *js.Run, args js.Args, method locale.DateMethod) *locale.DateFormat {
 	r.Work(80)
-	f, err := locale.NewDateFormat(chooseLocale(r, args.At(0), locale.Resolve), localeOptions(r, args.At(1), locale.DateOptions), method)
-	throwLocaleError(r, err)
-	return f
+	return runLocale.Of(r).date.read(r, args, locale.DateOptions, method, locale.NewDateFormat)
 }
 
 func timeToFormat(r *js.Run, v js.Value) time.Time {
@@ -61,9 +59,7 @@ func defineNumberFormat(lib *js.Library) {
 
 func numberFormat(r *js.Run, args js.Args, method string) *locale.NumberFormat {
 	r.Work(30)
-	f, err := locale.NewNumberFormat(chooseLocale(r, args.At(0), locale.Resolve), localeOptions(r, args.At(1), locale.NumberOptions), method)
-	throwLocaleError(r, err)
-	return f
+	return runLocale.Of(r).number.read(r, args, locale.NumberOptions, method, locale.NewNumberFormat)
 }
 
 // numberToFormat keeps all the digits of a BigInt, and of a string that is within the range of numbers.

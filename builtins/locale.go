@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,38 @@ import (
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/locale"
 )
+
+// A localeMemory is what a run keeps from one call to the next, as a loop or a
+// sort gives the same options each time.
+type localeMemory struct {
+	collator locale.Collator
+	order    orderReader
+	number   lastFormat[*locale.NumberFormat, string]
+	date     lastFormat[*locale.DateFormat, locale.DateMethod]
+}
+
+var runLocale = js.NewLocal[localeMemory]()
+
+// A lastFormat is a format, with all that it was made from.
+type lastFormat[F any, Method ~string] struct {
+	tag     string
+	options locale.Options
+	method  Method
+	format  F
+}
+
+// read returns the format for a locale and options in args. It calls newFormat only if they have changed.
+func (last *lastFormat[F, Method]) read(r *js.Run, args js.Args, list locale.OptionList, method Method,
+	newFormat func(locale.Locale, locale.Options, Method) (F, *locale.Error),
+) F {
+	l, options := chooseLocale(r, args.At(0), locale.Resolve), localeOptions(r, args.At(1), list)
+	if l.Tag() != last.tag || method != last.method || !maps.Equal(options, last.options) {
+		format, err := newFormat(l, options, method)
+		throwLocaleError(r, err)
+		*last = lastFormat[F, Method]{l.Tag(), options, method, format}
+	}
+	return last.format
+}
 
 // requestedTags lists the language tags of an argument.
 func requestedTags(r *js.Run, locales js.Value) (tags []string) {
