@@ -186,7 +186,7 @@ func letterCases(text string) string {
 		switch {
 		case unicode.IsUpper(r):
 			return '1'
-		case unicode.IsLetter(r):
+		case unicode.IsLower(r):
 			return '0'
 		}
 		return -1

@@ -42,7 +42,7 @@ func parsePattern(text string) (p pattern) {
 // String leaves out the quotes.
 func (p pattern) String() (text string) {
 	for _, t := range p {
-		text += t.field.String() + t.text
+		text += t.String() + t.text
 	}
 	return text
 }
@@ -91,7 +91,7 @@ const (
 )
 
 // slotLetters has the letters that go in each slot, the usual one first.
-var slotLetters = [slotCount]string{"G", "y", "ML", "Ec", "d", "aB", "HhKk", "m", "s", "S", "vzO"}
+var slotLetters = [slotCount]string{"G", "y", "ML", "Ec", "d", "aB", "HhkK", "m", "s", "S", "vzO"}
 
 // slotTypes has each slot's name in formatToParts.
 var slotTypes = [slotCount]string{

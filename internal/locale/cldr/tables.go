@@ -41,7 +41,7 @@ type Relation struct {
 	Ranges  [][2]int
 }
 
-// A Currency's texts are empty where the code, or the locale's own, serves.
+// A Currency has empty texts where the code, or the locale's own, serves.
 type Currency struct {
 	Symbol, Narrow, Pattern, Decimal, Group string `json:",omitempty"`
 	Names                                   Forms  `json:",omitempty"`

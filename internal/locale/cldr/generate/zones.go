@@ -13,6 +13,8 @@ import (
 )
 
 // shortZones are the names that Node takes besides IANA's.
+//
+//nolint:misspell // one of them looks like a typo
 const shortZones = `ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Buenos_Aires ART=Africa/Cairo AST=America/Anchorage
 	BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Maputo CNT=America/St_Johns CST=America/Chicago CTT=Asia/Shanghai EAT=Africa/Nairobi
 	ECT=Europe/Paris IET=America/Indianapolis IST=Asia/Calcutta JST=Asia/Tokyo MIT=Pacific/Apia NET=Asia/Yerevan NST=Pacific/Auckland
