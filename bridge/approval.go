@@ -28,6 +28,9 @@ const (
 	Once   Answer = "once"
 	Always Answer = "always" // also grants the tool, on the call's paths, to the session
 	Reject Answer = "reject"
+	// Program also allows the tool for the rest of the call's program, but for
+	// calls that the policy itself says Ask of.
+	Program Answer = "program"
 )
 
 // An Approval is a call that waits for the user.
@@ -37,38 +40,63 @@ type Approval struct {
 	Paths []string
 	// Reason says in a phrase why the user is asked.
 	Reason string
+	// ByRule says that the policy itself said Ask.
+	ByRule bool
 	// DoomLoop marks the question whether a repeated call may go on. To that,
-	// Always means no more than Once.
+	// Always and Program mean no more than Once.
 	DoomLoop bool
+	// Others are more calls of the same tool and program, which the answer covers
+	// too. Only a session with GroupApprovals gets any. Paths has theirs as well.
+	Others []Call
+	// Allow marks the question whether a program may start, and call these tools
+	// unasked. To that, too, Always and Program mean no more than Once.
+	Allow []string
 
-	open   context.Context
-	mu     sync.Mutex
-	answer Answer
-	closed bool
+	open   context.Context // ends when the approval is no longer open
 	settle context.CancelCauseFunc
+
+	mu       sync.Mutex // guards all below
+	response response
+	closed   bool
+}
+
+// A response is an answer, with the words for a rejection if it has its own.
+type response struct {
+	answer        Answer
+	message, hint string
 }
 
 // Answer settles the approval. If its call has ended meanwhile, nothing runs
 // and the error is [ErrStale].
 func (a *Approval) Answer(answer Answer) error {
-	if answer != Once && answer != Always && answer != Reject {
-		return fmt.Errorf("the answer must be once, always or reject, not %q", answer)
+	if answer != Once && answer != Always && answer != Program && answer != Reject {
+		return fmt.Errorf("the answer must be once, always, program or reject, not %q", answer)
 	}
+	return a.respond(response{answer: answer})
+}
+
+// Dismiss is the answer [Reject] for a question that was closed unanswered. The
+// model is given the message and the hint.
+func (a *Approval) Dismiss(message, hint string) error {
+	return a.respond(response{Reject, message, hint})
+}
+
+func (a *Approval) respond(r response) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.closed || a.open.Err() != nil {
 		return ErrStale
 	}
-	a.answer = answer
+	a.response = r
 	a.settle(nil)
 	return nil
 }
 
 // put asks the user, and waits for an answer, a failure or the end of ctx.
-func (a *Approval) put(ctx context.Context, approver Approver) (Answer, error) {
+func (a *Approval) put(ctx context.Context, approver Approver) (response, error) {
 	a.open, a.settle = context.WithCancelCause(ctx)
 	go func() {
-		if _, err := guarded(func() (struct{}, error) { return struct{}{}, approver(a.open, a) }); err != nil {
+		if err := guardedStep(func() error { return approver(a.open, a) }); err != nil {
 			a.settle(err)
 		}
 	}()
@@ -76,8 +104,8 @@ func (a *Approval) put(ctx context.Context, approver Approver) (Answer, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.closed = true
-	if a.answer == "" {
-		return "", context.Cause(a.open)
+	if a.response.answer == "" {
+		return response{}, context.Cause(a.open)
 	}
-	return a.answer, nil
+	return a.response, nil
 }

@@ -1,99 +1,87 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"sync"
 
+	"github.com/codemode/codemode/bridge/internal/loops"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
-// A call is a [Call] on its way along the path.
+// A call is one [Call] on its way along the path. It hands each step what that needs.
 type call struct {
-	Call
-	step    *Step
-	kind    ItemKind
-	tool    *entry   // nil until it is looked up, unless it is the host's own
-	program *program // nil for a direct call
-	record  record
-
-	// cancel ends the direct call, or the program that this call is part of.
-	cancel context.CancelCauseFunc
-	// hold stops the program's clock.
-	hold func() (release func())
-	// The calls of a program take the path in order: this one starts when
-	// ahead is closed, and lets the next one go by calling yield.
-	ahead <-chan struct{}
-	yield func()
-
-	overBudget bool
-	immediate  bool  // its tool answers at once
-	value      any   // the decoded input
-	malformed  error // why there is none
-	repeats    int   // how many calls alike this one ends
-	verdict    verdict
+	subject
+	caller
+	kind ItemKind
+	step *Step
+	// isNamed says that the daemon chose the ID.
+	isNamed bool
 }
 
+// A caller is who makes a call: a program, or else the model.
+type caller struct {
+	// stop ends the direct call, or the program that the call is part of.
+	stop context.CancelCauseFunc
+	// These are a program's alone.
+	program *program
+	ticket  *world.Ticket
+	// overBudget is why the call may not be made, if it may not.
+	overBudget *starhost.Error
+	// waited is the item of a call that was waiting when its program paused.
+	waited *Item
+}
+
+var idPrefixes = map[ItemKind]string{CallItem: "call", ProgramItem: "prog"}
+
 func (s *Step) newCall(request Request, kind ItemKind, tool *entry) *call {
-	t := s.turn
-	if request.ID == "" {
+	session, isNamed := s.turn.session, request.ID != ""
+	if !isNamed {
 		request.ID = newID(idPrefixes[kind])
 	}
 	if len(request.Input) == 0 {
 		request.Input = json.RawMessage("{}")
 	}
-	return &call{
-		Call: Call{ID: request.ID, TurnID: t.id, Session: t.session.Info(), Name: request.Name, Input: request.Input, session: t.session},
-		step: s, kind: kind, tool: tool, record: record{host: s.host},
-		hold: func() func() { return func() {} }, yield: func() {},
-	}
-}
-
-var idPrefixes = map[ItemKind]string{CallItem: "call", ProgramItem: "prog"}
-
-// follow puts the call behind the one that closes ahead, and returns what the
-// next call must wait for.
-func (c *call) follow(ahead <-chan struct{}) <-chan struct{} {
-	passed := make(chan struct{})
-	c.ahead, c.yield = ahead, sync.OnceFunc(func() { close(passed) })
-	return passed
-}
-
-// leave lets the next call go: after an immediate one, only when the engine has
-// the outcome and so ends ctx, which keeps their outcomes in order.
-func (c *call) leave(ctx context.Context) {
-	if c.immediate {
-		context.AfterFunc(ctx, c.yield)
-	} else {
-		c.yield()
-	}
+	c := &call{kind: kind, step: s, isNamed: isNamed}
+	c.Call = Call{ID: request.ID, TurnID: s.turn.id, Session: session.Info(), Name: request.Name, Input: request.Input, session: session}
+	c.tool, c.record.clerk = tool, session.host.clerk
+	return c
 }
 
 // take is the path of every call, direct or nested.
-func (c *call) take(ctx context.Context) (Result, *starhost.Error) {
-	if c.overBudget { // 1. Count.
-		return Result{}, c.program.budgetSpent()
+func (c *call) take(ctx context.Context) Reply {
+	if c.overBudget != nil { // 1. Count.
+		return failedReply(c.ID, c.overBudget)
 	}
-	defer c.leave(ctx)
 	growStack(0)
-	if err := c.open(); err != nil { // 2. Record.
-		return Result{}, err
+	if err := c.open(ctx); err != nil { // 2. Record.
+		return c.unopened(ctx, err)
 	}
-	var result Result
-	err := inTurn(ctx, c,
-		c.validate,    // 3. Validate.
-		c.checkPolicy, // 4. Check policy.
-		c.runHooks,    // 5. Run hooks, and after a rewrite 3 and 4 again.
-		c.detectLoop,  // 6. Detect a loop.
-		c.approve,     // 7. Approve, and after a wait 4 again.
+	ctx, untrace := c.record.trace(ctx)
+	defer untrace()
+	repeats, noteFailure := c.row().Add(loops.Call{Name: c.Name, Input: c.Input, Decoded: c.decoded, ReadOnly: c.tool != nil && c.tool.ReadOnly})
+
+	options, asker := &c.session.host.options, c.asker()
+	var done outcome
+	err := inTurn(ctx, c.mayGoOn,
+		c.validate, // 3. Validate.
+		c.judge,    // 4. Check policy.
+		func(ctx context.Context) error { return runHooks(ctx, options.Hooks, &c.subject, c.ticket) }, // 5. Run hooks, and after a rewrite 3 and 4 again.
+		func(ctx context.Context) error { return asker.detectLoop(ctx, repeats) },                     // 6. Detect a loop.
+		asker.approve, // 7. Approve, and after a wait 4 again.
+		c.markRunning,
 		func(ctx context.Context) (err error) {
-			input := c.substituteSecrets()  // 8. Substitute secrets.
-			result, err = c.run(ctx, input) // 9. Run.
-			return err
+			done, err = runTool(ctx, &c.subject, c.substituted(), options.Middleware, c.ticket) // 8. Substitute secrets. 9. Run.
+			return cmp.Or(c.dropIfLate(), err)
 		},
 	)
-	result, failed := c.mask(result, c.explain(ctx, err)) // 10. Mask.
-	return c.close(result, failed)                        // 11. Record the outcome.
+	done.err = c.explain(ctx, err)
+	done = c.mask(done) // 10. Mask.
+	if statusOf(done.err) == StatusFailed {
+		noteFailure()
+	}
+	return c.close(ctx, done) // 11. Record the outcome.
 }
 
 // growStack makes room on a new goroutine's stack while that is cheap to move.
@@ -105,10 +93,13 @@ func growStack(i int) byte {
 	return room[i]
 }
 
+// A pathStep is one step of the path. Its error ends the call.
+type pathStep func(context.Context) error
+
 // inTurn takes the steps until one fails or the call may not go on.
-func inTurn(ctx context.Context, c *call, steps ...func(context.Context) error) error {
+func inTurn(ctx context.Context, mayGoOn pathStep, steps ...pathStep) error {
 	for _, step := range steps {
-		if err := c.mayGoOn(ctx); err != nil {
+		if err := mayGoOn(ctx); err != nil {
 			return err
 		}
 		if err := step(ctx); err != nil {
@@ -119,12 +110,42 @@ func inTurn(ctx context.Context, c *call, steps ...func(context.Context) error) 
 }
 
 func (c *call) mayGoOn(ctx context.Context) error {
-	t := c.step.turn
-	if err := t.Err(); err != nil {
-		c.cancel(err) // the news may not have reached ctx yet
+	turn := c.step.turn
+	if err := turn.Err(); err != nil {
+		c.stop(err) // the news may not have reached ctx yet
 	}
-	if ctx.Err() == nil && t.unrecorded.Load() {
+	if ctx.Err() == nil && turn.unrecorded.Load() {
 		return failure(starhost.ToolFailure, journalHint, "%s did not run, because the host could not record the outcome of an earlier call", c.Name)
 	}
 	return ctx.Err()
+}
+
+func (c *call) row() *loops.Row {
+	if c.kind == ProgramItem {
+		return &c.step.turn.programs
+	}
+	return &c.step.turn.calls
+}
+
+func (c *call) asker() *asker {
+	host := c.session.host
+	return &asker{
+		subject: &c.subject, caller: &c.caller, mayGoOn: c.mayGoOn,
+		reviewer: host.options.Reviewer, timeout: host.options.ApprovalTimeout, report: host.report,
+		onRejection: func(err error) {
+			if !c.step.settings.ContinueLoopOnDeny {
+				c.step.turn.cancel(err)
+				c.stop(err)
+			}
+		},
+	}
+}
+
+// dropIfLate drops the result of a read of execute's that outlasted its turn.
+func (c *call) dropIfLate() error {
+	if err := c.step.turn.Err(); err != nil && c.inExecute {
+		c.stop(err)
+		return context.Canceled
+	}
+	return nil
 }

@@ -3,206 +3,201 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/consent"
+	"github.com/codemode/codemode/bridge/internal/paths"
+	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/starhost"
 )
 
 const loopLength = 3
 
-func (c *call) detectLoop(ctx context.Context) error {
-	if c.repeats < loopLength {
-		return nil
-	}
-	if c.session.options.Load().Approver == nil || c.Session.Permissions == Full || c.inExecute() || c.tool.own && c.Name == executeName {
-		return failure(starhost.DoomLoop, "Use the result that you already have, or change the input.",
-			"%s was called %d times in a row with the same input", c.Name, c.repeats)
-	}
-	if err := c.ask(ctx, true); err != nil {
-		return err
-	}
-	return c.checkPolicy(ctx)
+// An asker takes the two steps that may need a person: it finds who can settle
+// a call, and call_question.go has how that one is asked.
+type asker struct {
+	*subject
+	*caller
+	mayGoOn  pathStep
+	reviewer Reviewer
+	timeout  time.Duration // of Options.ApprovalTimeout
+	report   func(error)
+	// onRejection stops the turn and the program before the program can hear of it.
+	onRejection func(error)
 }
 
-func (c *call) approve(ctx context.Context) error {
-	if c.verdict.Action == Allow {
+func (a *asker) detectLoop(ctx context.Context, repeats int) error {
+	if repeats < loopLength || a.waited != nil {
 		return nil
 	}
-	if granted, _ := c.session.holds(c.grants()); granted {
-		c.noteApproval("grant")
+	if a.session.config.Load().Approver == nil || a.Session.Permissions == Full || a.inExecute || a.tool.own && a.Name == executeName {
+		return failure(starhost.DoomLoop, a.loopHint(), "%s was called %d times in a row with the same input", a.Name, repeats)
+	}
+	if err := a.ask(ctx, question{doomLoop: true, reason: fmt.Sprintf("it is the same call %d times in a row", repeats)}); err != nil {
+		return err
+	}
+	return a.judge(ctx)
+}
+
+func (a *asker) loopHint() string {
+	const hint = "Use the result that you already have, or change the input."
+	switch {
+	case a.program == nil || a.inExecute:
+		return hint
+	case a.program.profile != starhost.Large:
+		return hint + " This profile has no timers to poll with: return now, and look again in a later turn."
+	case a.tool.ReadOnly:
+		return hint + " To poll, wait between the calls: await sleep(1000)."
+	default:
+		return hint + " A tool that is not read-only may be sent again only after it has failed, and after a wait: await sleep(1000)."
+	}
+}
+
+func (a *asker) approve(ctx context.Context) error {
+	switch {
+	case a.waited != nil && a.waited.Meta.Approval == string(Reject):
+		return a.takeAnswer(response{answer: Reject})
+	case len(a.declared) > 0 && a.declaresWhatAsks():
+		return a.approveDeclared(ctx)
+	case a.verdict.Action == Allow:
+		a.declared = nil // nobody has approved them
 		return nil
 	}
-	if c.inExecute() {
-		return c.directCallRequired("needs approval, which execute cannot ask for")
+	a.declared = nil
+	switch {
+	case a.waited != nil && a.waited.Meta.Approval == string(Once) && a.waited.Meta.Seal == a.seal():
+		return a.takeAnswer(response{answer: Once})
+	case a.isGranted(ctx):
+		a.noteApproval("grant")
+		return nil
+	case a.inExecute:
+		return directCallRequired(a.Name, "needs approval, which execute cannot ask for")
 	}
-	approved := c.verdict.places
-	allowed, err := c.review(ctx)
+	approved := a.verdict.places
+	allowed, err := a.review(ctx)
 	if err == nil && !allowed {
-		err = c.askSomeone(ctx)
+		err = a.askSomeone(ctx, question{reason: a.reason()})
 	}
 	if err == nil {
-		err = c.checkPolicy(ctx)
+		err = a.judge(ctx)
 	}
-	if err == nil && c.verdict.Action != Allow && !slices.Equal(approved, c.verdict.places) {
-		return failure(starhost.PermissionDenied, "Make the call again.", "%s is denied: its path came to lead elsewhere while it waited for approval", c.Name)
+	if err == nil && a.verdict.Action != Allow && !slices.Equal(approved, a.verdict.places) {
+		return failure(starhost.PermissionDenied, "Make the call again.", "%s is denied: its path came to lead elsewhere while it waited for approval", a.Name)
 	}
 	return err
 }
 
-func (c *call) grants() []Grant { return grantsFor(c.Name, c.verdict.places) }
-
-func (c *call) noteApproval(how string) {
-	c.record.note(func(item *Item) { item.Meta.Approval = how })
+// declaresWhatAsks reports whether a question before the program would spare any in it.
+func (a *asker) declaresWhatAsks() bool {
+	v := a.session.view()
+	return slices.ContainsFunc(a.declared, func(name string) bool { return v.asksByDefault(v.LookUp(name)) })
 }
 
-func (c *call) review(ctx context.Context) (allowed bool, err error) {
-	reviewer := c.step.host.options.Reviewer
-	if reviewer == nil {
+// asksByDefault reports whether a call of the tool asks unless a rule allows its input.
+func (a *authority) asksByDefault(e *entry) bool {
+	return e != nil && a.decide(Call{Name: e.Name}, e, paths.Path{}) == Decision{Action: Ask}
+}
+
+// approveDeclared asks about a program and its tools. The reviewer sees each of
+// its calls, so it may refuse the program but not approve it, and no grant does.
+func (a *asker) approveDeclared(ctx context.Context) error {
+	q := question{reason: "it declares tools that are not read-only", declared: a.declared}
+	if a.byRule() {
+		q.reason = a.verdict.Reason
+		if _, err := a.review(ctx); err != nil {
+			return err
+		}
+	}
+	if err := a.askSomeone(ctx, q); err != nil {
+		return err
+	}
+	return a.judge(ctx)
+}
+
+func (a *asker) byRule() bool   { return a.verdict.Action == Ask && a.verdict.Reason != "" }
+func (a *asker) reason() string { return cmp.Or(a.verdict.Reason, "it is not read-only") }
+
+func (a *asker) grants() []saved.Grant { return grantsFor(a.Name, a.verdict.places) }
+
+// isGranted counts no grant that another host may have revoked.
+func (a *asker) isGranted(ctx context.Context) bool {
+	if a.session.isNamed {
+		if err := a.session.refresh(ctx); err != nil {
+			a.report(err)
+			return false
+		}
+	}
+	return a.session.state.State().Holds(a.grants())
+}
+
+// allowance has the tools that the call's program may call unasked. It is nil
+// if it does not count for this call.
+func (a *asker) allowance() *consent.Allowance {
+	if a.program == nil || a.byRule() {
+		return nil
+	}
+	return &a.program.allowance
+}
+
+// seal stands for all that an approval of the call is for.
+func (a *asker) seal() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %s", a.Name, a.tool.Group, a.tool.Origin, a.grants(), a.Input))
+	return hex.EncodeToString(sum[:])
+}
+
+func (a *asker) noteApproval(how string) {
+	a.record.note(func(item *Item) { item.Meta.Approval = how })
+}
+
+func (a *asker) review(ctx context.Context) (allowed bool, err error) {
+	if a.reviewer == nil {
 		return false, nil
 	}
-	c.yield()
-	shown := c.shown()
-	decision, err := detached(ctx, func() (Decision, error) { return reviewer(ctx, shown) })
+	a.ticket.Pass()
+	shown := a.shown()
+	decision, err := detached(ctx, func() (Decision, error) { return a.reviewer(ctx, shown) })
 	switch {
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case err != nil:
-		c.step.host.report(fmt.Errorf("the reviewer of %s %s: %s", c.Name, c.ID, c.step.host.masker.Text(err.Error())))
+		a.report(fmt.Errorf("the reviewer of %s %s: %s", a.Name, a.ID, a.session.vault().masker.Text(err.Error())))
 	case decision.Action == Allow:
-		c.noteApproval("reviewer")
+		a.noteApproval("reviewer")
 		return true, nil
 	case decision.Action == Deny:
-		c.noteApproval("reviewer")
-		return false, failure(starhost.PermissionDenied, "", "%s is denied: %s", c.Name, cmp.Or(decision.Reason, "the host's reviewer says so"))
+		a.noteApproval("reviewer")
+		return false, failure(starhost.PermissionDenied, "", "%s is denied: %s", a.Name, cmp.Or(decision.Reason, "the host's reviewer says so"))
 	}
 	return false, nil
 }
 
-// shown is the call as it may be put before a person or another model.
-func (c *call) shown() Call {
-	shown := c.Call
-	shown.Input = slices.Clone(c.recordedInput())
-	return shown
-}
-
-func (c *call) askSomeone(ctx context.Context) error {
-	options, byDefault := c.session.options.Load(), c.verdict.Reason == ""
+func (a *asker) askSomeone(ctx context.Context, q question) error {
+	config := a.session.config.Load()
+	clientApproves := config.ClientApproves && (config.Approver == nil || config.AskOnlyByRule && !a.byRule())
 	switch {
-	case options.Approver != nil:
-		return c.ask(ctx, false)
-	case options.ClientApproves && c.program != nil:
-		c.session.activate(c.ParentID, []string{c.Name})
-		return c.directCallRequired("needs approval, which this client can give only to a direct call")
-	case options.ClientApproves && byDefault:
-		c.noteApproval("client")
+	case a.allowance().Has(a.Name):
+		a.noteApproval(string(Program))
+		return nil
+	case config.Approver != nil && !clientApproves:
+		return a.ask(ctx, q)
+	case a.program.canPause() && !(clientApproves && config.AskOnlyByRule && !a.byRule()):
+		return inTurn(ctx, a.mayGoOn, a.markWaiting, a.park)
+	case clientApproves && a.program != nil:
+		return a.program.leaveToClient(a.Name, config.WriteTool, a.byRule())
+	case clientApproves && !a.byRule():
+		a.noteApproval("client")
 		return nil
 	}
-	hint := "The user can allow it with the rule " + Rule{Tool: c.Name, Action: Allow}.String()
-	if !byDefault {
+	hint := "The user can allow it with the rule " + Rule{Tool: a.Name, Action: Allow}.String()
+	switch {
+	case a.byRule():
 		hint += " in place of the one that asks"
+	case q.declared != nil:
+		hint = "The user can allow each of its tools with a rule, such as " + Rule{Tool: q.declared[0], Action: Allow}.String()
 	}
-	return failure(starhost.PermissionDenied, hint+".", "%s needs approval (%s), and there is nobody to ask", c.Name, c.reason())
-}
-
-func (c *call) reason() string { return cmp.Or(c.verdict.Reason, "it is not read-only") }
-
-// ask puts the call before the user, when the session's other questions are
-// settled, and returns nil if it may go on.
-func (c *call) ask(ctx context.Context, doomLoop bool) error {
-	if err := c.record.advance(StatusWaiting, nil); err != nil {
-		return notRecorded(c.Name, err)
-	}
-	c.noteApproval("abandoned")
-	mine, err := c.queue(ctx, doomLoop)
-	if !mine {
-		return err
-	}
-	defer func() { <-c.session.question }()
-	// The question ahead may have ended the turn, or outlasted a rule.
-	if err := inTurn(ctx, c, c.checkPolicy); err != nil {
-		return err
-	}
-	if !doomLoop && c.verdict.Action == Allow {
-		c.noteApproval("")
-		return nil
-	}
-	approval := &Approval{Call: c.shown(), Reason: c.reason(), DoomLoop: doomLoop}
-	if doomLoop {
-		approval.Reason = fmt.Sprintf("it is the same call %d times in a row", c.repeats)
-	}
-	for _, place := range c.verdict.places {
-		approval.Paths = append(approval.Paths, place.Rel)
-	}
-	defer c.stopClock()()
-	answer, err := approval.put(ctx, c.session.options.Load().Approver)
-	if err != nil {
-		return cmp.Or(ctx.Err(), failure(starhost.PermissionDenied, "", "%s needs approval, and the user could not be asked: %v", c.Name, err))
-	}
-	c.noteApproval(string(answer))
-	if answer == Reject {
-		return c.rejected()
-	}
-	if answer == Always && !doomLoop {
-		c.session.grant(c.grants())
-	}
-	return nil
-}
-
-// queue waits for the session's one question. It returns false with no error if
-// a grant has made the question needless.
-func (c *call) queue(ctx context.Context, doomLoop bool) (mine bool, err error) {
-	select {
-	case c.session.question <- struct{}{}: // taken before yielding, so the first call asks first
-		mine = true
-	default:
-		defer c.stopClock()()
-	}
-	c.yield()
-	for {
-		granted, changed := c.session.holds(c.grants())
-		if granted && !doomLoop {
-			if mine {
-				<-c.session.question
-			}
-			c.noteApproval("grant")
-			return false, nil
-		}
-		if mine {
-			return true, nil
-		}
-		select {
-		case c.session.question <- struct{}{}:
-			mine = true
-		case <-changed:
-		case <-ctx.Done():
-			return false, ctx.Err()
-		}
-	}
-}
-
-// stopClock holds the program's clock until resume, or the approval timeout.
-func (c *call) stopClock() (resume func()) {
-	timeout := c.step.host.options.ApprovalTimeout
-	if timeout == 0 {
-		return func() {}
-	}
-	release := sync.OnceFunc(c.hold())
-	timer := time.AfterFunc(timeout, release)
-	return func() {
-		timer.Stop()
-		release()
-	}
-}
-
-// rejected stops the turn and the program before the program can hear of it.
-func (c *call) rejected() error {
-	err := failure(starhost.UserRejected, "Do not try it again; ask the user how to go on.", "The user rejected the call of %s", c.Name)
-	if !c.step.settings.ContinueLoopOnDeny {
-		c.step.turn.cancel(err)
-		c.cancel(err)
-	}
-	return err
+	return failure(starhost.PermissionDenied, hint+".", "%s needs approval (%s), and there is nobody to ask", a.Name, q.reason)
 }

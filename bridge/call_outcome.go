@@ -3,71 +3,22 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
-const messageBytes = 16 << 10
-
-// kindsOfTools are the kinds of error that a tool may give itself.
-var kindsOfTools = []starhost.Kind{starhost.ToolFailure, starhost.InvalidToolInput, starhost.PermissionDenied, starhost.ValueLimitExceeded}
-
-func (c *call) run(ctx context.Context, input json.RawMessage) (Result, error) {
-	if err := c.record.advance(StatusRunning, nil); err != nil {
-		return Result{}, notRecorded(c.Name, err)
-	}
-	if err := c.mayGoOn(ctx); err != nil {
-		return Result{}, err
-	}
-	result, err := guarded(func() (Result, error) {
-		run := c.tool.Run
-		if run == nil {
-			run, c.immediate = c.tool.Begin(input)
-		}
-		if !c.immediate {
-			c.yield()
-		}
-		c.root = c.tool.Root
-		if c.program != nil {
-			c.resultLimit = c.program.limits[starhost.ResultBytes]
-		}
-		return run(context.WithValue(ctx, callKey{}, c.Call), input)
-	})
-	var known *starhost.Error
-	switch {
-	case c.tool.own:
-		return result, err
-	case err == nil:
-		result.Title = cmp.Or(result.Title, c.Name)
-		return result, result.validate(c.Name)
-	case ctx.Err() != nil:
-		c.record.note(func(item *Item) { item.Meta.MayHaveRun = true })
-		return Result{}, ctx.Err()
-	case errors.As(err, &known) && known != nil && slices.Contains(kindsOfTools, known.Kind):
-		return Result{}, known
-	default:
-		return Result{}, failure(starhost.ToolFailure, "", "%v", err)
-	}
-}
-
-func (r Result) validate(tool string) error {
-	parts := []json.RawMessage{r.Meta, r.Data}
-	for _, a := range r.Attachments {
-		parts = append(parts, a.Original)
-	}
-	if slices.ContainsFunc(parts, func(part json.RawMessage) bool { return len(part) > 0 && !json.Valid(part) }) ||
-		len(r.Meta) > 0 && !gjson.ParseBytes(r.Meta).IsObject() {
-		return failure(starhost.ToolFailure, "", "%s ran, but its data is not JSON, or its meta is not a JSON object", tool)
-	}
-	return nil
-}
+const (
+	messageBytes = 16 << 10
+	// journalledBytes is how much of a result the journal keeps under the large
+	// profile. With no bound, a few programs would prune all history.
+	journalledBytes = 1 << 20
+)
 
 // explain gives an error its kind. Only a cancellation comes without one.
 func (c *call) explain(ctx context.Context, err error) *starhost.Error {
@@ -83,60 +34,99 @@ func (c *call) explain(ctx context.Context, err error) *starhost.Error {
 }
 
 // mask hides the secrets in an outcome, and only then holds it to its size.
-func (c *call) mask(result Result, err *starhost.Error) (Result, *starhost.Error) {
-	h := c.step.host
-	if c.kind == ProgramItem && result.Output != "" {
-		return result, err // a receipt is made of results that were masked
-	}
-	if err != nil {
-		err = h.maskError(*err)
-		err.Message = diag.Clip(err.Message, messageBytes)
-		return Result{}, err
-	}
-	result = h.maskResult(result)
-	if c.program == nil {
-		return result, nil
-	}
-	if size, limit := max(len(result.Output), len(result.Data), len(result.Meta), len(result.Title)), c.program.limits[starhost.ResultBytes]; size > limit {
-		return Result{}, &starhost.Error{
-			Kind:    starhost.ValueLimitExceeded,
-			Message: fmt.Sprintf("The result of %s has %d bytes, more than the %d of the limit result_bytes", c.Name, size, limit),
-			Hint:    "The call did run. Ask the tool for less: a filter, a page or a smaller range.",
+func (c *call) mask(done outcome) outcome {
+	vault := c.session.vault()
+	switch {
+	case c.kind == ProgramItem && done.Output != "": // a receipt is made of results that were masked
+	case done.err != nil:
+		done.Result, done.err = Result{}, vault.maskError(*done.err)
+		done.err.Message = diag.Clip(done.err.Message, messageBytes)
+	default:
+		done.Result = vault.maskResult(done.Result)
+		if c.program != nil {
+			done.err = c.program.checkSize(c.Name, done.Result)
+		}
+		if done.err != nil {
+			done.Result = Result{}
 		}
 	}
-	return result, nil
+	return done
 }
 
 // close records the outcome, and returns it whether or not that succeeds.
-func (c *call) close(result Result, err *starhost.Error) (Result, *starhost.Error) {
-	status := statusOf(err)
-	if status == StatusDenied && c.kind == ProgramItem && result.Output != "" && err.Kind != starhost.UserRejected {
+func (c *call) close(ctx context.Context, done outcome) Reply {
+	status, hasReceipt := statusOf(done.err), c.kind == ProgramItem && done.Output != ""
+	reply := Reply{ID: c.ID, Result: done.Result, Error: done.err}
+	switch {
+	case status == StatusWaiting && !hasReceipt:
+		return reply // it stays as it is, for its program's pause
+	case status == StatusDenied && hasReceipt && done.err.Kind != starhost.UserRejected:
 		status = StatusFailed // it ran, and only a call of it was denied
 	}
-	c.finish(status, func(item *Item) {
-		item.Output, item.Meta.Title, item.Meta.Truncated = result.Output, result.Title, result.Truncated
-		switch {
-		case c.kind == ProgramItem && result.Output != "":
-			item.Output = string(c.step.host.masker.JSON([]byte(result.Output)))
-		case err != nil:
-			item.Output = errorText(err)
-		case result.Output == "":
-			item.Output = string(result.Data)
+	text := cmp.Or(done.Output, string(done.Data))
+	if done.err != nil && !hasReceipt {
+		text = errorText(done.err)
+	}
+	opened := c.record.current()
+	reply.Usage = opened.Meta.Usage // which a program has noted
+	if !hasReceipt {
+		reply.Usage = Usage{Running: done.running, Waiting: max(0, time.Since(opened.Started)-done.running), ResultBytes: done.bytes()}
+	}
+	if c.program == nil {
+		if done.onlyData || done.err != nil {
+			reply.Output = text
 		}
-		if err != nil {
-			item.Meta.Error = err.Kind
+		reply = c.forModel(ctx, reply)
+		reply.Usage.ModelBytes += len(reply.Output)
+	}
+	if hasReceipt {
+		text = string(c.session.vault().masker.JSON([]byte(text)))
+	}
+	c.finish(ctx, status, func(item *Item) {
+		item.Output, item.Meta.Title, item.Meta.Truncated, item.Meta.Usage = text, done.Title, done.Truncated, reply.Usage
+		if len(text) > journalledBytes && c.program != nil && c.program.profile == starhost.Large {
+			item.Output, item.Meta.CutFrom = journalled(text)+fmt.Sprintf("\n[The journal keeps only this start of the result's %d bytes.]", len(text)), len(text)
+		}
+		if done.err != nil {
+			item.Meta.Error = done.err.Kind
 		}
 	})
-	return result, err
+	return reply
+}
+
+// journalled is the start of a long result, with room for the note that says so.
+func journalled(text string) string { return diag.Prefix(text, journalledBytes-100) }
+
+// forModel holds a direct call's reply to Options.MaxDirectOutput.
+func (c *call) forModel(ctx context.Context, reply Reply) Reply {
+	limit := c.session.host.options.MaxDirectOutput
+	if limit == 0 || c.tool != nil && c.tool.own || max(len(reply.Output), len(reply.Data)) <= limit {
+		return reply
+	}
+	whole, what := reply.Data, "data"
+	reply.Data, reply.Truncated = nil, true
+	if len(reply.Output) <= limit {
+		return reply
+	}
+	if string(whole) != reply.Output {
+		whole, what = []byte(jsontext.Quote(reply.Output)), "text"
+	}
+	cure := "Ask the tool for less."
+	if c.step.hasCode() && c.step.code.profile == starhost.Large && c.session.storeValue(ctx, c.session.shelf, c.ID, "last", whole) == nil {
+		cure = fmt.Sprintf(`In a program, load("last") is the whole %s.`, what)
+	}
+	note := fmt.Sprintf("\n[Cut from %d bytes. %s]", len(reply.Output), cure)
+	reply.Output = diag.Prefix(reply.Output, max(0, limit-len(note))) + note
+	return reply
 }
 
 // abandon gives up on a call that is still open. Its late outcome is dropped.
-func (c *call) abandon() {
-	c.finish(StatusAbandoned, func(item *Item) { item.Meta.MayHaveRun = item.Status == StatusRunning })
+func (c *call) abandon(ctx context.Context) {
+	c.finish(ctx, StatusAbandoned, func(item *Item) { item.Meta.MayHaveRun = item.Status == StatusRunning })
 }
 
-func (c *call) finish(status Status, change func(*Item)) {
-	if c.record.advance(status, change) != nil {
+func (c *call) finish(ctx context.Context, status Status, change func(*Item)) {
+	if c.record.advance(ctx, status, change) != nil {
 		c.step.turn.unrecorded.Store(true)
 	}
 }
@@ -145,12 +135,5 @@ func statusOf(err *starhost.Error) Status {
 	if err == nil {
 		return StatusCompleted
 	}
-	switch err.Kind {
-	case starhost.PermissionDenied, starhost.DoomLoop, starhost.DirectCallRequired, starhost.UserRejected:
-		return StatusDenied
-	case starhost.Cancelled:
-		return StatusCancelled
-	default:
-		return StatusFailed
-	}
+	return Status(world.StatusOf(diag.Kind(err.Kind)))
 }

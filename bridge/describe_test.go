@@ -82,19 +82,36 @@ func TestSignaturesAndTheIndexStayWithin8KiB(t *testing.T) {
 	everything := f.description("code")
 	assert.LessOrEqual(t, len(everything), 8<<10)
 	assert.Contains(t, everything, "server0_approve_branch(input:")
-	assert.Regexp(t, `server1 \(100\), server0 \(\d\d\), server2 \(50\)\.$`, everything)
+	assert.Contains(t, everything[:2000], "server0 (100), server1 (100), server2 (50).")
 
 	f.set(`{"code_mode":true,"tool_discovery":true,"primary_tools":["server2_list_ticket"]}`)
 	primary := f.description("code")
 	assert.Equal(t, 1, strings.Count(primary, "): Promise<"))
 	assert.Contains(t, primary, "server2_list_ticket(input:")
-	assert.Contains(t, primary, "server0 (100), server1 (100), server2 (49).")
+	assert.Contains(t, primary, "server0 (100), server1 (100), server2 (50).")
 
 	many := catalog(600)
 	for i := range many {
 		many[i].Group = strings.Repeat("g", 100) + many[i].Name
 	}
 	assert.LessOrEqual(t, len(start(t, bridge.Options{Tools: many}).description("code")), 8<<10)
+}
+
+func TestAllThatAModelMustReadIsInTheFirst2000Characters(t *testing.T) {
+	for _, profile := range []starhost.Profile{starhost.Code, starhost.Large} {
+		for _, tools := range [][]bridge.Tool{catalog(20), catalog(6000), append(workspaceTools(t), catalog(300)...)} {
+			f := discovering(t, bridge.Options{Tools: tools, Code: bridge.CodeOptions{Profile: profile}})
+			lesson, example, _ := parts(f.description("code"))
+			assert.LessOrEqual(t, len(lesson), 2000)
+			assert.Contains(t, lesson, "server0 (")
+			assert.Equal(t, profile == starhost.Large, strings.Contains(lesson, "store(key, value)"))
+			assert.Nil(t, f.code(example).Error)
+
+			names := f.description("tool_search")
+			assert.LessOrEqual(t, len(names), 2000)
+			assert.Contains(t, names, "server0: server0_approve_")
+		}
+	}
 }
 
 func TestTheDescriptionHoldsStillForPromptCaches(t *testing.T) {

@@ -1,9 +1,8 @@
 package bridge
 
 import (
-	"slices"
-
 	"github.com/codemode/codemode/bridge/internal/paths"
+	"github.com/codemode/codemode/bridge/internal/saved"
 )
 
 // A Grant lets a session use a tool without asking. It comes from the answer
@@ -15,49 +14,32 @@ type Grant struct {
 }
 
 // Grants returns the session's standing grants, oldest first.
-func (s *Session) Grants() []Grant {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.state.Grants)
-}
-
-// Revoke withdraws grants. An error means that they may return at a restart.
-func (s *Session) Revoke(grants ...Grant) error {
-	return s.change(func(state *sessionState) {
-		state.Grants = slices.DeleteFunc(state.Grants, func(g Grant) bool { return slices.Contains(grants, g) })
-	})
-}
-
-func grantsFor(tool string, places []paths.Path) []Grant {
-	if len(places) == 0 {
-		return []Grant{{Tool: tool}}
+func (s *Session) Grants() (grants []Grant) {
+	if s.isNamed {
+		s.host.report(s.refresh(s.host.life))
 	}
-	grants := make([]Grant, len(places))
-	for i, place := range places {
-		grants[i] = Grant{tool, place.Abs}
+	for _, g := range s.state.State().Grants {
+		grants = append(grants, Grant(g))
 	}
 	return grants
 }
 
-// holds reports whether all the grants stand. If not, the channel is closed at
-// the next new one.
-func (s *Session) holds(grants []Grant) (bool, <-chan struct{}) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return !slices.ContainsFunc(grants, func(g Grant) bool { return !slices.Contains(s.state.Grants, g) }), s.granted
+// Revoke withdraws grants. An error means that they may return at a restart.
+func (s *Session) Revoke(grants ...Grant) error {
+	revoked := make([]saved.Grant, len(grants))
+	for i, g := range grants {
+		revoked[i] = saved.Grant(g)
+	}
+	return s.change(func(state *saved.State) { state.Revoke(revoked) })
 }
 
-func (s *Session) grant(grants []Grant) {
-	err := s.change(func(state *sessionState) {
-		for _, g := range grants {
-			if !slices.Contains(state.Grants, g) {
-				state.Grants = append(state.Grants, g)
-			}
-		}
-		close(s.granted)
-		s.granted = make(chan struct{})
-	})
-	if err != nil {
-		s.host.report(err)
+func grantsFor(tool string, places []paths.Path) []saved.Grant {
+	if len(places) == 0 {
+		return []saved.Grant{{Tool: tool}}
 	}
+	grants := make([]saved.Grant, len(places))
+	for i, place := range places {
+		grants[i] = saved.Grant{Tool: tool, Path: place.Abs}
+	}
+	return grants
 }

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	defaultSlots    = 64
-	defaultPrograms = 32
+	defaultSlots        = 64
+	defaultPrograms     = 32
+	maxExecutes         = 4
+	defaultMemoryBudget = 4 << 30
 )
 
 // Options configure a [Host]. The zero value has no tools, keeps no journal,
@@ -45,24 +47,58 @@ type Options struct {
 	ApprovalTimeout time.Duration
 	// Slots is how many tools a session's searches keep activated; 64 if zero.
 	Slots int
-	// MaxPrograms is how many programs run at once; 32 if zero.
+	// MaxPrograms is how many programs run at once; 32 if zero. The rest wait,
+	// and take turns by user. One that only waits for approvals does not count.
 	MaxPrograms int
+	// MemoryBudget is how many bytes all programs may hold before new ones wait;
+	// 4 GiB if zero.
+	MemoryBudget int64
+	// MaxDirectOutput, if not zero, is how many bytes of a direct call's output
+	// reach the model. Under the large profile the whole is kept as load("last").
+	MaxDirectOutput int
+	// Names renames the host's own tools.
+	Names Names
+	// Middleware wraps the running of each tool, the first outermost.
+	Middleware []Middleware
+	// Tracer is told of the start and the end of each turn, program and call.
+	Tracer Tracer
+	// OnLog is given each console line of a program as it is logged, up to the
+	// limit output_bytes. It must not block.
+	OnLog func(program Call, line string)
 	// SpareWorkers is how many worker processes are started ahead of need.
 	SpareWorkers int
 	// OnError is told of faults that no caller would see, such as a failed
-	// write to the journal or a panic in a subscriber. It must not block. With
+	// write to the journal or a tool's panic with its stack. It must not block. With
 	// none, they go to the default slog logger.
 	OnError func(error)
 }
 
+// Names are what a model calls the host's own tools: code, execute and
+// tool_search, where empty. Rules, hooks and the journal keep to those three.
+type Names struct {
+	Code, Execute, Search string
+}
+
+func (n Names) orDefaults() Names {
+	return Names{cmp.Or(n.Code, codeName), cmp.Or(n.Execute, executeName), cmp.Or(n.Search, searchName)}
+}
+
 // CodeOptions configure the code tool.
 type CodeOptions struct {
-	// Dialect is confined if empty.
+	// Profile is code, if empty, or large.
+	Profile starhost.Profile
+	// Dialect and Limits override those of the profile.
 	Dialect starhost.Dialect
-	// Limits override those of the code profile.
-	Limits starhost.Limits
+	Limits  starhost.Limits
 	// Worker runs each program in a process of its own; see [WorkerMain].
 	Worker bool
+	// Durable logs each run, so that it can be replayed, and can pause until a
+	// person approves its calls. The store must be a [RunStore].
+	Durable bool
+}
+
+func (o CodeOptions) runner() runner {
+	return runner{profile: cmp.Or(o.Profile, starhost.Code), dialect: o.Dialect, overrides: o.Limits, worker: o.Worker, durable: o.Durable}.with(nil)
 }
 
 // ExecuteOptions configure the execute tool.
@@ -86,23 +122,20 @@ func (o *Options) validate() error {
 			return fmt.Errorf("there is no dialect %q; the dialects are confined and standard", dialect)
 		}
 	}
-	if o.Slots < 0 || o.MaxPrograms < 0 || o.SpareWorkers < 0 || o.ApprovalTimeout < 0 {
-		return errors.New("none of Slots, MaxPrograms, SpareWorkers and ApprovalTimeout may be negative")
+	if !slices.Contains([]starhost.Profile{"", starhost.Code, starhost.Large}, o.Code.Profile) {
+		return fmt.Errorf("the code tool has the profile code or large, not %q", o.Code.Profile)
+	}
+	if o.Slots < 0 || o.MaxPrograms < 0 || o.SpareWorkers < 0 || o.ApprovalTimeout < 0 || o.MemoryBudget < 0 || o.MaxDirectOutput < 0 {
+		return errors.New("none of Slots, MaxPrograms, SpareWorkers, ApprovalTimeout, MemoryBudget and MaxDirectOutput may be negative")
+	}
+	if n := o.Names.orDefaults(); n.Code == n.Execute || n.Code == n.Search || n.Execute == n.Search {
+		return errors.New("the three Names must differ")
+	}
+	if _, ok := o.Store.(RunStore); o.Code.Durable && !ok {
+		return errors.New("durable programs need a Store that is a RunStore, such as a journal")
 	}
 	if (o.Code.Worker || o.Execute.Enabled || o.SpareWorkers > 0) && !worker.Available() {
 		return errors.New("workers need a call of bridge.WorkerMain at the top of main")
 	}
 	return cmp.Or(o.Code.Limits.Validate(), o.Execute.Limits.Validate())
-}
-
-// A runner is how the programs of one profile are run.
-type runner struct {
-	profile starhost.Profile
-	dialect starhost.Dialect
-	limits  starhost.Limits // has every limit
-	worker  bool
-}
-
-func newRunner(profile starhost.Profile, dialect starhost.Dialect, limits starhost.Limits, worker bool) runner {
-	return runner{profile, cmp.Or(dialect, profile.Dialect()), profile.Limits().With(limits), worker}
 }

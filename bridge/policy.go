@@ -66,15 +66,14 @@ func stricter(a, b Decision) Decision {
 	return a
 }
 
-// A view is the catalog and the permissions of one session at one moment.
-type view struct {
-	catalog  *catalog
+// An authority is the permissions of one session at one moment.
+type authority struct {
 	session  SessionInfo
 	policies [2]Policy // the host's and the agent's
 }
 
 // ruling asks the policies alone. The action is empty if they are silent.
-func (v view) ruling(call Call, e *entry, place paths.Path) (decision Decision) {
+func (a *authority) ruling(call Call, e *entry, place paths.Path) (decision Decision) {
 	defer func() {
 		if r := recover(); r != nil {
 			decision = Decision{Deny, "the host's policy failed"}
@@ -83,8 +82,8 @@ func (v view) ruling(call Call, e *entry, place paths.Path) (decision Decision) 
 	if place.Rel != "" && paths.Sensitive(place.Rel) {
 		return Decision{Deny, "that is a sensitive path"}
 	}
-	call.Session = v.session
-	for _, policy := range v.policies {
+	call.Session = a.session
+	for _, policy := range a.policies {
 		if e.own {
 			policy = rulesNaming(e.Name, policy)
 		}
@@ -93,38 +92,34 @@ func (v view) ruling(call Call, e *entry, place paths.Path) (decision Decision) 
 	switch {
 	case decision.Action.strictness() > Ask.strictness():
 		decision.Action = Deny
-	case decision.Action == Ask && v.session.Permissions == Full:
+	case decision.Action == Ask && a.session.Permissions == Full:
 		decision.Action = Allow
 	}
 	return decision
 }
 
 // decide returns Allow, Ask or Deny. Only the default has no reason.
-func (v view) decide(call Call, e *entry, place paths.Path) Decision {
+func (a *authority) decide(call Call, e *entry, place paths.Path) Decision {
 	switch {
-	case e.MainOnly && v.session.Subagent:
+	case e.MainOnly && a.session.Subagent:
 		return Decision{Deny, "it is for the main session only"}
-	case !e.ReadOnly && v.session.Mode != Coding:
-		return Decision{Deny, fmt.Sprintf("a %s session may use read-only tools alone", v.session.Mode)}
+	case !e.ReadOnly && a.session.Mode != Coding:
+		return Decision{Deny, fmt.Sprintf("a %s session may use read-only tools alone", a.session.Mode)}
 	}
-	switch decision := v.ruling(call, e, place); {
+	switch decision := a.ruling(call, e, place); {
 	case decision.Action != "" && decision.Reason == "":
 		return Decision{decision.Action, "the host's policy says so"}
 	case decision.Action != "":
 		return decision
-	case e.ReadOnly || v.session.Permissions == Full:
+	case e.ReadOnly || a.session.Permissions == Full:
 		return Decision{Action: Allow}
 	default:
 		return Decision{Action: Ask}
 	}
 }
 
-func (v view) visible(e *entry) bool {
-	return e != nil && v.decide(Call{Name: e.Name}, e, paths.Path{}).Action != Deny
-}
-
-func (v view) entries() []*entry {
-	return slices.DeleteFunc(slices.Clone(v.catalog.entries), func(e *entry) bool { return !v.visible(e) })
+func (a *authority) visible(e *entry) bool {
+	return e != nil && a.decide(Call{Name: e.Name}, e, paths.Path{}).Action != Deny
 }
 
 // A verdict is the decision on a whole call.
@@ -134,10 +129,10 @@ type verdict struct {
 }
 
 // judge decides a call on the given paths, and refuses it with an error.
-func (v view) judge(ctx context.Context, call Call, e *entry, names []string) (verdict, error) {
+func (a *authority) judge(ctx context.Context, call Call, e *entry, names []string) (verdict, error) {
 	var result verdict
 	if len(names) == 0 {
-		result.Decision = v.decide(call, e, paths.Path{})
+		result.Decision = a.decide(call, e, paths.Path{})
 	}
 	subject := call.Name
 	for _, name := range names {
@@ -149,11 +144,11 @@ func (v view) judge(ctx context.Context, call Call, e *entry, names []string) (v
 			return result, failure(starhost.InvalidToolInput, "", "The path %q is not valid: %v", diag.Clip(name, 200), err)
 		}
 		for _, place := range places {
-			result.weigh(v.decide(call, e, place))
+			result.weigh(a.decide(call, e, place))
 		}
 		// A link's own name can make a decision stricter, but allows nothing.
 		if spelt := paths.Spelt(e.Root, name); spelt != places[0] {
-			result.weigh(v.ruling(call, e, spelt))
+			result.weigh(a.ruling(call, e, spelt))
 		}
 		result.places = append(result.places, places...)
 		if result.Action == Deny {
@@ -211,7 +206,7 @@ func (c Call) Decide(tool, path string) Action {
 		return Allow
 	}
 	v := c.session.view()
-	e := v.catalog.lookUp(tool)
+	e := v.LookUp(tool)
 	if e == nil || len(e.Paths) == 0 { // its rules still say which paths are private
 		e = &entry{Tool: Tool{ReadOnly: true, Root: c.root}}
 	}

@@ -164,7 +164,19 @@ func TestABadRuleIsRefusedByNameAndChangesNothing(t *testing.T) {
 		assert.ErrorContains(t, f.host.SetPolicy(bridge.Rules{bad}), bad.String())
 		assert.ErrorContains(t, f.session.Update(bridge.SessionOptions{Policy: bridge.Rules{bad}}), bad.String())
 	}
-	assert.Equal(t, starhost.PermissionDenied, directly(f, "a", `{}`).Kind)
+	assert.Equal(t, starhost.UnknownTool, directly(f, "a", `{}`).Kind)
+}
+
+func TestAHiddenToolCannotBeToldFromOneThatDoesNotExist(t *testing.T) {
+	hidden := echo("secret_plans")
+	hidden.InputSchema = []byte(`{"required":["id"]}`)
+	bothWays(t, func(t *testing.T, call caller) {
+		with := start(t, bridge.Options{Tools: []bridge.Tool{hidden, echo("other")}, Policy: bridge.Rules{{Tool: "secret_*", Action: bridge.Deny}}})
+		without := start(t, bridge.Options{Tools: []bridge.Tool{echo("other")}})
+		for _, input := range []string{`{}`, `{"id":1}`} {
+			assert.Equal(t, call(without, "secret_plans", input), call(with, "secret_plans", input))
+		}
+	})
 }
 
 func TestOnlyARuleThatNamesCodeAppliesToIt(t *testing.T) {

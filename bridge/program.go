@@ -1,37 +1,47 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/admit"
+	"github.com/codemode/codemode/bridge/internal/consent"
+	"github.com/codemode/codemode/bridge/internal/receipts"
+	"github.com/codemode/codemode/bridge/internal/runlog"
+	"github.com/codemode/codemode/bridge/internal/saved"
+	"github.com/codemode/codemode/bridge/internal/worker"
+	"github.com/codemode/codemode/internal/order"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
-const programSchema = `{"type":"object","properties":{"code":{"type":"string","description":"The program, in JavaScript or TypeScript"}},"required":["code"]}`
-
-var (
-	codeEntry    = ownEntry(codeName, "", programSchema)
-	executeEntry = ownEntry(executeName, "", programSchema)
-)
-
-// A program is one run of code or execute, and the engine's Toolbox for it.
+// A program is one run of code or execute. It is the host and the watcher of
+// that run's world.
 type program struct {
 	runner
-	self *call
+	self    *call
+	session *Session
+	source  string
 	// shown is what the program sees in its tools object. Each call is judged
 	// afresh, by the catalog and the policy of its own moment.
-	shown  view
-	budget *atomic.Int64
+	shown     view
+	budget    *atomic.Int64 // counts calls
+	line      *order.Line
+	shelf     *saved.Shelf
+	allowance consent.Allowance
+	run       *durableRun // nil unless it is logged
+	seat      *admit.Seat
 
-	mu       sync.Mutex
-	children []*call
-	last     <-chan struct{} // closed when the latest child has started
-	found    []string        // what search returned, the latest first
+	mu       sync.Mutex // guards all below
+	children []*child   // in the order of their making
+	found    []string   // what search returned, the latest first
+	images   []Attachment
+	logs     []string
 }
 
 type programReply struct {
@@ -39,88 +49,181 @@ type programReply struct {
 	receipt starhost.Receipt
 }
 
-func (s *Step) callProgram(ctx context.Context, request Request, r runner) programReply {
-	p := &program{runner: r, shown: s.turn.session.view(), budget: new(atomic.Int64)}
+func (s *Step) newProgram(request Request, r runner) *program {
+	session := s.turn.session
+	p := &program{runner: r, session: session, shown: session.view(), shelf: session.shelf}
 	tool := *codeEntry()
 	if r.profile == starhost.Execute {
-		tool, p.budget = *executeEntry(), &s.turn.executeCalls
+		tool, p.budget, p.line = *executeEntry(), &s.turn.executeCalls, s.turn.executeLine
+		request.Allow = nil
+	} else {
+		p.budget, p.line = new(atomic.Int64), order.NewLine(r.limits[starhost.ConcurrentCalls])
 	}
-	var answer programReply
-	tool.Run = func(ctx context.Context, _ json.RawMessage) (Result, error) {
-		input, _ := p.self.value.(map[string]any)
-		source, _ := input["code"].(string)
-		answer.receipt = p.run(ctx, source)
-		result := Result{Output: string(answer.receipt.JSON()), Title: request.Name, Truncated: answer.receipt.Truncated}
-		if answer.receipt.Error != nil {
-			return result, answer.receipt.Error
-		}
-		return result, nil
-	}
+	request.Name = tool.Name
 	p.self = s.newCall(request, ProgramItem, &tool)
-	answer.Reply = s.direct(ctx, p.self)
-	if !answer.receipt.OK && answer.receipt.Error == nil { // it was refused before it ran
-		answer.receipt.Error = answer.Error
+	p.self.declared = request.Allow
+	return p
+}
+
+func (s *Step) callProgram(ctx context.Context, request Request, r runner) (answer programReply) {
+	p, ran := s.newProgram(request, r), false
+	p.self.tool.Run = func(ctx context.Context, _ json.RawMessage) (Result, error) {
+		input, _ := p.self.decoded.(map[string]any)
+		p.source, _ = input["code"].(string)
+		p.allowance.Add(p.self.declared...)
+		if p.durable && p.session.vault().masker.Text(p.source) == p.source { // a log may hold no secret
+			p.run = newDurableRun(nil, nil)
+		}
+		answer.receipt, ran = p.perform(ctx), true
+		done := p.outcomeOf(answer.receipt)
+		if done.err != nil {
+			return done.Result, done.err
+		}
+		return done.Result, nil
+	}
+	answer.Reply = s.turn.within(ctx, p.self.ID, func(ctx context.Context, stop context.CancelCauseFunc) Reply {
+		p.self.stop = stop
+		return p.self.take(ctx)
+	})
+	// One that was refused has no receipt yet, and one that was sent again has the recorded one.
+	if !ran && json.Unmarshal([]byte(answer.Output), &answer.receipt) != nil {
+		answer.receipt = starhost.Receipt{Error: answer.Error}
 		answer.Output = string(answer.receipt.JSON())
 	}
 	return answer
 }
 
-func (p *program) run(ctx context.Context, source string) starhost.Receipt {
-	h := p.self.step.host
-	options := starhost.Options{Profile: p.profile, Dialect: p.dialect, Limits: p.limits, Tools: p}
-	if p.profile == starhost.Code {
-		options.Search = p.search
-	}
-	if p.worker { // first, so that waiting for a worker holds up no other program
-		if err := awaitSlot(ctx, h.workers.Slots, &options); err != nil {
-			return starhost.Receipt{Error: err}
-		}
-	}
-	if err := awaitSlot(ctx, h.programs, &options); err != nil {
-		if p.worker {
-			<-h.workers.Slots
-		}
-		return starhost.Receipt{Error: err}
-	}
-	defer func() { <-h.programs }()
-	defer p.wrapUp()
-	if p.worker {
-		return h.workers.Run(ctx, source, options)
-	}
-	return starhost.Run(ctx, source, options)
-}
-
-// awaitSlot puts a token in slots, and takes the wait off the program's time.
-func awaitSlot(ctx context.Context, slots chan struct{}, options *starhost.Options) *starhost.Error {
-	select {
-	case slots <- struct{}{}:
-		return nil
-	default:
-	}
-	start, timeout := time.Now(), options.Limits[starhost.TimeoutMS]
-	select {
-	case slots <- struct{}{}:
-		options.Limits = options.Limits.With(starhost.Limits{starhost.TimeoutMS: max(1, timeout-int(time.Since(start).Milliseconds()))})
-		return nil
-	case <-time.After(time.Duration(min(timeout, 1<<31-1)) * time.Millisecond):
-		return &starhost.Error{
-			Kind:    starhost.TimeoutExceeded,
-			Message: fmt.Sprintf("The program did not start within its %d ms: the host was running %d others", timeout, cap(slots)),
-			Hint:    "Nothing has run. Send it again.",
-		}
-	case <-ctx.Done():
-		cause := &starhost.Error{Kind: starhost.Cancelled, Message: "The program was cancelled before it started"}
-		errors.As(context.Cause(ctx), &cause)
-		return cause
-	}
-}
-
-// wrapUp leaves no child open in the journal, and activates what was found.
-func (p *program) wrapUp() {
+func (p *program) outcomeOf(receipt starhost.Receipt) outcome {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, child := range p.children {
-		child.abandon()
-	}
-	p.self.session.activate(p.self.ID, p.found)
+	return outcome{Result: Result{Output: string(receipt.JSON()), Title: p.self.Name, Truncated: receipt.Truncated, Attachments: p.images}, err: receipt.Error}
 }
+
+// perform runs the program, and leaves none of its calls open unless it has paused.
+func (p *program) perform(ctx context.Context) starhost.Receipt {
+	start := time.Now()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	live := world.NewLive(ctx, world.Config{
+		Host: p, Watcher: p, Line: p.line, TimeoutMS: p.limits[starhost.TimeoutMS], MemoryBytes: p.limits[starhost.MemoryBytes],
+	})
+	job := worker.Job{Source: p.source, Options: p.engineOptions(), World: live, Stop: stop, Holds: live.Holds, Reaped: func() {}}
+	endings := live.Endings
+	if p.run != nil {
+		endings = p.run.record(p, live, &job)
+	}
+	defer p.session.track(p)()
+
+	var result worker.Result
+	queued, err := p.admit(live.Context(), &job)
+	if err == nil {
+		result, err = runJob(live.Context(), p.session.host.workers, job, p.worker)
+		defer p.seat.Leave()
+	}
+	wasStopped := context.Cause(live.Context()) != context.Canceled || ctx.Err() != nil //nolint:errorlint // the very cause of a world that was ended
+	job.World.End(world.Usage{})
+	if err != nil {
+		result.Receipt = receipts.Fit(starhost.Receipt{Error: err, ToolCalls: receipts.Calls(endings())}, p.limits[starhost.OutputBytes])
+	}
+	p.noteUsage(live.Report(), time.Since(start), queued)
+	if p.run != nil {
+		result.Receipt = p.run.conclude(ctx, p, result, wasStopped, err == nil)
+	}
+	p.wrapUp(ctx)
+	return result.Receipt
+}
+
+// admit waits for a seat, on the program's own deadline.
+func (p *program) admit(ctx context.Context, job *worker.Job) (waited time.Duration, failure *starhost.Error) {
+	host, start, party := p.session.host, time.Now(), cmp.Or(p.self.Session.User, "\n"+p.session.id)
+	var err error
+	if p.profile == starhost.Execute { // first, so that waiting for a worker holds up no other program
+		var seat *admit.Seat
+		seat, err = host.executes.Enter(ctx, party)
+		job.Reaped = seat.Leave
+	}
+	if err == nil {
+		p.seat, err = host.programs.Enter(ctx, party)
+	}
+	if err == nil {
+		return time.Since(start), nil
+	}
+	job.Reaped()
+	failure = receipts.Public(receipts.StopReason(ctx))
+	if failure.Kind == starhost.TimeoutExceeded {
+		failure.Message = fmt.Sprintf("The program did not start within its %d ms: the host was busy with others", p.limits[starhost.TimeoutMS])
+		failure.Hint = "Nothing has run. Send it again."
+	}
+	return time.Since(start), failure
+}
+
+// runJob runs a program in a worker or here. An error says that it gave no receipt.
+func runJob(ctx context.Context, workers *worker.Pool, job worker.Job, inWorker bool) (worker.Result, *starhost.Error) {
+	if inWorker {
+		result, err := workers.Run(ctx, job)
+		return result, receipts.Public(err)
+	}
+	result := worker.Result{Receipt: starhost.Run(world.With(ctx, job.World), job.Source, job.Options)}
+	if recording, ok := job.World.(*runlog.Recording); ok {
+		result.Tape = new(recording.Tape())
+	}
+	return result, nil
+}
+
+// noteUsage adds to what the program had used before it paused, if it did.
+func (p *program) noteUsage(report world.Report, whole, queued time.Duration) {
+	p.mu.Lock()
+	returned := 0
+	for _, c := range p.children {
+		returned += c.record.current().Meta.Usage.ResultBytes
+	}
+	p.mu.Unlock()
+	p.self.record.note(func(item *Item) {
+		usage := &item.Meta.Usage
+		usage.Operations, usage.MemoryBytes = max(usage.Operations, report.Operations), max(usage.MemoryBytes, report.MemoryBytes)
+		usage.Running += whole - queued - report.Waiting
+		usage.Waiting += queued + report.Waiting
+		usage.ResultBytes += returned
+	})
+}
+
+// wrapUp abandons the calls that have not returned, and activates what was found.
+func (p *program) wrapUp(ctx context.Context) {
+	p.mu.Lock()
+	children, found := p.children, p.found
+	p.mu.Unlock()
+	if p.self.record.current().Status != StatusPaused {
+		for _, c := range children {
+			c.abandon(ctx)
+		}
+	}
+	p.session.activate(p.self.ID, found)
+}
+
+// Logged implements world.Watcher.
+func (p *program) Logged(line string) {
+	line = p.session.vault().masker.Text(line)
+	p.mu.Lock()
+	p.logs = append(p.logs, line)
+	p.mu.Unlock()
+	if host := p.session.host; host.options.OnLog != nil {
+		host.report(guardedStep(func() error {
+			host.options.OnLog(p.self.Call, line)
+			return nil
+		}))
+	}
+}
+
+// TimerFired implements world.Watcher.
+func (p *program) TimerFired() { p.self.step.turn.calls.TimerFired() }
+
+// Holds implements world.Watcher.
+func (p *program) Holds(bytes int) {
+	if p.run != nil {
+		bytes += p.run.recording.Held()
+	}
+	p.seat.Holds(bytes)
+}
+
+// StandBy implements world.Watcher.
+func (p *program) StandBy() func(context.Context) { return p.seat.StandBy() }

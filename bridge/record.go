@@ -7,30 +7,109 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/codemode/codemode/bridge/internal/events"
 )
 
-// A record is an item on its way through its statuses. Each change is stored
-// first and published after, and none follows a final one.
-type record struct {
-	host *Host
+// A clerk writes items to the store, and then tells those who listen.
+type clerk struct {
+	store  Store
+	keeps  bool // there is a real store
+	events events.Bus[Event]
+	tracer Tracer
+	report func(error)
+}
 
-	mu    sync.Mutex
-	item  Item
-	added bool
+func newClerk(store Store, tracer Tracer, report func(error)) *clerk {
+	c := &clerk{store: store, keeps: store != nil, tracer: tracer, report: report}
+	if store == nil {
+		c.store = new(memoryStore)
+	}
+	return c
+}
+
+func (c *clerk) publish(event Event) {
+	event.Time = time.Now()
+	c.events.Publish(event)
+}
+
+// An itemWriter is a store's Add or Update, or does as much and more.
+type itemWriter func(context.Context, Item) error
+
+// commit goes on although ctx has ended: a cancelled call must be recorded too.
+func (c *clerk) commit(ctx context.Context, write itemWriter, item Item) error {
+	if c.keeps {
+		ctx, cancel := storeContext(context.WithoutCancel(ctx))
+		defer cancel()
+		if err := guardedStep(func() error { return write(ctx, item) }); err != nil {
+			return err
+		}
+	}
+	c.announce(item)
+	return nil
+}
+
+// announce tells of an item as the store has it.
+func (c *clerk) announce(item Item) {
+	c.publish(Event{
+		Kind: item.Kind, ID: item.ID, ParentID: item.Meta.ParentItemID, TurnID: item.Meta.TurnID, SessionID: item.Meta.SessionID,
+		Name: item.Name, Status: item.Status, Error: item.Meta.Error, Text: item.Meta.Summary,
+	})
+}
+
+func (c *clerk) reportLost(item Item, err error) {
+	c.report(fmt.Errorf("recording %s %s as %s: %w", item.Name, item.ID, item.Status, err))
 }
 
 // newID returns an ID with 80 random bits, which no two processes will share.
 func newID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
 
-// open stores the item for the first time.
-func (r *record) open(item Item) error {
+// A record is an item on its way through its statuses. Each change is stored
+// first and published after, and none follows a final one or a pause.
+type record struct {
+	clerk *clerk
+
+	// mu guards all below, and is never held while the store is called. One
+	// goroutine at a time is writing. Another that changes the item meanwhile, as
+	// one that abandons it does, sets stale, and leaves the writing to the first.
+	mu             sync.Mutex
+	item           Item
+	added          bool
+	writing, stale bool
+	// finalWriter, if set, stores the item's end in place of Update.
+	finalWriter itemWriter
+}
+
+// open stores a new item. The caller reports an error.
+func (r *record) open(ctx context.Context, item Item) error {
+	item.Started = time.Now()
+	err := r.clerk.commit(ctx, r.clerk.store.Add, item)
+	if err == nil {
+		r.adopt(item)
+	}
+	return err
+}
+
+// adopt takes an item that the store has already.
+func (r *record) adopt(item Item) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	item.Started = time.Now()
-	r.item = item
-	err := r.commit(r.host.store.Add)
-	r.added = err == nil
-	return err
+	r.item, r.added = item, true
+}
+
+// trace tells the tracer, if there is one, that the item has started.
+func (r *record) trace(ctx context.Context) (traced context.Context, end func()) {
+	if r.clerk.tracer == nil {
+		return ctx, func() {}
+	}
+	ctx, ended := r.clerk.tracer(ctx, r.current())
+	return ctx, func() { ended(r.current()) }
+}
+
+func (r *record) current() Item {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.item
 }
 
 // note changes the item without storing it; the next change of status will.
@@ -40,36 +119,57 @@ func (r *record) note(change func(*Item)) {
 	change(&r.item)
 }
 
-// advance gives the item a new status, along with the given change, if any.
-func (r *record) advance(status Status, change func(*Item)) error {
+// endWith has the item's end or pause stored by write.
+func (r *record) endWith(write itemWriter) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.added || r.item.Status.Final() {
+	r.finalWriter = write
+}
+
+// advance gives the item a new status, along with the given change, if any. It
+// tells the host of a failure.
+func (r *record) advance(ctx context.Context, status Status, change func(*Item)) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.added || r.isOver() {
 		return nil
 	}
 	if change != nil {
 		change(&r.item)
 	}
-	if r.item.Status = status; status.Final() {
+	r.item.Status = status
+	if status.Final() {
 		r.item.Ended = time.Now()
 	}
-	err := r.commit(r.host.store.Update)
-	if err != nil && !status.Final() {
+	r.stale = true
+	if r.writing {
+		return nil
+	}
+	r.writing = true
+	for r.stale {
+		err = r.flush(ctx)
+	}
+	r.writing = false
+	if err != nil && !r.item.Status.Final() {
 		r.item.Status = StatusPending
 	}
 	return err
 }
 
-// commit takes no caller's context: a cancelled call must be recorded too.
-func (r *record) commit(write func(context.Context, Item) error) error {
-	item := r.item
-	if _, err := guarded(func() (struct{}, error) { return struct{}{}, write(context.Background(), item) }); err != nil {
-		r.host.report(fmt.Errorf("recording %s %s as %s: %w", item.Name, item.ID, item.Status, err))
-		return err
+func (r *record) isOver() bool { return r.item.Status.Final() || r.item.Status == StatusPaused }
+
+// flush is called with the lock held, and lets go of it to store the item.
+func (r *record) flush(ctx context.Context) error {
+	item, write := r.item, itemWriter(r.clerk.store.Update)
+	if r.isOver() && r.finalWriter != nil {
+		write = r.finalWriter
 	}
-	r.host.events.publish(Event{
-		Kind: item.Kind, ID: item.ID, ParentID: item.Meta.ParentItemID, TurnID: item.Meta.TurnID, SessionID: item.Meta.SessionID,
-		Name: item.Name, Status: item.Status, Error: item.Meta.Error, Text: item.Meta.Summary,
-	})
-	return nil
+	r.stale = false
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	err := r.clerk.commit(ctx, write, item)
+	if err != nil {
+		r.clerk.reportLost(item, err)
+	}
+	return err
 }

@@ -102,16 +102,28 @@ func TestALostOutcomeIsDeliveredAndNoFurtherCallStarts(t *testing.T) {
 	assert.ErrorIs(t, errors.Join(f.faults.all()...), errDiskFull)
 }
 
-func TestAnIDThatIsTakenRunsNothing(t *testing.T) {
+func TestARequestThatIsSentAgainGetsTheRecordedReply(t *testing.T) {
 	write, ran := writer("write")
-	j := openJournal(t, t.TempDir())
-	step := start(t, bridge.Options{Tools: []bridge.Tool{write}, Store: j}, full).turn.Step()
-	require.Nil(t, step.Call(t.Context(), bridge.Request{ID: "same", Name: "write"}).Error)
-	assert.Contains(t, step.Call(t.Context(), bridge.Request{ID: "same", Name: "write"}).Output, `the ID "same" is taken`)
-	assert.Len(t, ran.all(), 1)
-	item, err := j.Item(t.Context(), "same")
-	require.NoError(t, err)
-	assert.Equal(t, bridge.StatusCompleted, item.Status)
+	f := start(t, bridge.Options{Tools: []bridge.Tool{write, broken}, Store: openJournal(t, t.TempDir())}, full)
+	for _, request := range []bridge.Request{
+		{ID: "a", Name: "write", Input: []byte(`{"n":1}`)},
+		{ID: "b", Name: "broken"},
+		{ID: "c", Name: "code", Input: []byte(`{"code":"await tools.write({n: 2}); throw new Error('late')"}`)},
+	} {
+		first := f.turn.Step().Call(t.Context(), request)
+		for range 3 {
+			assert.Equal(t, first, f.turn.Step().Call(t.Context(), request))
+		}
+	}
+	for f, request := range map[*fixture]bridge.Request{
+		f:            {ID: "a", Name: "write", Input: []byte(`{"n":3}`)},
+		new(*f):      {ID: "b", Name: "write"},
+		f.open(full): {ID: "a", Name: "write", Input: []byte(`{"n":1}`)},
+	} {
+		assert.Contains(t, f.turn.Step().Call(t.Context(), request).Output, `the ID "`+request.ID+`" is taken`)
+	}
+	assert.Equal(t, []string{`{"n":1}`, `{"n":2}`}, ran.all())
+	assert.Empty(t, f.faults.all())
 }
 
 func TestACallOverTheBudgetIsNotRecorded(t *testing.T) {

@@ -1,27 +1,17 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
-	"unicode/utf8"
+	"errors"
 
-	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/catalog"
+	"github.com/codemode/codemode/bridge/internal/receipts"
+	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/bridge/internal/schema"
-	"github.com/codemode/codemode/starhost"
+	"github.com/codemode/codemode/internal/diag"
 )
-
-const (
-	maxQueryLength = 500
-	defaultMatches = 5
-	maxSearchBytes = 24 << 10
-)
-
-var searchEntry = ownEntry(searchName,
-	"Finds tools by what they do, best first, and makes them available to call from your next step. With no query, lists tools by name.",
-	`{"type":"object","properties":{`+
-		`"query":{"type":"string","description":"A few words, or a tool's name; at most 500 characters"},`+
-		`"limit":{"type":"integer","minimum":1,"maximum":8,"default":5}},"additionalProperties":false}`)
 
 // A Match is a tool that a search found.
 type Match struct {
@@ -36,93 +26,68 @@ type Match struct {
 // or by name if the query is empty. It is for the daemon's own interface: unlike
 // a model's search, it has no bounds and activates nothing.
 func (s *Session) Search(ctx context.Context, query string, limit int) ([]Match, error) {
-	entries, err := s.view().rank(ctx, query, limit)
+	entries, err := s.view().Rank(ctx, query, limit)
 	matches := make([]Match, len(entries))
-	for i, e := range entries {
-		matches[i] = e.match()
+	for i, card := range catalog.Cards(entries) {
+		matches[i] = Match{card.Name, card.Description, card.InputSchema, schema.Declare(card.Signature(true))}
 	}
 	return matches, err
 }
 
-func (e *entry) match() Match {
-	return Match{e.Name, e.Description, e.InputSchema, schema.Declare(e.signature(true))}
+// search answers a model's search, with what else the model is to be told.
+func (s *Session) search(ctx context.Context, input json.RawMessage) (catalog.Found, []diag.Error, error) {
+	v := s.view()
+	found, err := v.Search(ctx, input)
+	if err != nil {
+		return found, nil, err
+	}
+	notes := v.Notes(found, s.tell)
+	for i := range notes {
+		notes[i].Message = s.vault().masker.Text(notes[i].Message)
+	}
+	return found, notes, nil
 }
 
-func (v view) rank(ctx context.Context, query string, limit int) ([]*entry, error) {
-	var best []*entry
-	all := v.catalog.entries
-	if strings.TrimSpace(query) == "" || limit <= 0 {
-		for i := 0; i < len(all) && len(best) < limit; i++ {
-			if v.visible(all[i]) {
-				best = append(best, all[i])
-			}
-		}
-		return best, nil
-	}
-	index, err := v.catalog.searchIndex(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, i := range index.Search(query, limit, func(i int) bool { return v.visible(all[i]) }) {
-		best = append(best, all[i])
-	}
-	return best, nil
+// tell notes that the model gets a group's instructions, and reports whether
+// they are new to it.
+func (s *Session) tell(group, instructions string) (isNew bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isNew = s.told[group] != instructions
+	s.told[group] = instructions
+	return isNew
 }
 
-// search answers a model's search, and also returns the names in the answer.
-func (v view) search(ctx context.Context, input json.RawMessage) (json.RawMessage, []string, error) {
-	query, limit, err := parseSearch(input)
-	if err != nil {
-		return nil, nil, err
-	}
-	entries, err := v.rank(ctx, query, limit+1)
-	if err != nil {
-		return nil, nil, err
-	}
-	var texts, found []string
-	room := maxSearchBytes - len(`{"tools":[],"truncated":false}`)
-	for _, e := range entries[:min(limit, len(entries))] {
-		if text, err := jsontext.Marshal(e.match()); err == nil && len(text) < room {
-			texts, found, room = append(texts, string(text)), append(found, e.Name), room-len(text)-1
-		}
-	}
-	truncated := "false"
-	if len(found) < len(entries) {
-		truncated = "true"
-	}
-	return json.RawMessage(`{"tools":[` + strings.Join(texts, ",") + `],"truncated":` + truncated + `}`), found, nil
-}
-
-func parseSearch(input json.RawMessage) (query string, limit int, err error) {
-	const hint = `Call it as search({ query: "a few words", limit: 5 }); limit is 1 to 8.`
-	if len(input) == 0 || string(input) == "null" {
-		return "", defaultMatches, nil
-	}
-	value, err := jsontext.Decode(input)
-	if err == nil {
-		err = searchEntry().validator.Validate(context.Background(), input)
-	}
-	if err != nil {
-		return "", 0, failure(starhost.InvalidToolInput, hint, "The input of search is not valid: %v", err)
-	}
-	fields, _ := value.(map[string]any)
-	query, _ = fields["query"].(string)
-	if length := utf8.RuneCountInString(query); length > maxQueryLength {
-		return "", 0, failure(starhost.InvalidToolInput, hint, "The query of search has %d characters, more than %d", length, maxQueryLength)
-	}
-	if number, ok := fields["limit"].(float64); ok {
-		return query, int(number), nil
-	}
-	return query, defaultMatches, nil
-}
-
-// searchTool returns tool_search for the step's session.
-func (s *Step) searchTool() *entry {
-	tool, session := *searchEntry(), s.turn.session
+// searchTool returns tool_search for the session.
+func (s *Session) searchTool() *entry {
+	tool := *searchEntry()
 	tool.Run = func(ctx context.Context, input json.RawMessage) (Result, error) {
-		text, found, err := session.view().search(ctx, input)
-		session.activate(CallFrom(ctx).ID, found)
-		return Result{Output: string(text), Title: searchName}, err
+		found, notes, err := s.search(ctx, input)
+		if invalid, ok := errors.AsType[*diag.Error](err); ok {
+			return Result{}, receipts.Public(invalid)
+		}
+		for _, note := range notes {
+			found.Notes = append(found.Notes, note.Message)
+		}
+		s.activate(CallFrom(ctx).ID, found.Names)
+		return Result{Output: string(found.JSON()), Title: searchName}, err
 	}
 	return &tool
+}
+
+func (h *Host) slots() int { return cmp.Or(h.options.Slots, defaultSlots) }
+
+// activate offers the tools that an item found, from the next step on.
+func (s *Session) activate(item string, tools []string) {
+	if len(tools) > 0 {
+		s.host.report(s.change(func(state *saved.State) { state.Find(saved.Finding{Item: item, Tools: tools}) }))
+		s.toolsChanged()
+	}
+}
+
+// Compacted tells the session that the replies with these IDs have left the
+// model's history. The tools that only they had found are no longer activated.
+func (s *Session) Compacted(ids ...string) error {
+	defer s.toolsChanged()
+	return s.change(func(state *saved.State) { state.Forget(ids) })
 }

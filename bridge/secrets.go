@@ -30,7 +30,13 @@ type Secret struct {
 
 var secretName = regexp.MustCompile(`^[\w.-]+$`)
 
-func maskerOf(secrets []Secret) (*secret.Masker, error) {
+// A vault is some secrets, and the masker that hides them. It never changes.
+type vault struct {
+	secrets []Secret
+	masker  *secret.Masker
+}
+
+func newVault(secrets []Secret) (*vault, error) {
 	masker := new(secret.Masker)
 	for i, s := range secrets {
 		var err error
@@ -50,8 +56,45 @@ func maskerOf(secrets []Secret) (*secret.Masker, error) {
 			return nil, fmt.Errorf("secret %q: %w", s.Name, err)
 		}
 	}
-	return masker, nil
+	return &vault{slices.Clone(secrets), masker}, nil
 }
+
+// over returns a vault with the secrets of both. Of two with one name, a tool
+// gets that of v.
+func (v *vault) over(other *vault) *vault {
+	if len(v.secrets) == 0 {
+		return other
+	}
+	return &vault{slices.Concat(v.secrets, other.secrets), secret.Join(v.masker, other.masker)}
+}
+
+// AddSecret masks one more value from now on, such as a token that has just been
+// issued. No tool is given it. A name may get one new value after another.
+func (h *Host) AddSecret(name, value string) error {
+	added, err := newVault([]Secret{{Name: name, Value: value}})
+	if err != nil {
+		return err
+	}
+	h.replacing.Lock()
+	defer h.replacing.Unlock()
+	before := h.vault.Load()
+	masker, err := before.masker.With(name, value)
+	if err != nil || masker == before.masker {
+		return err
+	}
+	h.vault.Store(&vault{before.secrets, masker})
+	entries := h.catalog.Load().Entries()
+	if maskCards(entries, added.masker) {
+		masked, _ := h.catalog.Load().WithEntries(entries) // the names are as they were
+		h.catalog.Store(masked)
+		h.clerk.publish(Event{Kind: ToolsChanged})
+	}
+	return nil
+}
+
+// Mask returns text with the host's secrets masked, for what a daemon passes on
+// by itself.
+func (h *Host) Mask(text string) string { return h.vault.Load().masker.Text(text) }
 
 func (s Secret) boundTo(tool string, keys []string) bool {
 	return slices.ContainsFunc(s.Tools, func(pattern string) bool { return matchTool(pattern, tool) }) &&
@@ -60,7 +103,7 @@ func (s Secret) boundTo(tool string, keys []string) bool {
 		}))
 }
 
-func (h *Host) substituteSecrets(tool string, input json.RawMessage) json.RawMessage {
+func (v *vault) substitute(tool string, input json.RawMessage) json.RawMessage {
 	const opening = "{{secret:"
 	if !bytes.Contains(input, []byte(opening)) {
 		return input
@@ -70,7 +113,7 @@ func (h *Host) substituteSecrets(tool string, input json.RawMessage) json.RawMes
 			return token.Text
 		}
 		var pairs []string
-		for _, s := range h.options.Secrets {
+		for _, s := range v.secrets {
 			if s.boundTo(tool, token.Keys) {
 				pairs = append(pairs, opening+s.Name+"}}", s.Value)
 			}
@@ -79,8 +122,8 @@ func (h *Host) substituteSecrets(tool string, input json.RawMessage) json.RawMes
 	})
 }
 
-func (h *Host) maskResult(result Result) Result {
-	m := h.masker
+func (v *vault) maskResult(result Result) Result {
+	m := v.masker
 	result.Output, result.Title = m.Text(result.Output), m.Text(result.Title)
 	result.Meta, result.Data = m.JSON(result.Meta), m.JSON(result.Data)
 	result.Attachments = slices.Clone(result.Attachments)
@@ -90,8 +133,8 @@ func (h *Host) maskResult(result Result) Result {
 	return result
 }
 
-func (h *Host) maskError(err starhost.Error) *starhost.Error {
-	err.Message, err.Hint = h.masker.Text(err.Message), h.masker.Text(err.Hint)
+func (v *vault) maskError(err starhost.Error) *starhost.Error {
+	err.Message, err.Hint = v.masker.Text(err.Message), v.masker.Text(err.Hint)
 	return &err
 }
 
@@ -102,5 +145,5 @@ func (c Call) Mask(text string, from, to int) string {
 	if c.session == nil {
 		return text[from:to]
 	}
-	return c.session.host.masker.Slice(text, from, to)
+	return c.session.vault().masker.Slice(text, from, to)
 }

@@ -35,8 +35,10 @@ func (h *Host) Configure(ctx context.Context, message json.RawMessage) (json.Raw
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := storeContext(ctx)
+	defer cancel()
 	if len(patch) > 0 {
-		if err := h.store.PatchSettings(ctx, patch); err != nil {
+		if err := h.clerk.store.PatchSettings(ctx, patch); err != nil {
 			return nil, fmt.Errorf("storing the settings: %w", err)
 		}
 	}
@@ -112,19 +114,20 @@ func field[T any](text json.RawMessage, name, want string, value *T) error {
 // loadSettings reads the store, which other processes may share. On an error it
 // returns the settings that it last read.
 func (h *Host) loadSettings(ctx context.Context) (Settings, map[string]json.RawMessage, error) {
-	h.settingsMu.Lock()
-	defer h.settingsMu.Unlock()
-	stored, err := h.store.Settings(ctx)
+	ctx, cancel := storeContext(ctx)
+	defer cancel()
+	last := h.settings.Load()
+	stored, err := h.clerk.store.Settings(ctx)
 	if err != nil {
-		return h.settings, nil, fmt.Errorf("reading the settings: %w", err)
+		return *last, nil, fmt.Errorf("reading the settings: %w", err)
 	}
 	settings, err := h.options.Defaults.with(stored)
 	if err != nil {
-		return h.settings, nil, fmt.Errorf("in the stored settings, %w", err)
+		return *last, nil, fmt.Errorf("in the stored settings, %w", err)
 	}
-	if !reflect.DeepEqual(settings, h.settings) {
-		h.settings = settings
-		h.events.publish(Event{Kind: ToolsChanged})
+	if !reflect.DeepEqual(settings, *last) {
+		h.settings.Store(&settings)
+		h.clerk.publish(Event{Kind: ToolsChanged})
 	}
 	return settings, stored, nil
 }

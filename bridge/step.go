@@ -7,11 +7,9 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
-
-// abandonAfter is how long a cancelled call is waited for, as in the engine.
-const abandonAfter = 5 * time.Second
 
 // A Definition is a tool as a model is offered it.
 type Definition struct {
@@ -24,11 +22,17 @@ type Definition struct {
 
 // A Request is a call that a model made.
 type Request struct {
-	// ID is made up if empty. It must be unique in the journal.
+	// ID is made up if empty. If a [HistoryStore] has it already, for the same
+	// session, name and input, nothing runs, and the reply has the recorded
+	// Output, Title, Error and Usage. Any other use of it is refused.
 	ID   string
 	Name string
 	// Input is {} if empty.
 	Input json.RawMessage
+	// Allow declares, for code, the tools that the program may call unasked. The
+	// user is asked once instead, before it starts. It outranks no rule that asks
+	// or denies, no hook and no reviewer.
+	Allow []string
 }
 
 // A Reply answers a [Request].
@@ -36,10 +40,31 @@ type Reply struct {
 	// ID is the call's, as in the journal and in events.
 	ID string
 	// Result's Output is the text for the model in every case: the tool's
-	// output, a program's receipt, or the error.
+	// output, or its data, a program's receipt, or the error. A program's
+	// Attachments are the images that it sent.
 	Result
 	// Error is why the call or the program failed, or nil.
 	Error *starhost.Error
+	Usage Usage
+}
+
+// Err returns Error as an error that is nil if the call succeeded.
+func (r Reply) Err() error {
+	if r.Error == nil {
+		return nil
+	}
+	return r.Error
+}
+
+func failedReply(id string, err *starhost.Error) Reply {
+	return Reply{ID: id, Result: Result{Output: errorText(err)}, Error: err}
+}
+
+func errorText(err *starhost.Error) string {
+	if err.Hint == "" {
+		return err.Error()
+	}
+	return err.Error() + "\n" + err.Hint
 }
 
 // A Step is one request to the model. Its settings and the tools that it offers
@@ -50,66 +75,60 @@ type Step struct {
 }
 
 // Step begins the next request to the model.
-func (t *Turn) Step() *Step { return &Step{t, t.session.offer()} }
+func (t *Turn) Step() *Step { return &Step{t, t.session.offer(t.ctx)} }
 
 // Tools returns the definitions to send to the model.
 func (s *Step) Tools() []Definition { return s.definitions() }
 
 // Tools returns the definitions that a step would have if it began now.
-func (s *Session) Tools() []Definition { return s.offer().definitions() }
+func (s *Session) Tools() []Definition { return s.offer(s.host.life).definitions() }
 
 // Call makes a call that the model asked for, of code or of any other tool.
 // Several may be made at once. The end of ctx cancels this call alone.
 func (s *Step) Call(ctx context.Context, request Request) Reply {
 	var tool *entry
-	switch request.Name {
-	case codeName:
-		if s.hasCode() {
-			return s.callProgram(ctx, request, s.host.code).Reply
-		}
-	case executeName:
-		if s.host.options.Execute.Enabled {
-			return s.callProgram(ctx, request, s.host.execute).Reply
-		}
-	case searchName:
-		if s.hasDiscovery() {
-			tool = s.searchTool()
+	switch {
+	case request.Name == s.names.Code && s.hasCode():
+		return s.callProgram(ctx, request, s.code).Reply
+	case request.Name == s.names.Execute && s.hasExecute:
+		return s.callProgram(ctx, request, s.execute).Reply
+	case request.Name == s.names.Search && s.hasDiscovery():
+		request.Name, tool = searchName, s.turn.session.searchTool()
+	default:
+		// A tool that is hidden, and was so when the step began, does not exist.
+		if now := s.turn.session.view(); s.Has(request.Name) || now.Has(request.Name) {
+			tool = now.LookUp(request.Name)
 		}
 	}
-	s.turn.calledDirectly()
-	return s.direct(ctx, s.newCall(request, CallItem, tool))
+	s.turn.programs.Break()
+	c := s.newCall(request, CallItem, tool)
+	return s.turn.within(ctx, c.ID, func(ctx context.Context, stop context.CancelCauseFunc) Reply {
+		c.stop = stop
+		return answerOrAbandon(ctx, c)
+	})
 }
 
 // Run runs a program that comes from the daemon or its user instead of the
-// model. It is like a call of code or execute, but needs neither to be on.
+// model. It is like a call of code or execute, but needs neither to be on. The
+// profile code stands for whichever the host's code tool has.
 func (s *Step) Run(ctx context.Context, profile starhost.Profile, source string) starhost.Receipt {
-	r := s.host.code
-	if profile == starhost.Execute {
-		r = s.host.execute
+	r := s.code
+	switch profile {
+	case starhost.Execute:
+		r = s.execute
+	case starhost.Large:
+		r.profile = profile
+		r = r.with(nil)
 	}
-	return s.callProgram(ctx, Request{Name: string(r.profile), Input: json.RawMessage(`{"code":` + jsontext.Quote(source) + `}`)}, r).receipt
+	return s.callProgram(ctx, Request{Input: json.RawMessage(`{"code":` + jsontext.Quote(source) + `}`)}, r).receipt
 }
 
-// direct takes one of the model's own calls along the path.
-func (s *Step) direct(ctx context.Context, c *call) Reply {
-	if !s.turn.enter() {
-		return reply(c.ID, Result{}, c.explain(ctx, errTurnEnded))
-	}
-	defer s.turn.open.Done()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	c.cancel = cancel
-	defer context.AfterFunc(s.turn.ctx, func() { cancel(s.turn.Err()) })()
-
-	if c.kind == ProgramItem { // the engine abandons a program's calls itself
-		result, err := c.take(ctx)
-		return reply(c.ID, result, err)
-	}
+// answerOrAbandon gives a direct call that is cancelled as long to return as a
+// program gives its own.
+func answerOrAbandon(ctx context.Context, c *call) Reply {
+	id, name := c.ID, c.Name
 	done := make(chan Reply, 1)
-	go func() {
-		result, err := c.take(ctx)
-		done <- reply(c.ID, result, err)
-	}()
+	go func() { done <- c.take(ctx) }()
 	select {
 	case r := <-done:
 		return r
@@ -118,24 +137,10 @@ func (s *Step) direct(ctx context.Context, c *call) Reply {
 	select {
 	case r := <-done:
 		return r
-	case <-time.After(abandonAfter):
-		c.abandon()
-		return reply(c.ID, Result{}, &starhost.Error{
-			Kind: starhost.Cancelled, Message: fmt.Sprintf("%s was cancelled but has not stopped; it may still take effect", c.Name),
+	case <-time.After(world.AbandonAfter):
+		c.abandon(ctx)
+		return failedReply(id, &starhost.Error{
+			Kind: starhost.Cancelled, Message: fmt.Sprintf("%s was cancelled but has not stopped; it may still take effect", name),
 		})
 	}
-}
-
-func reply(id string, result Result, err *starhost.Error) Reply {
-	if err != nil && result.Output == "" {
-		result.Output = errorText(err)
-	}
-	return Reply{id, result, err}
-}
-
-func errorText(err *starhost.Error) string {
-	if err.Hint == "" {
-		return err.Error()
-	}
-	return err.Error() + "\n" + err.Hint
 }

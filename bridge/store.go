@@ -3,15 +3,16 @@ package bridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"sync"
 	"time"
-
-	"github.com/codemode/codemode/starhost"
 )
 
 // A Store keeps a host's journal. The package journal has one in SQLite. Its
-// methods are called from many goroutines, and must not block for long.
+// methods are called from many goroutines, with no lock held, and must return
+// when their context ends. It may also be a [HistoryStore], a [SharedStore], a
+// [ValueStore] and a [RunStore]; package storetest checks all of them.
 type Store interface {
 	// Add records a new item, and fails if its ID is taken.
 	Add(ctx context.Context, item Item) error
@@ -27,80 +28,101 @@ type Store interface {
 	SaveSession(ctx context.Context, id string, state json.RawMessage) error
 }
 
-// An Item is the record of a turn, a program or a call. It holds no secret.
-type Item struct {
-	ID   string   `json:"id"`
-	Kind ItemKind `json:"kind"`
-	// Name is the tool's; a program's is code or execute, and a turn's is turn.
-	Name   string `json:"name"`
-	Status Status `json:"status"`
-	// Input is what the tool was given; a program's has its source as "code",
-	// and a turn's is its [SessionInfo].
-	Input json.RawMessage `json:"input"`
-	// Output is the result's text, its data if it has no text, a program's
-	// receipt, or the error.
-	Output  string    `json:"output"`
-	Meta    ItemMeta  `json:"meta"`
-	Started time.Time `json:"started"`
-	Ended   time.Time `json:"ended,omitzero"`
-}
-
-// ItemMeta places an item in history, and says how it went.
-type ItemMeta struct {
-	// ParentItemID is the program's ID, for a call that a program made.
-	ParentItemID string `json:"parentItemId,omitempty"`
-	SessionID    string `json:"sessionId"`
-	TurnID       string `json:"turnId"`
-	// TurnStatus is filled in when history is read.
-	TurnStatus Status `json:"turnStatus,omitempty"`
-	// Summary is the display text of the item's events.
-	Summary   string        `json:"summary,omitempty"`
-	Title     string        `json:"title,omitempty"`
-	Truncated bool          `json:"truncated,omitempty"`
-	Error     starhost.Kind `json:"error,omitempty"`
-	// Approval is how a call that needed one was answered: grant, reviewer,
-	// client, once, always, reject or abandoned.
-	Approval string `json:"approval,omitempty"`
-	// OriginalInput is the input before a hook rewrote it.
-	OriginalInput json.RawMessage `json:"originalInput,omitempty"`
-	// MayHaveRun marks a call that had started when it was cut short.
-	MayHaveRun bool `json:"mayHaveRun,omitempty"`
-}
-
-// An ItemKind says what an item or an event is about.
-type ItemKind string
-
-// The kinds of item, and one more kind of event.
-const (
-	TurnItem    ItemKind = "turn"
-	ProgramItem ItemKind = "program"
-	CallItem    ItemKind = "call"
-	// ToolsChanged is no item. Its event says that the next step may offer
-	// other tools, in the session that it names, or else in any.
-	ToolsChanged ItemKind = "tools"
+// The errors of stores.
+var (
+	ErrNotFound = errors.New("there is no such item in the journal")
+	// ErrNotPaused is the error of resuming a program that is running or has ended.
+	ErrNotPaused = errors.New("the program is not paused")
 )
 
-// A Status is how far an item has come.
-type Status string
+// A Query selects a page of programs and calls. A field that is zero selects all.
+type Query struct {
+	// Before is an item's ID: the page ends just before it. If it is empty, the
+	// page ends with the newest item.
+	Before string
+	// Limit is the most items on the page; 50 if zero.
+	Limit     int
+	SessionID string
+	User      string
+	// ParentID selects the calls of one program.
+	ParentID string
+	// Tool is a name, in which a star stands for any text.
+	Tool   string
+	Status Status
+	// Since is the earliest start.
+	Since time.Time
+}
 
-// The statuses. All but the first three are final.
-const (
-	StatusPending   Status = "pending"
-	StatusWaiting   Status = "waiting" // for an approval
-	StatusRunning   Status = "running"
-	StatusCompleted Status = "completed"
-	StatusFailed    Status = "failed"
-	StatusDenied    Status = "denied"
-	StatusCancelled Status = "cancelled"
-	StatusAbandoned Status = "abandoned" // it ignored its cancellation, and may yet take effect
-)
+// A Page is a stretch of history.
+type Page struct {
+	// Items are in the order of their starting. A call's program may be on an
+	// earlier page.
+	Items []Item
+	// Earlier is the Before of the page before this one, or empty if none is.
+	Earlier string
+}
 
-// Final reports whether an item with this status has ended.
-func (s Status) Final() bool { return s != StatusPending && s != StatusWaiting && s != StatusRunning }
+// A HistoryStore is a [Store] that can be read back.
+type HistoryStore interface {
+	Store
+	// Items returns a page of programs and calls.
+	Items(ctx context.Context, query Query) (Page, error)
+	// Item returns one turn, program or call, or [ErrNotFound].
+	Item(ctx context.Context, id string) (Item, error)
+	// Children returns the calls that a program made, in order.
+	Children(ctx context.Context, id string) ([]Item, error)
+}
+
+// A SharedStore is a [Store] that several hosts may use at once.
+type SharedStore interface {
+	Store
+	// EditSession replaces a session's state, which is nil at first, with what
+	// edit makes of it. No other change comes in between.
+	EditSession(ctx context.Context, id string, edit func(json.RawMessage) (json.RawMessage, error)) error
+}
+
+// A ValueStore is a [Store] that keeps what programs store, for as long as it
+// keeps their session's state.
+type ValueStore interface {
+	Store
+	// Value returns the value of a key, or nil.
+	Value(ctx context.Context, sessionID, key string) (json.RawMessage, error)
+	// ValueSizes returns the size of each of a session's values, by key.
+	ValueSizes(ctx context.Context, sessionID string) (map[string]int, error)
+	// SaveValue replaces a value, or deletes the key if the value is empty.
+	SaveValue(ctx context.Context, sessionID, key string, value json.RawMessage) error
+}
+
+// A RunStore is a store for durable programs. Each of its changes is made whole
+// or not at all. It keeps a program's log as long as the program, and its calls
+// at least as long as the program is open or paused.
+type RunStore interface {
+	HistoryStore
+	ValueStore
+	// SaveRun is Update for a program, and also replaces its log, unless that is
+	// nil. If the program is paused, it and its waiting calls then belong to no
+	// host, and stay as they are until it is claimed or has expired.
+	SaveRun(ctx context.Context, program Item, log []byte) error
+	// RunLog returns a program's log, or [ErrNotFound].
+	RunLog(ctx context.Context, id string) ([]byte, error)
+	// ClaimRun marks a paused program as running, and gives it and its waiting
+	// calls to this host. For any other item its error is [ErrNotPaused].
+	ClaimRun(ctx context.Context, id string) error
+	// AnswerCall sets the Approval of a paused program's waiting call, if it has
+	// none yet and has that Seal. Otherwise its error is [ErrStale].
+	AnswerCall(ctx context.Context, id, seal string, answer Answer) error
+}
+
+// storeTimeout bounds each use of a store.
+const storeTimeout = 30 * time.Second
+
+func storeContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, storeTimeout)
+}
 
 // A memoryStore stands in for a journal: it keeps the settings and no history.
 type memoryStore struct {
-	mu       sync.Mutex
+	mu       sync.Mutex // guards settings
 	settings map[string]json.RawMessage
 }
 

@@ -19,6 +19,10 @@ type Tool struct {
 	Description string
 	// Group is the server or family that the tool belongs to, if any.
 	Group string
+	// Origin tells apart the servers that may offer a tool under one name, by
+	// their address or command. An approval of a paused program's call holds
+	// only while it stays the same. No model is shown it.
+	Origin string
 	// InputSchema is a JSON Schema; if empty, any object is valid.
 	InputSchema json.RawMessage
 	// OutputSchema describes the result's Data, and may be empty.
@@ -45,14 +49,17 @@ type Tool struct {
 	invalid error // why NewTool could not derive a schema
 }
 
-// A ToolFunc runs a tool on a valid input. It must return soon after ctx ends.
+// A ToolFunc runs a tool on a valid input. It must return soon after ctx ends,
+// and with the error of ctx only if it has had no effect.
+//
 // Its error or panic is a ToolFailure, but a [*starhost.Error] of the kind
 // InvalidToolInput, PermissionDenied or ValueLimitExceeded keeps that kind.
 type ToolFunc func(ctx context.Context, input json.RawMessage) (Result, error)
 
 // A Result is what a tool answers.
 type Result struct {
-	// Output is the text that a model reads.
+	// Output is the text that a model reads. If Title is empty too, the model
+	// that made the call directly reads Data instead.
 	Output string
 	// Title is the tool's name if empty.
 	Title string
@@ -63,7 +70,7 @@ type Result struct {
 	// Data is the result as JSON, or empty.
 	Data json.RawMessage
 	// Attachments reach a direct caller whole. A program sees them listed in
-	// meta.attachments.
+	// meta.attachments, and under the large profile whole in attachments.
 	Attachments []Attachment
 }
 

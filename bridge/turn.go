@@ -1,14 +1,14 @@
 package bridge
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"reflect"
 	"sync"
 	"sync/atomic"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/loops"
+	"github.com/codemode/codemode/internal/order"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -19,28 +19,35 @@ type Turn struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	record  record
+	untrace func()
 
-	executeCalls atomic.Int64 // the calls of all its execute programs
+	// Its execute programs share one budget of calls, and one line for them.
+	executeCalls atomic.Int64
+	executeLine  *order.Line
+	// Programs have a row of their own, so that wrapping a call in one does not
+	// hide that it repeats.
+	calls, programs loops.Row
 	// unrecorded is set once the journal has lost an outcome.
 	unrecorded atomic.Bool
 
-	mu              sync.Mutex
-	calls, programs repeats
-	ended           bool
-	open            sync.WaitGroup // the model's calls
+	mu    sync.Mutex // guards ended; once that is set, open does not grow
+	ended bool
+	open  sync.WaitGroup // the model's calls
 }
 
 // StartTurn records and starts a turn, which lasts until [Turn.End]. The end of
 // ctx stops it.
 func (s *Session) StartTurn(ctx context.Context) (*Turn, error) {
-	t := &Turn{session: s, id: newID("turn"), record: record{host: s.host}}
-	info, err := jsontext.Marshal(s.Info())
-	if err == nil {
-		err = t.record.open(Item{ID: t.id, Kind: TurnItem, Name: "turn", Status: StatusRunning, Input: info, Meta: ItemMeta{SessionID: s.id, TurnID: t.id}})
-	}
-	if err != nil {
+	t := &Turn{session: s, id: newID("turn"), record: record{clerk: s.host.clerk}, executeLine: order.NewLine(s.host.execute.limits[starhost.ConcurrentCalls])}
+	info := s.Info()
+	input, _ := jsontext.Marshal(info) // plain data always encodes
+	item := Item{ID: t.id, Kind: TurnItem, Name: "turn", Status: StatusRunning, Input: input, Meta: ItemMeta{SessionID: s.id, TurnID: t.id, User: info.User}}
+	if err := t.record.open(ctx, item); err != nil {
+		s.host.clerk.reportLost(item, err)
 		return nil, fmt.Errorf("recording the turn: %w", err)
 	}
+	ctx, untrace := t.record.trace(ctx)
+	t.untrace = sync.OnceFunc(untrace)
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	s.mu.Lock()
 	closed := s.closed
@@ -78,58 +85,31 @@ func (t *Turn) End() {
 	} else if t.unrecorded.Load() {
 		status = StatusFailed
 	}
-	_ = t.record.advance(status, nil) // the host has been told of a failure
+	_ = t.record.advance(t.ctx, status, nil) // the host has been told of a failure
+	t.untrace()
 	t.cancel(errTurnEnded)
 	t.session.mu.Lock()
 	defer t.session.mu.Unlock()
 	delete(t.session.turns, t)
 }
 
-var errTurnEnded = failure(starhost.Cancelled, "", "The turn has ended")
+var errTurnEnded = &starhost.Error{Kind: starhost.Cancelled, Message: "The turn has ended"}
 
-// enter admits one of the model's calls, which must then call t.open.Done.
-func (t *Turn) enter() bool {
+// within does the work for one of the model's calls, in a context that the turn
+// ends too, and that stop ends.
+func (t *Turn) within(ctx context.Context, id string, work func(ctx context.Context, stop context.CancelCauseFunc) Reply) Reply {
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.ended {
+	ended := t.ended
+	if !ended {
 		t.open.Add(1)
 	}
-	return !t.ended
-}
-
-// repeats counts how often in a row the same call has been made.
-type repeats struct {
-	name  string
-	input []byte
-	value any // the decoded input, or nil
-	count int
-}
-
-// sameCall compares the values first, which is quick but rounds long numbers.
-func (r repeats) sameCall(other repeats) bool {
-	return r.name == other.name && (bytes.Equal(r.input, other.input) ||
-		r.value != nil && reflect.DeepEqual(r.value, other.value) && bytes.Equal(jsontext.Canonical(r.input), jsontext.Canonical(other.input)))
-}
-
-// repeated notes a call and returns how many alike it ends. Programs are counted
-// apart, so that wrapping a call in one does not hide that it repeats.
-func (t *Turn) repeated(kind ItemKind, call repeats) int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	row := &t.calls
-	if kind == ProgramItem {
-		row = &t.programs
+	t.mu.Unlock()
+	if ended {
+		return failedReply(id, errTurnEnded)
 	}
-	if !row.sameCall(call) {
-		*row = call
-	}
-	row.count++
-	return row.count
-}
-
-// calledDirectly ends a row of programs.
-func (t *Turn) calledDirectly() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.programs = repeats{}
+	defer t.open.Done()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer context.AfterFunc(t.ctx, func() { stop(t.Err()) })()
+	return work(ctx, stop)
 }

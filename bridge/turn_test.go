@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -132,16 +133,19 @@ func TestAHostRuns32ProgramsAtOnce(t *testing.T) {
 }
 
 func TestAProgramWaitsForItsPlaceOnItsOwnDeadline(t *testing.T) {
-	t.Parallel()
-	write, _ := writer("write")
-	session, asked := user()
-	f := start(t, bridge.Options{Tools: []bridge.Tool{write}, MaxPrograms: 1, Code: timingOut(bridge.CodeOptions{}), ApprovalTimeout: patience}, session)
-	holder := later(func() starhost.Receipt { return f.code(`await tools.write()`) })
-	approval := await(t, asked)
-	assert.Equal(t, starhost.TimeoutExceeded, kindOf(f.code(`return 1`)))
-	require.NoError(t, approval.Answer(bridge.Once))
-	assert.Nil(t, await(t, holder).Error)
-	assert.Equal(t, "2", f.value(`return 2`))
+	synctest.Test(t, func(t *testing.T) {
+		slow, started := blocker("slow")
+		f := start(t, bridge.Options{Tools: []bridge.Tool{slow}, MaxPrograms: 1})
+		holder := later(func() starhost.Receipt { return f.code(`await tools.slow()`) })
+		await(t, started)
+		hurried := f.open(bridge.SessionOptions{Limits: starhost.Limits{starhost.TimeoutMS: 1000}})
+		receipt := hurried.code(`return 1`)
+		require.Equal(t, starhost.TimeoutExceeded, kindOf(receipt))
+		assert.Contains(t, receipt.Error.Message, "did not start within its 1000 ms")
+		f.turn.Stop()
+		await(t, holder)
+		assert.Equal(t, "2", hurried.value(`return 2`))
+	})
 }
 
 func TestClosingAHostStopsAndRecordsEverything(t *testing.T) {

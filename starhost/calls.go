@@ -190,7 +190,7 @@ func (e *engine) endCalls() (report []ToolCall, interrupted []string) {
 	report = make([]ToolCall, len(counted))
 	for i, c := range counted {
 		report[i] = ToolCall{Name: c.Name, Status: Status(c.Status), Error: Kind(c.Error)}
-		if c.promise != nil && c.Status != world.Denied {
+		if c.promise != nil && c.Status != world.Denied && c.Status != world.Waiting {
 			interrupted = append(interrupted, c.Name)
 		}
 	}

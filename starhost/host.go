@@ -43,6 +43,9 @@ func (e *engine) ToolNames() []string {
 
 // HasTool implements js.Host.
 func (e *engine) HasTool(name string) bool {
+	if len(name) > world.MaxKeyBytes {
+		return false
+	}
 	// Only names that exist are kept, so a program cannot grow the table.
 	if !e.has[name] && e.world.Ask(world.Question{Topic: world.HasTool, Key: name}).Yes {
 		if e.has == nil {

@@ -24,6 +24,9 @@ const (
 	OperationLimitExceeded Kind = "OperationLimitExceeded" // the operations are spent
 	MemoryLimitExceeded    Kind = "MemoryLimitExceeded"    // the memory is spent
 	Cancelled              Kind = "Cancelled"              // the host stopped the program
+	Paused                 Kind = "Paused"                 // it waits for approvals, and can be resumed by its ID
+	StillRunning           Kind = "StillRunning"           // it has not ended yet; this is its receipt so far
+	ReplayMismatch         Kind = "ReplayMismatch"         // it did not do again what its log says
 	InternalError          Kind = "InternalError"          // a bug in codemode, or options that are not valid
 )
 

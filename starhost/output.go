@@ -48,7 +48,7 @@ func (e *engine) Log(render func(room int) string) {
 	if room := e.logs.room(limit); room > 0 {
 		e.run.Alloc(2 * js.ValueBytes)
 		line = render(room + utfMax)
-		e.world.Log(line)
+		e.world.Log(diag.Prefix(line, room+utfMax))
 	}
 	e.logs.add(line, limit)
 }

@@ -26,6 +26,8 @@ type Receipt struct {
 	// ToolCalls has each counted call, in the order of starting. Where there are
 	// many, those that ended alike share an entry.
 	ToolCalls []ToolCall `json:"toolCalls"`
+	// Waiting has the calls that a paused program waits for.
+	Waiting []WaitingCall `json:"waiting,omitempty"`
 	// Found names the tools that search returned.
 	Found []string `json:"found,omitempty"`
 	// Truncated says that something was cut to fit the limit output_bytes.
@@ -90,6 +92,14 @@ type ToolCall struct {
 	Count int `json:"count,omitempty"`
 }
 
+// A WaitingCall needs a person's approval.
+type WaitingCall struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Input is the start of its JSON, as a string, if the whole does not fit.
+	Input json.RawMessage `json:"input"`
+}
+
 // A Status is how a call ended.
 type Status string
 
@@ -100,4 +110,10 @@ const (
 	StatusDenied    Status = "denied"    // the host or the user refused it
 	StatusCancelled Status = "cancelled" // the program ended first
 	StatusAbandoned Status = "abandoned" // it ignored its cancellation, and may yet take effect
+)
+
+// The statuses of an open call, in the receipt of a program that has not ended.
+const (
+	StatusWaiting Status = "waiting" // for an approval
+	StatusRunning Status = "running"
 )

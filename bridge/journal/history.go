@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
@@ -17,11 +18,11 @@ import (
 const defaultPageSize = 50
 
 // ErrNotFound is the error of asking for an item that the journal does not hold.
-var ErrNotFound = errors.New("there is no such item in the journal")
+var ErrNotFound = bridge.ErrNotFound
 
 func notFound(id string) error { return fmt.Errorf("%q: %w", id, ErrNotFound) }
 
-// A Query selects a page of programs and calls.
+// A Query selects a page of programs and calls. [Journal.Items] can select by more.
 type Query struct {
 	// Before is an item's ID: the page ends just before it. If it is empty, the
 	// page ends with the newest item.
@@ -41,11 +42,20 @@ type Page struct {
 	Earlier string
 }
 
+// globOf keeps a star, and takes the meaning from GLOB's other signs.
+var globOf = strings.NewReplacer("?", "[?]", "[", "[[]")
+
 // History returns a page of programs and calls.
 func (j *Journal) History(ctx context.Context, query Query) (Page, error) {
+	page, err := j.Items(ctx, bridge.Query{Before: query.Before, Limit: query.Limit, SessionID: query.SessionID})
+	return Page(page), err
+}
+
+// Items implements bridge.HistoryStore.
+func (j *Journal) Items(ctx context.Context, query bridge.Query) (bridge.Page, error) {
 	before, limit := int64(math.MaxInt64), min(cmp.Or(query.Limit, defaultPageSize), math.MaxInt32)
 	if limit < 0 {
-		return Page{}, errors.New("the limit of a page may not be negative")
+		return bridge.Page{}, errors.New("the limit of a page may not be negative")
 	}
 	if query.Before != "" {
 		err := j.db.QueryRowContext(ctx, `SELECT seq FROM items WHERE id = ?`, query.Before).Scan(&before)
@@ -53,17 +63,26 @@ func (j *Journal) History(ctx context.Context, query Query) (Page, error) {
 			err = notFound(query.Before)
 		}
 		if err != nil {
-			return Page{}, err
+			return bridge.Page{}, err
 		}
 	}
-	session := `?3 = ''`
-	if query.SessionID != "" {
-		session = `i.session = ?3`
+	condition, args := `i.kind != 'turn' AND i.seq < ?`, []any{before}
+	and := func(isSet bool, test string, value any) {
+		if isSet {
+			condition, args = condition+" AND "+test, append(args, value)
+		}
 	}
-	items, err := j.items(ctx, `i.kind != 'turn' AND i.seq < ?1 AND `+session+` ORDER BY i.seq DESC LIMIT ?2`, before, int64(limit)+1, query.SessionID)
-	page := Page{Items: items}
+	and(query.SessionID != "", `i.session = ?`, query.SessionID)
+	and(query.User != "", `i.meta ->> 'user' = ?`, query.User)
+	and(query.ParentID != "", `i.parent = ?`, query.ParentID)
+	and(query.Tool != "", `i.name GLOB ?`, globOf.Replace(query.Tool))
+	and(query.Status != "", `i.status = ?`, query.Status)
+	and(query.Status == bridge.StatusPaused, `i.id IN (SELECT id FROM runs WHERE expires > ?)`, 0) // by an index
+	and(!query.Since.IsZero(), `i.started >= ?`, query.Since.UnixMicro())
+	items, err := j.items(ctx, condition+` ORDER BY i.seq DESC LIMIT ?`, append(args, int64(limit)+1)...)
+	page := bridge.Page{Items: items}
 	if len(items) > limit {
-		page = Page{items[:limit], items[limit-1].ID}
+		page = bridge.Page{Items: items[:limit], Earlier: items[limit-1].ID}
 	}
 	slices.Reverse(page.Items)
 	return page, err
@@ -80,8 +99,7 @@ func (j *Journal) Item(ctx context.Context, id string) (bridge.Item, error) {
 
 // Children returns the calls that a program made, in order.
 func (j *Journal) Children(ctx context.Context, id string) ([]bridge.Item, error) {
-	return j.items(ctx, `i.session = (SELECT session FROM items WHERE id = ?1) AND i.seq > (SELECT seq FROM items WHERE id = ?1)
-		AND i.meta ->> 'parentItemId' = ?1 ORDER BY i.seq`, id)
+	return j.items(ctx, `i.parent = ? ORDER BY i.seq`, id)
 }
 
 func (j *Journal) items(ctx context.Context, condition string, args ...any) (items []bridge.Item, err error) {
@@ -104,7 +122,8 @@ func (j *Journal) items(ctx context.Context, condition string, args ...any) (ite
 		if err := json.Unmarshal(meta, &item.Meta); err != nil {
 			return nil, fmt.Errorf("the item %q is damaged: %w", item.ID, err)
 		}
-		if item.Input, item.Started = input, time.UnixMicro(started).UTC(); ended.Valid {
+		item.Input, item.Started = input, time.UnixMicro(started).UTC()
+		if ended.Valid {
 			item.Ended = time.UnixMicro(ended.Int64).UTC()
 		}
 		items = append(items, item)

@@ -1,6 +1,6 @@
-// Package journal keeps a host's settings, sessions and history in a SQLite
-// file, which several processes may share. It records and reads; it never runs
-// or replays a call.
+// Package journal keeps a host's settings, sessions, history, stored values and
+// run logs in a SQLite file, which several processes may share. It records and
+// reads; it never runs a call.
 package journal
 
 import (
@@ -38,13 +38,13 @@ type Options struct {
 	LockTimeout time.Duration
 }
 
-// A Journal is a [bridge.Store]. It is safe for concurrent use.
+// A Journal is a [bridge.Store], and each of its optional kinds. It is safe for concurrent use.
 type Journal struct {
 	path    string
 	options Options
 	db      *sql.DB
 
-	mu          sync.Mutex // held for each write
+	mu          sync.Mutex // held for each write, and guards all below
 	add, update *sql.Stmt
 	owner       *owner // nil until the first item is added
 	closed      bool
@@ -53,7 +53,10 @@ type Journal struct {
 	written     int64 // bytes since then
 }
 
-var _ bridge.Store = (*Journal)(nil)
+var (
+	_ bridge.RunStore    = (*Journal)(nil)
+	_ bridge.SharedStore = (*Journal)(nil)
+)
 
 // Open opens or creates the journal at path, for its owner alone. It marks as
 // cancelled what dead processes left open, and prunes. A file that is damaged,
@@ -157,6 +160,24 @@ func (j *Journal) write(change func() error) error {
 		return errLocked
 	}
 	return err
+}
+
+// transact makes all of a change or none.
+func (j *Journal) transact(ctx context.Context, change func(*sql.Tx) error) error {
+	tx, err := j.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // after a commit it does nothing
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// writeAll is write for a transaction.
+func (j *Journal) writeAll(ctx context.Context, change func(*sql.Tx) error) error {
+	return j.write(func() error { return j.transact(ctx, change) })
 }
 
 var errLocked = errors.New("another process holds the journal's lock")

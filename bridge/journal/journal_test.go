@@ -187,7 +187,7 @@ func TestANewerOrDamagedFileIsRefusedAndLeftUntouched(t *testing.T) {
 		spoil func(path string)
 		want  string
 	}{
-		"newer":       {alter(`PRAGMA user_version = 2`), "version 2"},
+		"newer":       {alter(`PRAGMA user_version = 3`), "version 3"},
 		"another's":   {alter(`PRAGMA application_id = 0`), "not a journal"},
 		"text":        {edit(func([]byte) []byte { return []byte("notes\n") }), "not a journal"},
 		"cut short":   {edit(func(data []byte) []byte { return data[:len(data)/2] }), "damaged"},

@@ -24,17 +24,20 @@ func (j *Journal) lock(name string) (*flock.Flock, error) {
 	return flock.New(filepath.Join(dir, filepath.Base(name))), os.MkdirAll(dir, 0o700)
 }
 
-// newOwner locks the file before any item names it.
-func (j *Journal) newOwner() (*owner, error) {
+// becomeOwner locks the file, once, before any item names it.
+func (j *Journal) becomeOwner() error {
+	if j.owner != nil {
+		return nil
+	}
 	name := rand.Text()
 	lock, err := j.lock(name)
 	if err == nil {
 		err = lock.Lock()
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		j.owner = &owner{name, lock}
 	}
-	return &owner{name, lock}, nil
+	return err
 }
 
 func (o *owner) release() {

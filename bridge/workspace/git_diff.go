@@ -23,7 +23,9 @@ type patch struct {
 	Truncated bool   `json:"truncated"`
 }
 
-func (p patch) Result() bridge.Result { return bridge.Result{Output: p.Diff, Truncated: p.Truncated} }
+func (p patch) Result() bridge.Result {
+	return bridge.Result{Title: "git_diff", Output: p.Diff, Truncated: p.Truncated}
+}
 
 func (w workspace) gitDiff() bridge.Tool {
 	return define("git_diff", "Gives the changes to tracked files that are not staged, or those that are. The output is the patch.",

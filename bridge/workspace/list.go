@@ -41,7 +41,7 @@ type fileList struct {
 }
 
 func (l fileList) Result() bridge.Result {
-	return bridge.Result{Output: lines(l.Files), Truncated: l.Truncated}
+	return bridge.Result{Title: "list_files", Output: lines(l.Files), Truncated: l.Truncated}
 }
 
 func (w workspace) listFiles() bridge.Tool {

@@ -44,7 +44,7 @@ func (l matchList) Result() bridge.Result {
 	for i, m := range l.Matches {
 		list[i] = fmt.Sprintf("%s:%d:%s", m.Path, m.Line, m.Text)
 	}
-	return bridge.Result{Output: lines(list), Truncated: l.Truncated}
+	return bridge.Result{Title: "search_text", Output: lines(list), Truncated: l.Truncated}
 }
 
 func (w workspace) searchText() bridge.Tool {

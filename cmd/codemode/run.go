@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +17,9 @@ import (
 )
 
 type runCommand struct {
-	File    string           `arg:"" optional:"" help:"The program, or - for standard input."`
-	Eval    *code            `short:"e" placeholder:"CODE" help:"The program itself."`
-	Profile starhost.Profile `enum:"code,execute" default:"code" placeholder:"NAME" help:"code, the default, or execute: a worker process, five read-only tools and text(value)."`
+	File    string            `arg:"" optional:"" help:"The program, or - for standard input."`
+	Eval    *code             `short:"e" placeholder:"CODE" help:"The program itself."`
+	Profile *starhost.Profile `enum:"code,large,execute" placeholder:"NAME" help:"code, the default; large, for work of real size; or execute: a worker process, five read-only tools and text(value)."`
 	programFlags
 	catalogFlags
 }
@@ -41,9 +42,13 @@ type programFlags struct {
 	Limit   starhost.Limits   `placeholder:"NAME=N" help:"Override a limit, such as timeout_ms=5000. Repeatable."`
 }
 
-func (p programFlags) addTo(flags setup.Flags) setup.Flags {
-	if flags.Limits = p.Limit; p.Dialect != nil {
+func (p programFlags) addTo(flags setup.Flags, profile *starhost.Profile) setup.Flags {
+	flags.Limits = p.Limit
+	if p.Dialect != nil {
 		flags.Dialect = *p.Dialect
+	}
+	if profile != nil && *profile != starhost.Execute {
+		flags.Profile = *profile
 	}
 	return flags
 }
@@ -61,8 +66,16 @@ func (c *runCommand) Run(g globals) error {
 	if err != nil {
 		return err
 	}
+	return inTurn(g, c.addTo(c.flagsHere(), c.Profile), func(ctx context.Context, plan *setup.Plan, step *bridge.Step) starhost.Receipt {
+		profile := *cmp.Or(c.Profile, new(plan.Profile()))
+		return withCommandHints(step.Run(ctx, profile, source), profile, plan.OutputBytes(profile))
+	})
+}
+
+// inTurn starts a host, has it run one program in a turn, and prints the receipt.
+func inTurn(g globals, flags setup.Flags, program func(context.Context, *setup.Plan, *bridge.Step) starhost.Receipt) error {
 	ctx, live := untilSignal(), rows.NewLive(os.Stderr)
-	plan, err := setup.NewPlan(g.Config, c.addTo(c.flagsHere()), func(err error) {
+	plan, err := setup.NewPlan(g.Config, flags, func(err error) {
 		if !live.Note(err.Error()) {
 			warn(err)
 		}
@@ -89,7 +102,7 @@ func (c *runCommand) Run(g globals) error {
 		return err
 	}
 	var receipt starhost.Receipt
-	run := func() { receipt = turn.Step().Run(ctx, c.Profile, source) }
+	run := func() { receipt = program(ctx, plan, turn.Step()) }
 	if onTerminal {
 		live.Show(func() {
 			defer follow(host, live)()

@@ -14,13 +14,15 @@ import (
 
 	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/cmd/internal/setup"
+	"github.com/codemode/codemode/starhost"
 )
 
 const tokenVariable = "CODEMODE_TOKEN"
 
 type serveCommand struct {
-	HTTP   string `placeholder:"ADDR" help:"Serve streamable HTTP at PORT, on loopback, or at HOST:PORT, instead of stdio."`
-	NoAuth bool   `help:"Ask for no bearer token over HTTP; on loopback only."`
+	HTTP    string            `placeholder:"ADDR" help:"Serve streamable HTTP at PORT, on loopback, or at HOST:PORT, instead of stdio."`
+	NoAuth  bool              `help:"Ask for no bearer token over HTTP; on loopback only."`
+	Profile *starhost.Profile `enum:"large,code" placeholder:"NAME" help:"large, the default, or code: small limits, and no timers, store or image."`
 	programFlags
 	catalogFlags
 }
@@ -38,7 +40,7 @@ func (c *serveCommand) Run(g globals) error {
 	if c.NoAuth && c.HTTP == "" {
 		return setup.Usagef("--no-auth needs --http")
 	}
-	plan, err := setup.NewPlan(g.Config, c.addTo(c.flags()), warn)
+	plan, err := setup.NewPlan(g.Config, c.addTo(c.flags(), c.Profile), warn)
 	if err != nil {
 		return err
 	}

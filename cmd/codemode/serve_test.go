@@ -86,7 +86,7 @@ func TestTheGatewaysDefaults(t *testing.T) {
 	assert.Equal(t, `["bigint",false]`, c.run(`[typeof 1n, "read_file" in tools]`).Get("value").Raw)
 	receipt := c.run(`for (let i = 0; ; i++) await tools.tool_1({ i })`)
 	assert.Equal(t, "ToolCallLimitExceeded", receipt.Get("error.kind").Str)
-	assert.EqualValues(t, 64, receipt.Get("toolCalls.#").Int())
+	assert.JSONEq(t, `[{"name":"tool_1","status":"completed","count":1000}]`, receipt.Get("toolCalls").Raw)
 	c.run(`for (const query of Object.keys(tools)) search({ query, limit: 1 })`)
 	assert.Len(t, c.names(), 3+16)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/codemode/codemode/internal/diag"
 )
 
 // Text escapes the characters that could command a terminal or reorder a line:
@@ -24,3 +26,14 @@ func Text(text string) string {
 
 // Line is Text on one line, with each run of white space as one space.
 func Line(text string) string { return Text(strings.Join(strings.Fields(text), " ")) }
+
+// Label is the start of a text, of about size bytes, with a space for each
+// character that does not print.
+func Label(text string, size int) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, diag.Clip(text, size))
+}

@@ -40,6 +40,13 @@ func (d *deadline) stop() (left time.Duration) {
 	return left
 }
 
+func (d *deadline) reset(left time.Duration) {
+	d.change(func() {
+		d.end = time.Now().Add(left)
+		d.timer.Reset(left)
+	})
+}
+
 func (d *deadline) setIdle(idle bool) { d.change(func() { d.idle = idle }) }
 
 func (d *deadline) hold() (release func()) {

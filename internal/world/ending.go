@@ -12,6 +12,7 @@ const (
 	Denied    Status = "denied"
 	Cancelled Status = "cancelled"
 	Abandoned Status = "abandoned"
+	Waiting   Status = "waiting" // for an approval, in a program that is paused
 )
 
 // An Ending is what a receipt says of a call.
@@ -32,6 +33,8 @@ func StatusOf(kind diag.Kind) Status {
 		return Denied
 	case diag.Cancelled:
 		return Cancelled
+	case diag.Paused:
+		return Waiting
 	default:
 		return Failed
 	}

@@ -44,8 +44,6 @@ type Config struct {
 	Line *order.Line
 	// TimeoutMS and MemoryBytes are the limits.
 	TimeoutMS, MemoryBytes int
-	// Spent is the part of the time that the program used before it paused.
-	Spent time.Duration
 }
 
 // Live is the [World] of a program that really runs: it keeps the deadline,
@@ -84,7 +82,7 @@ func NewLive(ctx context.Context, config Config) *Live {
 	l := &Live{SystemClock: NewSystemClock(), config: config, inbox: order.NewInbox[*Ticket]()}
 	l.ctx, l.cancel = context.WithCancelCause(ctx)
 	timeout := min(time.Duration(config.TimeoutMS), math.MaxInt64/2/time.Millisecond) * time.Millisecond
-	l.deadline.start(timeout-config.Spent, func() {
+	l.deadline.start(timeout, func() {
 		l.cancel(diag.Errorf(diag.TimeoutExceeded, "The program did not end within %d ms (the limit timeout_ms)", config.TimeoutMS))
 	})
 	return l
@@ -92,6 +90,10 @@ func NewLive(ctx context.Context, config Config) *Live {
 
 // Context ends when the program is to stop.
 func (l *Live) Context() context.Context { return l.ctx }
+
+// SetTimeLeft moves the deadline, for a program that is taken up after a pause.
+// No call may have been made yet.
+func (l *Live) SetTimeLeft(left time.Duration) { l.deadline.reset(left) }
 
 // Ask implements World.
 func (l *Live) Ask(q Question) Answer { return l.config.Host.Ask(l.ctx, q) }

@@ -132,10 +132,14 @@ func parameters(schema json.RawMessage) string {
 	return text.String()
 }
 
+// Indexes are searched as one: a word is as rare as it is in all of them, and
+// the positions of each follow those of the one before.
+type Indexes []*Index
+
 // Search returns the positions of up to limit tools that match, best first.
 // It asks visible only about those that would be among them.
-func (x *Index) Search(query string, limit int, visible func(tool int) bool) []int {
-	scores := x.score(query)
+func (all Indexes) Search(query string, limit int, visible func(tool int) bool) []int {
+	scores := all.score(query)
 	var best []int
 	for tool, score := range scores {
 		if score == 0 || len(best) == limit && score <= scores[best[limit-1]] || !visible(tool) {
@@ -151,28 +155,37 @@ func (x *Index) Search(query string, limit int, visible func(tool int) bool) []i
 	return best
 }
 
-func (x *Index) score(query string) []float32 {
-	scores, ofWord := make([]float32, x.size), make([]float32, x.size)
-	for _, said := range meanings(query, func(stem string) bool { return len(x.toolsWith(stem)) > 0 }) {
+func (all Indexes) score(query string) []float32 {
+	size := 0
+	for _, x := range all {
+		size += x.size
+	}
+	rarity := func(uses int) float32 { return float32(math.Log(1 + float64(size)/float64(uses+1))) }
+	scores, ofWord := make([]float32, size), make([]float32, size)
+	for _, said := range meanings(query, func(stem string) bool { return all.uses(stem) > 0 }) {
 		// A meaning counts once for a tool, through its best word. A synonym is
 		// as common as the whole meaning, or a rare one would beat the word itself.
 		synonyms, uses := synonymsOf(said), 0
 		for _, s := range slices.Concat(said, synonyms) {
-			uses += len(x.toolsWith(s))
+			uses += all.uses(s)
 		}
 		for _, s := range said {
-			raise(ofWord, x.toolsWith(s), x.rarity(len(x.toolsWith(s))))
+			all.raise(ofWord, s, rarity(all.uses(s)))
 		}
 		for _, s := range synonyms {
-			raise(ofWord, x.toolsWith(s), x.rarity(uses)*synonymDiscount)
+			all.raise(ofWord, s, rarity(uses)*synonymDiscount)
 		}
 		for tool, score := range ofWord {
 			scores[tool] += score
 		}
 		clear(ofWord)
 	}
-	for _, tool := range x.names[strings.ToLower(strings.TrimPrefix(strings.TrimSpace(query), "tools."))] {
-		scores[tool] += exactName
+	name, first := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(query), "tools.")), 0
+	for _, x := range all {
+		for _, tool := range x.names[name] {
+			scores[first+tool] += exactName
+		}
+		first += x.size
 	}
 	return scores
 }
@@ -184,14 +197,19 @@ func (x *Index) toolsWith(stem string) []posting {
 	return nil
 }
 
-func (x *Index) rarity(uses int) float32 {
-	return float32(math.Log(1 + float64(x.size)/float64(uses+1)))
+func (all Indexes) uses(stem string) (tools int) {
+	for _, x := range all {
+		tools += len(x.toolsWith(stem))
+	}
+	return tools
 }
 
-func raise(scores []float32, postings []posting, factor float32) {
-	for _, p := range postings {
-		if score := p.score * factor; score > scores[p.tool] {
-			scores[p.tool] = score
+// raise gives each tool that has the stem its score for it, if that is higher.
+func (all Indexes) raise(scores []float32, stem string, factor float32) {
+	for _, x := range all {
+		for _, p := range x.toolsWith(stem) {
+			scores[p.tool] = max(scores[p.tool], p.score*factor)
 		}
+		scores = scores[x.size:]
 	}
 }

@@ -4,23 +4,31 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"sync"
+	"runtime/metrics"
 	"sync/atomic"
+	"time"
 
+	"github.com/codemode/codemode/bridge/internal/runlog"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
 // argument marks a worker. Its number is the protocol's version, for a binary
 // that is replaced while its host runs.
-const argument = "--codemode-worker-1"
+const argument = "--codemode-worker-2"
 
-// heapSlack is what a worker's heap may take beyond twice memory_bytes before
-// the collector works harder.
-const heapSlack = 32 << 20
+const (
+	// heapSlack is what a worker's heap may take beyond twice memory_bytes before
+	// the collector works harder.
+	heapSlack = 32 << 20
+	// reportEvery is how often a worker that is busy tells of its memory.
+	reportEvery = 50 * time.Millisecond
+)
 
 var available atomic.Bool
 
@@ -34,18 +42,10 @@ func Main() {
 		return
 	}
 	signal.Ignore(os.Interrupt) // Ctrl+C reaches the whole group, but is the host's to handle
-	c := &child{pipe: newPipe(os.Stdin, os.Stdout), has: map[string]bool{}, asked: map[int]*question{}}
+	c := &child{pipe: newPipe(os.Stdin, os.Stdout), replies: make(chan frame)}
 	warmUp()
 	first := c.receive()
-	options := starhost.Options{Profile: first.Start.Profile, Dialect: first.Start.Dialect, Limits: first.Start.Limits, Tools: c, OwnProcess: true}
-	if first.Start.Search {
-		options.Search = c.search
-	}
-	debug.SetMemoryLimit(2*min(int64(options.Limits[starhost.MemoryBytes]), math.MaxInt64/4) + heapSlack)
-	ctx, stop := context.WithCancelCause(context.Background())
-	go c.listen(stop)
-	receipt := starhost.Run(ctx, string(first.body), options)
-	c.send(frame{Op: opReceipt, body: receipt.JSON()})
+	c.send(c.run(first.Run, first.parts[0]))
 	os.Exit(0)
 }
 
@@ -55,33 +55,49 @@ func warmUp() {
 	var wire bytes.Buffer
 	p := newPipe(&wire, &wire)
 	receipt := starhost.Run(context.Background(), "return [await 0]", starhost.Options{})
-	_ = p.send(frame{Start: new(start), Result: new(resultHeader), body: receipt.JSON()}) // a buffer cannot fail
+	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome)}.with(string(receipt.JSON()))) // a buffer cannot fail
 	_, _ = p.receive(math.MaxInt)
 }
 
-// A child is the worker's side: a Toolbox that asks the host.
+// A child is the worker's side: a world that asks the host.
 type child struct {
-	pipe *pipe
-	end  sync.Once
+	world.Clock
+	pipe    *pipe
+	replies chan frame
+	open    int // calls
 
-	// These belong to the program's goroutine.
-	has   map[string]bool
-	names []string
-	sent  chan struct{} // closed when the latest call has been sent
-
-	mu     sync.Mutex
-	lastID int
-	asked  map[int]*question
+	reporter  *time.Timer
+	reporting atomic.Bool // the reporter is set
+	waiting   atomic.Bool // the program is idle
 }
 
-// A question is a frame that awaits its answer.
-type question struct {
-	answer chan frame
+// run returns the frame with the receipt.
+func (c *child) run(job *run, source string) frame {
+	options := starhost.Options{Profile: job.Profile, Dialect: job.Dialect, Limits: job.Limits, OwnProcess: true}
+	if job.Search {
+		options.Search = SearchByWorld
+	}
+	debug.SetMemoryLimit(2*min(int64(job.Limits[starhost.MemoryBytes]), math.MaxInt64/4) + heapSlack)
+	c.Clock = world.NewSystemClock()
+	if job.Tape != nil {
+		c.Clock = runlog.NewClock(c.Clock, *job.Tape)
+	}
+	c.reporter = time.AfterFunc(math.MaxInt64, c.reportMemory)
+	c.keepReporting()
+	ctx, stop := context.WithCancelCause(context.Background())
+	go c.listen(stop)
 
-	// These are a call's alone.
-	taken    <-chan struct{} // closed when the engine has the outcome
-	hold     func() (release func())
-	releases []func()
+	last := frame{Op: opReceipt}.with(string(starhost.Run(world.With(ctx, c), source, options).JSON()))
+	if taped, ok := c.Clock.(*runlog.Clock); ok {
+		last.Tape = new(taped.Tape())
+	}
+	return last
+}
+
+// SearchByWorld is the Search of a run that is given a world. It only says that
+// the program has search: the world answers.
+func SearchByWorld(context.Context, json.RawMessage) (json.RawMessage, error) {
+	return nil, errors.ErrUnsupported
 }
 
 // receive and send exit if a pipe is closed, which is how a worker ends with
@@ -102,101 +118,66 @@ func (c *child) send(f frame) {
 
 func (c *child) listen(stop context.CancelCauseFunc) {
 	for {
-		f := c.receive()
-		c.mu.Lock()
-		q := c.asked[f.ID]
-		if f.Op == opAnswer {
-			delete(c.asked, f.ID)
-		}
-		c.mu.Unlock()
-		switch {
-		case f.Op == opStop:
-			stop(f.Error)
-		case q == nil: // a release that its call's answer overtook
-		case f.Op == opHold:
-			q.releases = append(q.releases, q.hold())
-		case f.Op == opRelease:
-			q.releases[0]()
-			q.releases = q.releases[1:]
-		default:
-			for _, release := range q.releases {
-				release()
-			}
-			if q.answer <- f; q.taken != nil {
-				<-q.taken // so that outcomes keep the host's order
-			}
+		if f := c.receive(); f.Op == opStop {
+			stop(f.Stop)
+		} else {
+			c.replies <- f
 		}
 	}
 }
 
-func (c *child) ask(f frame, q *question) <-chan frame {
-	q.answer = make(chan frame, 1)
-	c.mu.Lock()
-	c.lastID++
-	f.ID = c.lastID
-	c.asked[f.ID] = q
-	c.mu.Unlock()
+func (c *child) request(f frame) frame {
 	c.send(f)
-	return q.answer
+	return <-c.replies
 }
 
-func (c *child) Names() []string {
-	if c.names == nil {
-		c.names = (<-c.ask(frame{Op: opNames}, new(question))).Names
-	}
-	return c.names
-}
-
-func (c *child) Has(name string) bool {
-	if len(name) > maxNameBytes {
-		return false
-	}
-	// Only names that exist are kept, so a program cannot grow the table.
-	if !c.has[name] && (<-c.ask(frame{Op: opHas, Name: name}, new(question))).Yes {
-		c.has[name] = true
-	}
-	return c.has[name]
-}
-
-func (c *child) search(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
-	select {
-	case f := <-c.ask(frame{Op: opSearch, body: input}, new(question)):
-		return f.body, f.err()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func (c *child) keepReporting() {
+	if c.reporting.CompareAndSwap(false, true) {
+		c.reporter.Reset(reportEvery)
 	}
 }
 
-func (c *child) Begin(call starhost.Call) func(context.Context) (starhost.Result, error) {
-	ahead, sent := c.sent, make(chan struct{})
-	c.sent = sent
-	return func(ctx context.Context) (starhost.Result, error) {
-		if ahead != nil {
-			<-ahead
-		}
-		// A program's calls are cancelled all at once, when it ends.
-		end := func() { c.end.Do(func() { c.send(frame{Op: opEnd}) }) }
-		if ctx.Err() != nil {
-			end()
-		}
-		answer := c.ask(frame{Op: opCall, Name: call.Name, body: call.Input}, &question{taken: ctx.Done(), hold: call.Hold})
-		close(sent)
-		defer context.AfterFunc(ctx, end)()
-		f := <-answer
-		if err := f.err(); err != nil {
-			return starhost.Result{}, err
-		}
-		return f.result(), nil
+// reportMemory tells what the process has from the system, and sets itself again
+// unless the program is idle.
+func (c *child) reportMemory() {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	c.send(frame{Op: opHolds, Usage: &world.Usage{MemoryBytes: int(samples[0].Value.Uint64() - samples[1].Value.Uint64())}})
+	c.reporting.Store(false)
+	if !c.waiting.Load() {
+		c.keepReporting()
 	}
 }
 
-func (f frame) err() error {
-	switch {
-	case f.Cancelled:
-		return context.Canceled
-	case f.Error != nil:
-		return f.Error
-	default:
+func (c *child) Ask(q world.Question) world.Answer {
+	reply := c.request(frame{Op: opAsk, Question: &q}.with(string(q.Body)))
+	reply.Answer.Body = reply.body()
+	return *reply.Answer
+}
+
+func (c *child) Start(call world.Call) {
+	c.open++
+	c.send(frame{Op: opStart, Call: &call}.with(string(call.Input)))
+}
+
+func (c *child) Next(wait world.Wait) *world.Outcome {
+	c.waiting.Store(true)
+	reply := c.request(frame{Op: opNext, Wait: &wait})
+	c.waiting.Store(false)
+	c.keepReporting()
+	if o := reply.Outcome; o != nil {
+		c.open--
+		o.Output, o.Meta, o.Data, o.Attachments = reply.parts[0], reply.parts[1], reply.parts[2], reply.parts[3]
+	}
+	return reply.Outcome
+}
+
+func (c *child) Log(line string) { c.send(frame{Op: opLog}.with(line)) }
+
+func (c *child) End(usage world.Usage) []world.Ending {
+	c.send(frame{Op: opEnd, Usage: &usage})
+	if c.open == 0 {
 		return nil
 	}
+	return (<-c.replies).Endings
 }

@@ -1,18 +1,21 @@
 // Package worker runs a program in a child process of the same binary. The
-// child has an empty environment and no tools: it sends each call back over its
-// pipes. The host's side trusts nothing that it is sent, and decides no call
-// itself: it passes each to the Toolbox that it was given.
+// child has an empty environment, and its world is a pipe: the real one, with
+// the deadline and the order of calls, stays in the host. The host's side trusts
+// nothing that it is sent.
 package worker
 
 import (
 	"bufio"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
 
-	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/runlog"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -21,115 +24,115 @@ type op string
 
 const (
 	// From the host.
-	opStart   op = "start"   // Start, with the source as the body
-	opAnswer  op = "answer"  // to the frame with the same ID
-	opHold    op = "hold"    // stop the clock for the call ID
-	opRelease op = "release" // undo one hold of the call ID
-	opStop    op = "stop"    // end the program, for the reason Error
+	opRun   op = "run"   // Run, and the source
+	opReply op = "reply" // to the worker's latest frame: Answer, Outcome or Endings
+	opStop  op = "stop"  // end the program, for the reason Stop
 
-	// From the worker.
-	opHas     op = "has"     // is there a tool Name?
-	opNames   op = "names"   // which tools are there?
-	opSearch  op = "search"  // the body is the argument
-	opCall    op = "call"    // of the tool Name; the body is the input
-	opEnd     op = "end"     // the program has ended: cancel its calls
-	opReceipt op = "receipt" // the body; the last frame
+	// From the worker: the methods of a world, which the first three wait for.
+	opAsk     op = "ask"     // Question, and its body
+	opNext    op = "next"    // Wait
+	opEnd     op = "end"     // Usage; there is no reply if no call is open
+	opStart   op = "start"   // Call, and its input
+	opLog     op = "log"     // the line
+	opHolds   op = "holds"   // Usage, with the memory of a worker that is busy
+	opReceipt op = "receipt" // Tape, if one was asked for, and the receipt; the last frame
 )
 
-// A frame is a header in JSON and a body of bytes. Bulk goes in the body, where
-// it needs no encoding and arrives byte for byte.
+// A frame is a header in JSON and some parts. Bulk goes in the parts, where it
+// needs no encoding and arrives byte for byte.
 type frame struct {
-	Op        op              `json:"op"`
-	ID        int             `json:"id,omitempty"`
-	Name      string          `json:"name,omitempty"`
-	Start     *start          `json:"start,omitempty"`
-	Yes       bool            `json:"yes,omitempty"`
-	Names     []string        `json:"names,omitempty"`
-	Result    *resultHeader   `json:"result,omitempty"`
-	Error     *starhost.Error `json:"error,omitempty"`
-	Cancelled bool            `json:"cancelled,omitempty"`
+	Op       op              `json:"op"`
+	Run      *run            `json:"run,omitempty"`
+	Stop     *diag.Error     `json:"stop,omitempty"`
+	Question *world.Question `json:"question,omitempty"`
+	Answer   *world.Answer   `json:"answer,omitempty"`
+	Call     *world.Call     `json:"call,omitempty"`
+	Wait     *world.Wait     `json:"wait,omitempty"`
+	Outcome  *world.Outcome  `json:"outcome,omitempty"`
+	Usage    *world.Usage    `json:"usage,omitempty"`
+	Endings  []world.Ending  `json:"endings,omitempty"`
+	Tape     *runlog.Tape    `json:"tape,omitempty"`
 
-	body []byte
+	// parts has an outcome's output, meta, data and attachments, or else one body.
+	parts [4]string
 }
 
-type start struct {
+type run struct {
 	Profile starhost.Profile `json:"profile"`
 	Dialect starhost.Dialect `json:"dialect"`
 	Limits  starhost.Limits  `json:"limits"`
 	Search  bool             `json:"search"`
+	Tape    *runlog.Tape     `json:"tape,omitempty"`
 }
 
-// A resultHeader describes a body that is a result's output, meta and data.
-type resultHeader struct {
-	Title       string `json:"title"`
-	Truncated   bool   `json:"truncated"`
-	OutputBytes int    `json:"output"`
-	MetaBytes   int    `json:"meta"`
+func (f frame) with(body string) frame {
+	f.parts[0] = body
+	return f
 }
 
-func resultFrame(id int, r starhost.Result) frame {
-	body := make([]byte, 0, len(r.Output)+len(r.Meta)+len(r.Data))
-	return frame{
-		Op: opAnswer, ID: id, Result: &resultHeader{r.Title, r.Truncated, len(r.Output), len(r.Meta)},
-		body: append(append(append(body, r.Output...), r.Meta...), r.Data...),
-	}
-}
+func (f frame) body() []byte { return []byte(f.parts[0]) }
 
-func (f frame) result() starhost.Result {
-	h := f.Result
-	r := starhost.Result{Output: string(f.body[:h.OutputBytes]), Title: h.Title, Truncated: h.Truncated}
-	if h.MetaBytes > 0 {
-		r.Meta = f.body[h.OutputBytes:][:h.MetaBytes]
-	}
-	if data := f.body[h.OutputBytes+h.MetaBytes:]; len(data) > 0 {
-		r.Data = data
-	}
-	return r
-}
+var errGarbage = errors.New("it sent something that is not part of the protocol")
 
-// A pipe carries frames, each behind the lengths of its header and its body.
+// A pipe carries frames, each behind the lengths of its header and its parts.
 // Any goroutine may send; one receives.
 type pipe struct {
 	in *bufio.Reader
 
-	mu  sync.Mutex
-	out io.Writer
+	mu  sync.Mutex // held while a frame is written
+	out *bufio.Writer
 }
 
-func newPipe(in io.Reader, out io.Writer) *pipe { return &pipe{in: bufio.NewReader(in), out: out} }
+func newPipe(in io.Reader, out io.Writer) *pipe {
+	const buffer = 32 << 10
+	return &pipe{in: bufio.NewReaderSize(in, buffer), out: bufio.NewWriterSize(out, buffer)}
+}
 
 func (p *pipe) send(f frame) error {
-	header, err := jsontext.Marshal(f)
+	header, err := json.Marshal(f)
 	if err != nil {
 		return err
 	}
-	packet := make([]byte, 0, 8+len(header)+len(f.body))
-	packet = binary.BigEndian.AppendUint32(packet, uint32(len(header)))
-	packet = binary.BigEndian.AppendUint32(packet, uint32(len(f.body)))
-	packet = append(append(packet, header...), f.body...)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_, err = p.out.Write(packet)
-	return err
+	start := binary.BigEndian.AppendUint32(p.out.AvailableBuffer(), uint32(len(header)))
+	for _, part := range f.parts {
+		start = binary.BigEndian.AppendUint32(start, uint32(len(part)))
+	}
+	_, _ = p.out.Write(append(start, header...)) // Flush tells of an error
+	for _, part := range f.parts {
+		_, _ = p.out.WriteString(part)
+	}
+	return p.out.Flush()
 }
 
 // receive refuses a frame of more than limit bytes before it allocates for it.
 func (p *pipe) receive(limit int) (f frame, err error) {
-	var lengths [8]byte
-	if _, err := io.ReadFull(p.in, lengths[:]); err != nil {
+	var (
+		start [4 * (1 + len(f.parts))]byte
+		sizes [1 + len(f.parts)]int
+		total int64
+	)
+	if _, err := io.ReadFull(p.in, start[:]); err != nil {
 		return f, err
 	}
-	headerBytes, bodyBytes := int64(binary.BigEndian.Uint32(lengths[:])), int64(binary.BigEndian.Uint32(lengths[4:]))
-	if headerBytes+bodyBytes > int64(limit) {
-		return f, fmt.Errorf("it sent a frame of %d bytes, more than %d", headerBytes+bodyBytes, limit)
+	for i := range sizes {
+		size := binary.BigEndian.Uint32(start[4*i:])
+		sizes[i], total = int(size), total+int64(size)
 	}
-	packet := make([]byte, headerBytes+bodyBytes)
+	if total > int64(limit) {
+		return f, fmt.Errorf("it sent a frame of %d bytes, more than %d", total, limit)
+	}
+	packet := make([]byte, total)
 	if _, err := io.ReadFull(p.in, packet); err != nil {
 		return f, err
 	}
-	if json.Unmarshal(packet[:headerBytes], &f) != nil {
+	if json.Unmarshal(packet[:sizes[0]], &f) != nil {
 		return f, errGarbage
 	}
-	f.body = packet[headerBytes:]
+	packet = packet[sizes[0]:]
+	for i, size := range sizes[1:] {
+		f.parts[i], packet = string(packet[:size]), packet[size:]
+	}
 	return f, nil
 }

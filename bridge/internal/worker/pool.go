@@ -9,21 +9,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codemode/codemode/starhost"
+	"github.com/codemode/codemode/internal/diag"
 )
 
-const (
-	maxActive = 4
-	// headStart is how long a short program may run before the start of the
-	// next spare competes with it.
-	headStart = 10 * time.Millisecond
-)
+// spareDelay is how long a short program may run before the start of the next
+// spare competes with it.
+const spareDelay = 10 * time.Millisecond
 
 // A Pool starts workers, and keeps some started ahead. None is used twice.
 type Pool struct {
-	// Slots holds a token for each active worker. The caller of Run puts it in.
-	Slots chan struct{}
-
 	command func() (*exec.Cmd, error)
 	spares  chan *process
 	closed  chan struct{}
@@ -33,7 +27,7 @@ type Pool struct {
 
 // NewPool returns a pool that keeps the given number of workers ready.
 func NewPool(spares int) *Pool {
-	p := &Pool{Slots: make(chan struct{}, maxActive), command: self, spares: make(chan *process), closed: make(chan struct{})}
+	p := &Pool{command: self, spares: make(chan *process), closed: make(chan struct{})}
 	for range spares {
 		p.chores.Go(p.keepSpare)
 	}
@@ -61,11 +55,11 @@ func (p *Pool) keepSpare() {
 		select {
 		case p.spares <- w:
 			select {
-			case <-w.exited:
-			case <-time.After(headStart):
+			case <-w.alive.Done():
+			case <-time.After(spareDelay):
 			}
 			continue
-		case <-w.exited: // replaced once it is needed, so a worker that cannot start costs little
+		case <-w.alive.Done(): // replaced once it is needed, so a worker that cannot start costs little
 			w.kill()
 			select {
 			case p.spares <- nil:
@@ -79,10 +73,9 @@ func (p *Pool) keepSpare() {
 	}
 }
 
-// Run is starhost.Run in a worker. The options must have every limit, and their
-// Toolbox must enforce tool_calls. The caller's token is taken out of Slots when
-// the worker has been reaped, which a good receipt does not wait for.
-func (p *Pool) Run(ctx context.Context, source string, options starhost.Options) starhost.Receipt {
+// Run runs a program in a worker, and stops it when ctx, its world's context,
+// ends. After an error, the caller must end the world.
+func (p *Pool) Run(ctx context.Context, job Job) (Result, *diag.Error) {
 	var w *process
 	select {
 	case w = <-p.spares:
@@ -90,16 +83,17 @@ func (p *Pool) Run(ctx context.Context, source string, options starhost.Options)
 	}
 	if w == nil {
 		var err error
-		if w, err = p.start(); err != nil {
-			<-p.Slots
-			return starhost.Receipt{Error: &starhost.Error{Kind: starhost.InternalError, Message: "The program's worker could not be started: " + err.Error()}}
+		w, err = p.start()
+		if err != nil {
+			job.Reaped()
+			return Result{}, diag.Errorf(diag.InternalError, "The program's worker could not be started: %v", err)
 		}
 	}
 	defer p.chores.Go(func() {
 		w.kill()
-		<-p.Slots
+		job.Reaped()
 	})
-	return supervise(ctx, w, source, options)
+	return supervise(ctx, w, job)
 }
 
 // Close ends the workers that were started ahead, and reaps all. No Run may be
@@ -113,7 +107,8 @@ type process struct {
 	*pipe
 	cmd     *exec.Cmd
 	in, out *os.File
-	exited  chan struct{}
+	// alive ends when the process has been reaped.
+	alive context.Context
 }
 
 // start makes the pipes itself: those of exec.Cmd are closed as soon as the
@@ -137,9 +132,10 @@ func (p *Pool) start() (*process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, in.Close(), out.Close())
 	}
-	w := &process{newPipe(in, out), cmd, in, out, make(chan struct{})}
+	alive, exited := context.WithCancel(context.Background())
+	w := &process{newPipe(in, out), cmd, in, out, alive}
 	go func() {
-		defer close(w.exited)
+		defer exited()
 		_ = cmd.Wait() // the receipt, or its absence, tells how it went
 	}()
 	return w, nil
@@ -148,7 +144,7 @@ func (p *Pool) start() (*process, error) {
 // kill ends and reaps the process, and unblocks whatever uses its pipes.
 func (w *process) kill() {
 	_ = w.cmd.Process.Kill() // it may have exited
-	<-w.exited
+	<-w.alive.Done()
 	w.in.Close()
 	w.out.Close()
 }

@@ -7,237 +7,257 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/receipts"
+	"github.com/codemode/codemode/bridge/internal/runlog"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
 const (
-	maxNameBytes = 256
 	// frameSlack is room for a header, and for the least receipt.
-	frameSlack = 4096
-	// abandonAfter is how long a cancelled call is waited for, as in the engine.
-	abandonAfter = 5 * time.Second
+	frameSlack = 16 << 10
+	// stopGrace is how long a worker has to end its program once it is told to.
+	// Under the large profile it has twice that, as its heap may be large.
+	stopGrace = time.Second
+	// receiptGrace is how long it then has to send the receipt.
+	receiptGrace = 10 * time.Second
+	// processBytes is about what a worker takes before its program does.
+	processBytes = 8 << 20
 )
 
-var errGarbage = errors.New("it sent something that is not part of the protocol")
-
-// A supervisor is the host's side of one program's run.
-type supervisor struct {
-	*process
-	ctx     context.Context
-	options starhost.Options
-	clock   *watchdog
-	stop    sync.Once
-
-	callCtx  context.Context
-	endCalls context.CancelFunc
-	running  chan struct{} // holds a token for each open call
-	open     sync.WaitGroup
-
-	mu    sync.Mutex
-	calls []starhost.ToolCall // the host's own account, for a worker that gives none
+// A Job is a program to run in a worker.
+type Job struct {
+	Source string
+	// Options are as for starhost.Run. Their Limits must have timeout_ms and
+	// memory_bytes.
+	Options starhost.Options
+	// World is the program's, and Stop ends its context.
+	World world.World
+	Stop  context.CancelCauseFunc
+	// Holds is told the memory that the worker holds.
+	Holds func(bytes int)
+	// Tape, if not nil, is played by the program's clock, which then records.
+	Tape *runlog.Tape
+	// Reaped is called once the process is gone, which a good receipt does not wait for.
+	Reaped func()
 }
 
-func supervise(ctx context.Context, w *process, source string, options starhost.Options) starhost.Receipt {
-	s := &supervisor{process: w, ctx: ctx, options: options, running: make(chan struct{}, options.Limits[starhost.ConcurrentCalls])}
-	s.callCtx, s.endCalls = context.WithCancel(ctx)
-	s.clock = newWatchdog(options.Limits[starhost.TimeoutMS], func() {
-		s.endCalls()
+// A Result is what a worker gave.
+type Result struct {
+	Receipt starhost.Receipt
+	Tape    *runlog.Tape
+}
+
+// A supervisor is the host's side of one program's run. But for the first three
+// groups of fields, it belongs to the goroutine that serves.
+type supervisor struct {
+	*process
+	Job
+	ctx    context.Context
+	limits starhost.Limits
+
+	stopping sync.Once // passes on the end of ctx; used up when the program ends
+
+	killer *time.Timer
+	killed atomic.Bool
+
+	known          map[string]bool // the tools that the worker was told of
+	calls, open    int
+	logged         int // bytes
+	reportedMemory int
+	ended          bool
+}
+
+var errDied = errors.New("the worker died")
+
+// supervise serves the worker. If that fails, the world has yet to be ended.
+func supervise(ctx context.Context, w *process, job Job) (Result, *diag.Error) {
+	options := job.Options
+	s := &supervisor{process: w, Job: job, ctx: ctx, limits: options.Profile.Limits().With(options.Limits), known: map[string]bool{}}
+	s.killer = time.AfterFunc(time.Hour, func() {
+		s.killed.Store(true)
 		w.kill()
 	})
+	s.killer.Stop()
+	defer s.killer.Stop()
+	defer context.AfterFunc(w.alive, func() { job.Stop(errDied) })() // which ends a wait for the world
+	job.Holds(processBytes)
+
 	// A source is refused by its size, so a huge one need not be sent whole.
-	source = source[:min(len(source), min(options.Limits[starhost.SourceBytes], 1<<30)+(1<<20))]
-	s.tell(frame{Op: opStart, Start: &start{options.Profile, options.Dialect, options.Limits, options.Search != nil}, body: []byte(source)})
+	source := job.Source[:min(len(job.Source), min(s.limits[starhost.SourceBytes], 1<<30)+(1<<20))]
+	unwatch := context.AfterFunc(ctx, s.armKiller)
+	s.tell(frame{Op: opRun, Run: &run{options.Profile, options.Dialect, options.Limits, options.Search != nil, job.Tape}}.with(source))
+	unwatch()
 	defer context.AfterFunc(ctx, s.passOnStop)()
 
-	receipt, err := s.serve()
-	overran := s.clock.stop()
-	s.endCalls()
-	if err == nil && len(s.running) == 0 {
-		return receipt
-	}
-	w.kill()
-	s.awaitCalls()
+	result, err := s.serve()
 	if err == nil {
-		return receipt
+		return result, nil
 	}
-	return s.failed(err, overran)
+	reason := s.reasonFor(err)
+	w.kill()
+	if reason == nil {
+		reason = diag.Errorf(diag.Cancelled, "The program's worker died (%s)", s.cmd.ProcessState)
+	}
+	if reason.Hint == "" {
+		reason.Hint = "The calls that completed have taken effect. Try once more, with less work."
+	}
+	return Result{}, reason
+}
+
+// reasonFor says why there is no receipt, or is nil if the worker just died.
+func (s *supervisor) reasonFor(err error) *diag.Error {
+	switch {
+	case s.killed.Load() && !s.ended && !errors.Is(context.Cause(s.ctx), errDied):
+		reason := *receipts.StopReason(s.ctx)
+		reason.Message += ". Its worker did not stop, and was killed"
+		return &reason
+	case s.killed.Load():
+		return diag.Errorf(diag.TimeoutExceeded, "The program's worker gave no receipt in time, and was killed")
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return nil
+	default:
+		return diag.Errorf(diag.InternalError, "The program's worker was killed, because %v", err)
+	}
 }
 
 // tell ignores a broken pipe, which serve is about to find too.
 func (s *supervisor) tell(f frame) { _ = s.send(f) }
 
-// passOnStop tells the worker, once, that the host's context has ended.
+func (s *supervisor) armKiller() {
+	if s.Options.Profile == starhost.Large {
+		s.killer.Reset(2 * stopGrace)
+	} else {
+		s.killer.Reset(stopGrace)
+	}
+}
+
+// passOnStop tells the worker, once, that the program's context has ended.
 func (s *supervisor) passOnStop() {
 	if s.ctx.Err() != nil {
-		s.stop.Do(func() {
-			s.clock.expire()
-			s.tell(frame{Op: opStop, Error: stopReason(s.ctx)})
+		s.stopping.Do(func() {
+			s.armKiller() // first: a worker that hangs may block the telling
+			s.tell(frame{Op: opStop, Stop: receipts.StopReason(s.ctx)})
 		})
 	}
 }
 
-func stopReason(ctx context.Context) *starhost.Error {
-	reason := &starhost.Error{Kind: starhost.Cancelled, Message: "The program was cancelled"}
-	if !errors.As(context.Cause(ctx), &reason) && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		reason = &starhost.Error{Kind: starhost.TimeoutExceeded, Message: "The program ran past the host's deadline"}
-	}
-	return reason
+// reply sends a stop first, so that a rejection that ends the program arrives
+// before the error that the program could catch.
+func (s *supervisor) reply(f frame) {
+	s.passOnStop()
+	f.Op = opReply
+	s.tell(f)
 }
 
 // serve answers the worker until it sends its receipt or misbehaves.
-func (s *supervisor) serve() (starhost.Receipt, error) {
-	limits := s.options.Limits
-	frameLimit := min(max(limits[starhost.InputBytes], limits[starhost.OutputBytes]), 1<<30) + frameSlack
+func (s *supervisor) serve() (Result, error) {
+	frameLimit := max(s.limits[starhost.InputBytes], s.limits[starhost.OutputBytes])
+	if s.Options.Profile == starhost.Large || s.Tape != nil {
+		frameLimit = max(frameLimit, world.MaxStoredBytes)
+	}
 	for {
-		f, err := s.receive(frameLimit)
-		if err != nil {
-			return starhost.Receipt{}, err
-		}
+		f, err := s.receive(min(frameLimit, 1<<30) + frameSlack)
 		switch {
-		case len(f.Name) > maxNameBytes:
-			return starhost.Receipt{}, errGarbage
-		case f.Op == opHas:
-			s.tell(frame{Op: opAnswer, ID: f.ID, Yes: s.options.Tools.Has(f.Name)})
-		case f.Op == opNames:
-			s.tell(frame{Op: opAnswer, ID: f.ID, Names: s.options.Tools.Names()})
-		case f.Op == opSearch && s.options.Search != nil:
-			found, err := s.options.Search(s.callCtx, f.body)
-			s.answer(frame{Op: opAnswer, ID: f.ID, body: found}, err)
-		case f.Op == opCall && len(f.body) <= limits[starhost.InputBytes] && s.options.Tools.Has(f.Name):
-			s.call(f)
-		case f.Op == opEnd:
-			s.endCalls()
-			s.clock.expire()
-		case f.Op == opReceipt:
-			return parseReceipt(f.body, limits[starhost.OutputBytes])
-		default:
-			return starhost.Receipt{}, errGarbage
+		case err != nil:
+			return Result{}, err
+		case f.Op == opReceipt && s.ended:
+			receipt, err := parseReceipt(f.body(), s.limits[starhost.OutputBytes])
+			return Result{receipt, f.Tape}, err
+		case !s.isInOrder(f):
+			return Result{}, errGarbage
 		}
+		s.act(f)
+	}
+}
+
+// isInOrder reports whether an engine that keeps its limits could have sent f.
+func (s *supervisor) isInOrder(f frame) bool {
+	size := len(f.parts[0])
+	switch f.Op {
+	case opAsk:
+		return f.Question != nil && len(f.Question.Key) <= world.MaxKeyBytes && s.mayAsk(f.Question.Topic, size)
+	case opStart:
+		return !s.ended && f.Call != nil && f.Call.ID == s.calls && s.calls < s.limits[starhost.ToolCalls] &&
+			s.known[f.Call.Name] && size <= s.limits[starhost.InputBytes]
+	case opNext:
+		return !s.ended && f.Wait != nil && (s.open > 0 || f.Wait.HasTimer)
+	case opLog:
+		return !s.ended && s.logged <= s.limits[starhost.OutputBytes]
+	case opEnd:
+		return !s.ended && f.Usage != nil
+	default:
+		return f.Op == opHolds && f.Usage != nil
+	}
+}
+
+func (s *supervisor) mayAsk(topic world.Topic, size int) bool {
+	switch topic {
+	case world.HasTool, world.ToolNames, world.WhyNoTool:
+		return true
+	case world.Search:
+		return s.Options.Search != nil && size <= s.limits[starhost.InputBytes]
+	default:
+		return s.Options.Profile == starhost.Large
+	}
+}
+
+func (s *supervisor) act(f frame) {
+	switch f.Op {
+	case opAsk:
+		f.Question.Body = f.body()
+		answer := s.World.Ask(*f.Question)
+		if answer.Yes {
+			s.known[f.Question.Key] = true
+		}
+		s.reply(frame{Answer: &answer}.with(string(answer.Body)))
+	case opStart:
+		s.calls++
+		s.open++
+		f.Call.Input = f.body()
+		s.World.Start(*f.Call)
+	case opNext:
+		f.Wait.HeldBytes = s.believed(max(s.reportedMemory, processBytes+f.Wait.HeldBytes))
+		reply := frame{Outcome: s.World.Next(*f.Wait)}
+		if o := reply.Outcome; o != nil {
+			s.open--
+			reply.parts = [...]string{o.Output, o.Meta, o.Data, o.Attachments}
+		}
+		s.reply(reply)
+	case opLog:
+		s.logged += len(f.parts[0]) + 1
+		s.World.Log(f.parts[0])
+	case opHolds:
+		s.reportedMemory = s.believed(f.Usage.MemoryBytes)
+		s.Holds(s.reportedMemory)
+	default:
+		s.end(*f.Usage)
+	}
+}
+
+// believed keeps a worker's word on its memory within what it could hold.
+func (s *supervisor) believed(bytes int) int {
+	return max(processBytes, 3*min(bytes/3, s.limits[starhost.MemoryBytes]))
+}
+
+func (s *supervisor) end(usage world.Usage) {
+	s.ended = true
+	s.stopping.Do(func() {})
+	s.killer.Stop() // the wait for the calls is the host's, not the worker's
+	endings := s.World.End(usage)
+	s.killer.Reset(receiptGrace)
+	if s.open > 0 {
+		s.reply(frame{Endings: endings})
 	}
 }
 
 func parseReceipt(text []byte, limit int) (receipt starhost.Receipt, err error) {
 	if len(text) > max(limit, frameSlack) || json.Unmarshal(text, &receipt) != nil || receipt.OK == (receipt.Error != nil) {
-		return starhost.Receipt{}, errGarbage
+		return starhost.Receipt{}, fmt.Errorf("%w: its receipt", errGarbage)
 	}
 	return receipt, nil
-}
-
-// call makes a call for the worker. It blocks while concurrent_calls are open,
-// so no flood of frames can pile up goroutines.
-func (s *supervisor) call(f frame) {
-	run := s.options.Tools.Begin(starhost.Call{Name: f.Name, Input: f.body, Hold: func() func() { return s.hold(f.ID) }})
-	settle := s.account(f.Name)
-	work := func() {
-		s.clock.callOpened()
-		defer s.clock.callClosed()
-		ctx, end := context.WithCancel(s.callCtx)
-		defer end()
-		result, err := run(ctx)
-		settle(err)
-		s.answer(resultFrame(f.ID, result), err)
-	}
-	select {
-	case s.running <- struct{}{}:
-		s.open.Go(func() {
-			defer func() { <-s.running }()
-			work()
-		})
-	case <-s.callCtx.Done():
-		work() // it only records that it was cancelled
-	}
-}
-
-func (s *supervisor) answer(f frame, err error) {
-	// A rejection that ends the program must arrive before the error that the
-	// program could catch.
-	s.passOnStop()
-	if err != nil {
-		f = frame{Op: opAnswer, ID: f.ID}
-		f.Cancelled = !errors.As(err, &f.Error)
-	}
-	s.tell(f)
-}
-
-func (s *supervisor) hold(id int) (release func()) {
-	s.tell(frame{Op: opHold, ID: id}) // first: it blocks on a hung worker, which only the clock can end
-	s.clock.pause()
-	return func() {
-		s.clock.resume()
-		s.tell(frame{Op: opRelease, ID: id})
-	}
-}
-
-// account notes a call as the receipt would, and returns how to settle it.
-func (s *supervisor) account(name string) (settle func(error)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	i := len(s.calls)
-	if i >= s.options.Limits[starhost.ToolCalls] {
-		return func(error) {}
-	}
-	s.calls = append(s.calls, starhost.ToolCall{Name: name, Status: starhost.StatusAbandoned})
-	return func(err error) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.calls[i] = outcome(name, err)
-	}
-}
-
-func outcome(name string, err error) starhost.ToolCall {
-	var known *starhost.Error
-	if err == nil {
-		return starhost.ToolCall{Name: name, Status: starhost.StatusCompleted}
-	}
-	if !errors.As(err, &known) {
-		return starhost.ToolCall{Name: name, Status: starhost.StatusCancelled}
-	}
-	switch known.Kind {
-	case starhost.PermissionDenied, starhost.DoomLoop, starhost.DirectCallRequired, starhost.UserRejected:
-		return starhost.ToolCall{Name: name, Status: starhost.StatusDenied, Error: known.Kind}
-	default:
-		return starhost.ToolCall{Name: name, Status: starhost.StatusFailed, Error: known.Kind}
-	}
-}
-
-// awaitCalls gives the cancelled calls what is left of their time to return.
-func (s *supervisor) awaitCalls() {
-	done := make(chan struct{})
-	go func() {
-		s.open.Wait()
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-time.After(abandonAfter - s.clock.sinceExpiry()):
-	}
-}
-
-// failed returns the receipt of a worker that gave none.
-func (s *supervisor) failed(err error, overran bool) starhost.Receipt {
-	const hint = "The calls that completed have taken effect. Try once more, with less work."
-	var receipt starhost.Receipt
-	switch {
-	case s.ctx.Err() != nil:
-		receipt.Error = stopReason(s.ctx)
-	case overran:
-		receipt.Error = &starhost.Error{Kind: starhost.TimeoutExceeded, Message: "The program's worker ran past its deadline, and was killed", Hint: hint}
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		receipt.Error = &starhost.Error{Kind: starhost.Cancelled, Message: fmt.Sprintf("The program's worker died (%s)", s.cmd.ProcessState), Hint: hint}
-	default:
-		receipt.Error = &starhost.Error{Kind: starhost.InternalError, Message: "The program's worker was killed, because " + err.Error(), Hint: hint}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, call := range s.calls {
-		if call.Error != starhost.ToolCallLimitExceeded {
-			receipt.ToolCalls = append(receipt.ToolCalls, call)
-		}
-	}
-	for len(receipt.ToolCalls) > 0 && len(receipt.JSON()) > s.options.Limits[starhost.OutputBytes] {
-		receipt.ToolCalls, receipt.Truncated = receipt.ToolCalls[(len(receipt.ToolCalls)+1)/2:], true
-	}
-	return receipt
 }

@@ -2,10 +2,9 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,32 +14,65 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/order"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
 // impostors stand in for a worker that has gone wrong. Each then stays alive.
 var impostors = map[string]struct {
 	act  func(p *pipe)
-	kind starhost.Kind
+	kind diag.Kind
 }{
-	"text":          {func(*pipe) { os.Stdout.WriteString("panic: something went wrong\n") }, starhost.InternalError},
-	"not JSON":      {func(*pipe) { os.Stdout.WriteString("\x00\x00\x00\x02\x00\x00\x00\x00{x") }, starhost.InternalError},
-	"half a frame":  {func(*pipe) { os.Stdout.WriteString("\x00\x00\x00\x09\x00\x00\x00\x00{"); os.Exit(3) }, starhost.Cancelled},
-	"closed output": {func(*pipe) { os.Stdout.Close() }, starhost.Cancelled},
-	"silence":       {func(*pipe) {}, starhost.TimeoutExceeded},
-	"host's op":     {sending(frame{Op: opAnswer}), starhost.InternalError},
-	"unknown tool":  {sending(frame{Op: opCall, Name: "other", body: []byte(`{}`)}), starhost.InternalError},
-	"large input":   {sending(frame{Op: opCall, Name: "tool", body: []byte(`"` + strings.Repeat("x", 64<<10) + `"`)}), starhost.InternalError},
-	"search":        {sending(frame{Op: opSearch, body: []byte(`{}`)}), starhost.InternalError},
-	"bad receipt":   {sending(frame{Op: opReceipt, body: []byte(`{"ok":false}`)}), starhost.InternalError},
-	"large receipt": {sending(frame{Op: opReceipt, body: []byte(`{"ok":true,"value":"` + strings.Repeat("x", 32<<10) + `"}`)}), starhost.InternalError},
+	"text":          {func(*pipe) { os.Stdout.WriteString("panic: something went wrong\n") }, diag.InternalError},
+	"not JSON":      {func(*pipe) { os.Stdout.WriteString("\x00\x00\x00\x02" + noParts + "{x") }, diag.InternalError},
+	"half a frame":  {func(*pipe) { os.Stdout.WriteString("\x00\x00\x00\x09" + noParts + "{"); os.Exit(3) }, diag.Cancelled},
+	"closed output": {func(*pipe) { os.Stdout.Close() }, diag.Cancelled},
+	"silence":       {func(*pipe) {}, diag.TimeoutExceeded},
+	"host's op":     {sending(frame{Op: opReply}), diag.InternalError},
+	"unknown tool":  {sending(has, frame{Op: opStart, Call: &world.Call{Name: "other"}}.with(`{}`)), diag.InternalError},
+	"wrong number":  {sending(has, frame{Op: opStart, Call: &world.Call{ID: 7, Name: "tool"}}.with(`{}`)), diag.InternalError},
+	"large input":   {sending(has, frame{Op: opStart, Call: &world.Call{Name: "tool"}}.with(strings.Repeat("1", 65<<10))), diag.InternalError},
+	"late call":     {sending(has, end, frame{Op: opStart, Call: &world.Call{Name: "tool"}}.with(`{}`)), diag.InternalError},
+	"search":        {sending(frame{Op: opAsk, Question: &world.Question{Topic: world.Search}}), diag.InternalError},
+	"store":         {sending(frame{Op: opAsk, Question: &world.Question{Topic: world.Store}}), diag.InternalError},
+	"idle wait":     {sending(frame{Op: opNext, Wait: new(world.Wait)}), diag.InternalError},
+	"many lines":    {sending(slices.Repeat([]frame{frame{Op: opLog}.with(strings.Repeat("x", 20<<10))}, 3)...), diag.InternalError},
+	"early receipt": {sending(frame{Op: opReceipt}.with(`{"ok":true}`)), diag.InternalError},
+	"bad receipt":   {sending(end, frame{Op: opReceipt}.with(`{"ok":false}`)), diag.InternalError},
+	"large receipt": {sending(end, frame{Op: opReceipt}.with(`{"ok":true,"value":"`+strings.Repeat("x", 32<<10)+`"}`)), diag.InternalError},
 	"flood": {func(p *pipe) {
-		for p.send(frame{Op: opNames}) == nil { //nolint:revive // it never reads an answer
+		for p.send(has) == nil { //nolint:revive // it never reads an answer
 		}
-	}, starhost.TimeoutExceeded},
+	}, diag.TimeoutExceeded},
 }
 
-func sending(f frame) func(*pipe) { return func(p *pipe) { _ = p.send(f) } }
+var (
+	noParts = strings.Repeat("\x00", 16)
+	has     = frame{Op: opAsk, Question: &world.Question{Topic: world.HasTool, Key: "tool"}}
+	end     = frame{Op: opEnd, Usage: new(world.Usage)}
+)
+
+func sending(frames ...frame) func(*pipe) {
+	return func(p *pipe) {
+		for _, f := range frames {
+			_ = p.send(f)
+		}
+	}
+}
+
+// oneTool is a host that has the tool "tool", and counts its calls.
+type oneTool struct{ calls atomic.Int32 }
+
+func (*oneTool) Ask(_ context.Context, q world.Question) world.Answer {
+	return world.Answer{Yes: q.Key == "tool"}
+}
+
+func (h *oneTool) Begin(world.Call, *world.Ticket) func(context.Context) world.Outcome {
+	h.calls.Add(1)
+	return func(context.Context) world.Outcome { return world.Outcome{} }
+}
 
 func TestMain(m *testing.M) {
 	Main()
@@ -57,8 +89,9 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var (
-				cmd  *exec.Cmd
-				runs atomic.Int32
+				cmd    *exec.Cmd
+				host   oneTool
+				reaped atomic.Bool
 			)
 			pool, limits := NewPool(0), starhost.Execute.Limits()
 			pool.command = func() (*exec.Cmd, error) {
@@ -66,33 +99,35 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 				cmd = exec.Command(path, name)
 				return cmd, err
 			}
-			if impostor.kind == starhost.TimeoutExceeded {
+			if impostor.kind == diag.TimeoutExceeded {
 				limits[starhost.TimeoutMS] = 1
 			}
-			pool.Slots <- struct{}{}
-			receipt := pool.Run(t.Context(), "1", starhost.Options{Limits: limits, Tools: starhost.Tools{
-				"tool": func(ctx context.Context, _ json.RawMessage) (starhost.Result, error) {
-					return starhost.Result{Output: fmt.Sprint(runs.Add(1))}, ctx.Err()
-				},
-			}})
-			require.NotNil(t, receipt.Error)
-			assert.Equal(t, impostor.kind, receipt.Error.Kind, receipt.Error.Message)
+			ctx, stop := context.WithCancelCause(t.Context())
+			defer stop(nil)
+			live := world.NewLive(ctx, world.Config{Host: &host, Line: order.NewLine(1), TimeoutMS: limits[starhost.TimeoutMS], MemoryBytes: 1 << 20})
+			defer live.End(world.Usage{})
+			_, failure := pool.Run(live.Context(), Job{
+				Source: "1", Options: starhost.Options{Profile: starhost.Execute, Limits: limits},
+				World: live, Stop: stop, Holds: live.Holds, Reaped: func() { reaped.Store(true) },
+			})
+			require.NotNil(t, failure)
+			assert.Equal(t, impostor.kind, failure.Kind, failure.Message)
 			assert.NotNil(t, cmd.ProcessState, "it was reaped")
-			assert.Zero(t, runs.Load())
+			assert.Zero(t, host.calls.Load())
 			pool.Close()
-			assert.Empty(t, pool.Slots)
+			assert.True(t, reaped.Load())
 		})
 	}
 }
 
 func FuzzAFrameIsReadOrRefused(f *testing.F) {
 	var valid strings.Builder
-	require.NoError(f, newPipe(nil, &valid).send(frame{Op: opCall, ID: 1, Name: "a", body: []byte(`{}`)}))
+	require.NoError(f, newPipe(nil, &valid).send(has.with(`{}`)))
 	f.Add(valid.String())
-	f.Add("\xff\xff\xff\xff\xff\xff\xff\xff")
+	f.Add(strings.Repeat("\xff", 20))
 	f.Fuzz(func(t *testing.T, text string) {
 		if got, err := newPipe(strings.NewReader(text), nil).receive(100); err == nil {
-			assert.Less(t, len(got.body), 100)
+			assert.Less(t, len(got.body()), 100)
 		}
 	})
 }

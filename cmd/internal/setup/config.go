@@ -26,7 +26,9 @@ type config struct {
 	} `toml:"model"`
 	Code struct {
 		Dialect           starhost.Dialect `toml:"dialect"`
-		Worker            bool             `toml:"worker"`
+		Profile           starhost.Profile `toml:"profile"`
+		Worker            *bool            `toml:"worker"`
+		Durable           bool             `toml:"durable"`
 		ApprovalTimeoutMS int32            `toml:"approval_timeout_ms"`
 		Limits            starhost.Limits  `toml:"limits"`
 	} `toml:"code"`
@@ -112,6 +114,8 @@ func (c *config) validate() error {
 	switch {
 	case hasKey(c.text, "code.dialect") && c.Code.Dialect != starhost.Confined && c.Code.Dialect != starhost.Standard:
 		return c.errorAt("code.dialect", "code.dialect must be confined or standard, not %q", c.Code.Dialect)
+	case hasKey(c.text, "code.profile") && c.Code.Profile != starhost.Code && c.Code.Profile != starhost.Large:
+		return c.errorAt("code.profile", "code.profile must be code or large, not %q", c.Code.Profile)
 	case hasKey(c.text, "permissions.mode") && c.Permissions.Mode != bridge.Asking && c.Permissions.Mode != bridge.Full:
 		return c.errorAt("permissions.mode", "permissions.mode must be ask or full, not %q", c.Permissions.Mode)
 	case c.Code.ApprovalTimeoutMS < 0:

@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	// gatewayToolCalls is for the code profile.
 	gatewayToolCalls = 64
 	// gatewaySlots are few because nothing compacts a client's history.
 	gatewaySlots = 16
@@ -24,9 +25,17 @@ const (
 func (p *Plan) UseGatewayDefaults() {
 	o := &p.options
 	o.Defaults = bridge.Settings{CodeMode: true, ToolDiscovery: true}
-	o.Code.Dialect = cmp.Or(o.Code.Dialect, starhost.Standard)
-	o.Code.Limits = starhost.Limits{starhost.ToolCalls: gatewayToolCalls}.With(o.Code.Limits)
 	o.Slots = gatewaySlots
+	o.Code.Profile = cmp.Or(o.Code.Profile, starhost.Large)
+	if o.Code.Profile == starhost.Code {
+		o.Code.Dialect = cmp.Or(o.Code.Dialect, starhost.Standard)
+		o.Code.Limits = starhost.Limits{starhost.ToolCalls: gatewayToolCalls}.With(o.Code.Limits)
+	} else if !p.workerIsSet {
+		o.Code.Worker = true
+	}
+	if o.Code.Worker {
+		o.SpareWorkers = 1
+	}
 }
 
 // Listen opens the address of --http, on loopback if that names no host. An MCP

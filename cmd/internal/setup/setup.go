@@ -17,6 +17,8 @@ import (
 type Flags struct {
 	// Workspace, Tools and MCPConfig are the sources of the catalog; any may be empty.
 	Workspace, Tools, MCPConfig string
+	// Profile, if not empty, overrides the configuration's for code.
+	Profile starhost.Profile
 	// Dialect and Limits override the configuration, for code and execute alike.
 	Dialect starhost.Dialect
 	Limits  starhost.Limits
@@ -28,8 +30,9 @@ type Plan struct {
 	// Session is what a session starts from.
 	Session bridge.SessionOptions
 
-	options   bridge.Options
-	upstreams []mcp.Upstream
+	options     bridge.Options
+	workerIsSet bool
+	upstreams   []mcp.Upstream
 }
 
 // NewPlan reads the configuration at path, or the user's own, and the files that
@@ -44,12 +47,13 @@ func NewPlan(path string, flags Flags, warn func(error)) (*Plan, error) {
 	}
 	p := &Plan{options: bridge.Options{
 		Policy:          c.Permissions.Rules,
-		Code:            bridge.CodeOptions{Dialect: cmp.Or(flags.Dialect, c.Code.Dialect), Limits: c.Code.Limits.With(flags.Limits), Worker: c.Code.Worker},
+		Code:            c.codeOptions(flags),
 		Execute:         bridge.ExecuteOptions{Enabled: c.Model.CodeMode, Dialect: flags.Dialect, Limits: flags.Limits},
 		ApprovalTimeout: time.Duration(c.Code.ApprovalTimeoutMS) * time.Millisecond,
 		OnError:         warn,
 	}}
-	p.Session.Permissions = c.Permissions.Mode
+	p.Session.Permissions, p.Session.Transient = c.Permissions.Mode, true
+	p.workerIsSet = c.Code.Worker != nil
 	if p.options.Secrets, err = c.secrets(); err != nil {
 		return nil, err
 	}
@@ -58,6 +62,25 @@ func NewPlan(path string, flags Flags, warn func(error)) (*Plan, error) {
 	}
 	p.upstreams, err = c.upstreams(flags, warn)
 	return p, err
+}
+
+func (c *config) codeOptions(flags Flags) bridge.CodeOptions {
+	return bridge.CodeOptions{
+		Profile: cmp.Or(flags.Profile, c.Code.Profile), Dialect: cmp.Or(flags.Dialect, c.Code.Dialect), Limits: c.Code.Limits.With(flags.Limits),
+		Worker: c.Code.Worker != nil && *c.Code.Worker, Durable: c.Code.Durable,
+	}
+}
+
+// Profile is that of the code tool.
+func (p *Plan) Profile() starhost.Profile { return cmp.Or(p.options.Code.Profile, starhost.Code) }
+
+// OutputBytes is the most that a receipt of the profile may have.
+func (p *Plan) OutputBytes(profile starhost.Profile) int {
+	overrides := p.options.Code.Limits
+	if profile == starhost.Execute {
+		overrides = p.options.Execute.Limits
+	}
+	return profile.Limits().With(overrides)[starhost.OutputBytes]
 }
 
 // A Host is a bridge.Host with the journal that it writes and the MCP servers
@@ -88,6 +111,7 @@ func (p *Plan) Open(ctx context.Context, state string) (*Host, error) {
 
 // OpenUnrecorded starts the host with no journal, for a command that calls no tool.
 func (p *Plan) OpenUnrecorded() (*Host, error) {
+	p.options.Code.Durable = p.options.Code.Durable && p.options.Store != nil
 	host, err := bridge.New(p.options)
 	if err != nil {
 		return nil, UsageError{err}

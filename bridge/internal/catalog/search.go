@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/schema"
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const (
+	maxQueryLength    = 500
+	defaultMatches    = 5
+	maxSearchBytes    = 24 << 10
+	instructionsBytes = 4 << 10
+)
+
+// SearchSchema is the input of search and of tool_search.
+const SearchSchema = `{"type":"object","properties":{` +
+	`"query":{"type":"string","description":"A few words, or a tool's name; at most 500 characters"},` +
+	`"limit":{"type":"integer","minimum":1,"maximum":8,"default":5},` +
+	`"detail":{"type":"string","enum":["full","signature"],"description":"signature gives only each tool's name and TypeScript signature"}},` +
+	`"additionalProperties":false}`
+
+var searchValidator = sync.OnceValues(func() (*schema.Validator, error) { return schema.Compile([]byte(SearchSchema)) })
+
+// Found is the answer to a model's search.
+type Found struct {
+	Tools     []json.RawMessage `json:"tools"`
+	Truncated bool              `json:"truncated"`
+	// Notes are for a search that has no receipt to put them in.
+	Notes []string `json:"notes,omitempty"`
+
+	// Names and Groups are those of the tools.
+	Names  []string `json:"-"`
+	Groups []string `json:"-"`
+}
+
+// JSON returns the answer as a model gets it.
+func (f Found) JSON() json.RawMessage {
+	text, _ := jsontext.Marshal(f) // each tool has been encoded once already
+	return text
+}
+
+type match struct {
+	Name        string          `json:"name"`
+	Description *string         `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"inputSchema,omitempty"`
+	Signature   string          `json:"signature"`
+}
+
+// Search answers a model's search. Its error is a [*diag.Error], or that of ctx.
+func (v View[E]) Search(ctx context.Context, input json.RawMessage) (Found, error) {
+	query, limit, err := parseSearch(ctx, input)
+	if err != nil {
+		return Found{}, err
+	}
+	entries, err := v.Rank(ctx, query, limit+1)
+	if err != nil {
+		return Found{}, err
+	}
+	found, room := Found{Tools: []json.RawMessage{}}, maxSearchBytes-len(`{"tools":[],"truncated":false}`)
+	for _, card := range Cards(entries[:min(limit, len(entries))]) {
+		m := match{Name: card.Name, Signature: schema.Declare(card.Signature(true))}
+		if gjson.GetBytes(input, "detail").Str != "signature" {
+			m.Description, m.InputSchema = &card.Description, card.InputSchema
+		}
+		if text, err := jsontext.Marshal(m); err == nil && len(text) < room {
+			found.Tools, found.Names, found.Groups = append(found.Tools, text), append(found.Names, card.Name), append(found.Groups, card.Group)
+			room -= len(text) + 1
+		}
+	}
+	found.Truncated = len(found.Tools) < len(entries)
+	return found, nil
+}
+
+func parseSearch(ctx context.Context, input json.RawMessage) (query string, limit int, err error) {
+	const hint = `Call it as search({ query: "a few words", limit: 5, detail: "signature" }); limit is 1 to 8.`
+	if len(input) == 0 || string(input) == "null" {
+		return "", defaultMatches, nil
+	}
+	validator, err := searchValidator()
+	if err == nil {
+		_, err = jsontext.Decode(input)
+	}
+	if err == nil {
+		err = validator.Validate(ctx, input)
+	}
+	if err != nil {
+		return "", 0, diag.Errorf(diag.InvalidToolInput, "The input of search is not valid: %v", err).WithHint(hint)
+	}
+	query = gjson.GetBytes(input, "query").Str
+	if length := utf8.RuneCountInString(query); length > maxQueryLength {
+		return "", 0, diag.Errorf(diag.InvalidToolInput, "The query of search has %d characters, more than %d", length, maxQueryLength).WithHint(hint)
+	}
+	if given := gjson.GetBytes(input, "limit"); given.Exists() {
+		return query, int(given.Num), nil
+	}
+	return query, defaultMatches, nil
+}
+
+// Notes returns what else a search is to tell: the groups that it could not see,
+// and the instructions of those that it found, where isNew says so.
+func (v View[E]) Notes(found Found, isNew func(group, instructions string) bool) (notes []diag.Error) {
+	if missing := v.unavailable(func(string) bool { return true }); missing != "" {
+		notes = append(notes, diag.Error{Kind: diag.ToolsUnavailable, Message: "The search could not see all tools. " + missing})
+	}
+	for _, group := range found.Groups {
+		if text := v.Shared.groups[group].Instructions; text != "" && isNew(group, text) {
+			notes = append(notes, diag.Error{Kind: diag.Instructions, Message: "The server " + group + " says: " + diag.Clip(text, instructionsBytes)})
+		}
+	}
+	return notes
+}
+
+// WhyNot returns why there is no tool of that name, if a group's state explains it.
+func (v View[E]) WhyNot(name string) string {
+	why := v.unavailable(func(group string) bool { return strings.HasPrefix(letters(name), letters(group)) })
+	if why == "" && len(v.Shared.entries) == 0 {
+		why = v.unavailable(func(string) bool { return true })
+	}
+	return why
+}
+
+func (v View[E]) unavailable(selects func(group string) bool) string {
+	const reasonBytes, allBytes = 300, 2000
+	var sentences []string
+	for _, group := range slices.Sorted(maps.Keys(v.Shared.groups)) {
+		if reason := v.Shared.groups[group].Unavailable; reason != "" && selects(group) {
+			sentences = append(sentences, "The tools of "+group+" are not available: "+strings.TrimSuffix(diag.Clip(reason, reasonBytes), ".")+".")
+		}
+	}
+	return diag.Clip(strings.Join(sentences, " "), allBytes)
+}
+
+// letters drops what a group's name may lose on its way into a tool's.
+func letters(name string) string {
+	return strings.ToLower(strings.NewReplacer("_", "", "-", "", ".", "", " ", "", "/", "", "@", "").Replace(name))
+}

@@ -1,0 +1,139 @@
+// Package catalog holds lists of tools, finds tools in them, and words what a
+// model reads about them. It runs no tool, and knows nothing of permissions:
+// its caller says which tools may be seen.
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/codemode/codemode/bridge/internal/schema"
+	"github.com/codemode/codemode/bridge/internal/search"
+)
+
+// A Card is what a model may read of a tool.
+type Card struct {
+	Name, Group, Description  string
+	InputSchema, OutputSchema json.RawMessage
+}
+
+// Signature declares the tool. If wrapped, it resolves to a whole result.
+func (c *Card) Signature(wrapped bool) schema.Signature {
+	return schema.Sign(c.Name, c.Description, c.InputSchema, c.OutputSchema, wrapped)
+}
+
+// An Entry is a tool as the catalog's user knows it. Its zero value is no tool.
+type Entry interface {
+	comparable
+	Card() *Card
+}
+
+// Cards returns the card of each entry.
+func Cards[E Entry](entries []E) []*Card {
+	cards := make([]*Card, len(entries))
+	for i, e := range entries {
+		cards[i] = e.Card()
+	}
+	return cards
+}
+
+// Names returns the name of each entry.
+func Names[E Entry](entries []E) []string {
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Card().Name
+	}
+	return names
+}
+
+// A GroupState is what there is to say of a group beside its tools.
+type GroupState struct {
+	Unavailable, Instructions string
+}
+
+// A Snapshot never changes, so a step or a program keeps one at no cost.
+type Snapshot[E Entry] struct {
+	entries []E // sorted by name
+	groups  map[string]GroupState
+	index   *lazyIndex
+}
+
+// A lazyIndex is built on first use, aside, so that a program that waits for it
+// can still be stopped.
+type lazyIndex struct {
+	start sync.Once
+	built chan struct{}
+	*search.Index
+}
+
+// New returns a snapshot of the entries, or names one whose name is taken.
+func New[E Entry](entries []E) (*Snapshot[E], error) {
+	slices.SortFunc(entries, byName)
+	for i := 1; i < len(entries); i++ {
+		if byName(entries[i], entries[i-1]) == 0 {
+			return nil, fmt.Errorf("tool %q: the name is taken", entries[i].Card().Name)
+		}
+	}
+	return &Snapshot[E]{entries: entries, index: &lazyIndex{built: make(chan struct{})}}, nil
+}
+
+func byName[E Entry](a, b E) int { return strings.Compare(a.Card().Name, b.Card().Name) }
+
+// Entries returns a copy of the list.
+func (s *Snapshot[E]) Entries() []E { return slices.Clone(s.entries) }
+
+// WithEntries returns a snapshot that has these entries in place of its own.
+func (s *Snapshot[E]) WithEntries(entries []E) (*Snapshot[E], error) {
+	changed, err := New(entries)
+	if err == nil {
+		changed.groups = s.groups
+	}
+	return changed, err
+}
+
+// WithState returns a snapshot in which a group has that state.
+func (s *Snapshot[E]) WithState(group string, state GroupState) *Snapshot[E] {
+	groups := map[string]GroupState{}
+	maps.Copy(groups, s.groups)
+	groups[group] = state
+	if state == (GroupState{}) {
+		delete(groups, group)
+	}
+	return &Snapshot[E]{entries: s.entries, groups: groups, index: s.index}
+}
+
+// LookUp returns the entry of that name, or the zero one. A nil snapshot has none.
+func (s *Snapshot[E]) LookUp(name string) (entry E) {
+	if s == nil {
+		return entry
+	}
+	i, ok := slices.BinarySearchFunc(s.entries, name, func(e E, name string) int { return strings.Compare(e.Card().Name, name) })
+	if !ok {
+		return entry
+	}
+	return s.entries[i]
+}
+
+func (s *Snapshot[E]) searchIndex(ctx context.Context) (*search.Index, error) {
+	s.index.start.Do(func() {
+		go func() {
+			defer close(s.index.built)
+			tools := make([]search.Tool, len(s.entries))
+			for i, card := range Cards(s.entries) {
+				tools[i] = search.Tool{Name: card.Name, Group: card.Group, Description: card.Description, InputSchema: card.InputSchema}
+			}
+			s.index.Index = search.New(tools)
+		}()
+	})
+	select {
+	case <-s.index.built:
+		return s.index.Index, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

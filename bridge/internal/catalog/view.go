@@ -1,0 +1,89 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/codemode/codemode/bridge/internal/search"
+)
+
+// A View is the tools of one session: its own, on top of those that all share.
+// It copies neither list nor index.
+type View[E Entry] struct {
+	Shared *Snapshot[E]
+	Own    *Snapshot[E] // may be nil
+	// Permits says whether a tool may be seen.
+	Permits func(E) bool
+}
+
+// LookUp returns the tool of that name, even a hidden one, or the zero entry.
+func (v View[E]) LookUp(name string) E {
+	var none E
+	if own := v.Own.LookUp(name); own != none {
+		return own
+	}
+	return v.Shared.LookUp(name)
+}
+
+// Has reports whether there is a tool of that name that may be seen.
+func (v View[E]) Has(name string) bool {
+	var none E
+	e := v.LookUp(name)
+	return e != none && v.Permits(e)
+}
+
+// shows leaves out a shared tool whose name one of the session's own has.
+func (v View[E]) shows(e E) bool {
+	return (v.Own == nil || v.LookUp(e.Card().Name) == e) && v.Permits(e)
+}
+
+// All returns the tools that may be seen, by name.
+func (v View[E]) All() []E {
+	all := v.Shared.Entries()
+	if v.Own != nil {
+		all = append(all, v.Own.entries...)
+		slices.SortStableFunc(all, byName)
+	}
+	return slices.DeleteFunc(all, func(e E) bool { return !v.shows(e) })
+}
+
+// Named returns those of the named tools that may be seen, once each.
+func (v View[E]) Named(names []string) (entries []E) {
+	for _, name := range names {
+		if e := v.LookUp(name); v.Has(name) && !slices.Contains(entries, e) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// Rank returns up to limit tools, best first, or by name if the query is empty.
+func (v View[E]) Rank(ctx context.Context, query string, limit int) (best []E, err error) {
+	if strings.TrimSpace(query) == "" || limit <= 0 {
+		all := v.All()
+		return all[:max(0, min(limit, len(all)))], nil
+	}
+	var indexes search.Indexes
+	for _, snapshot := range []*Snapshot[E]{v.Shared, v.Own} {
+		if snapshot == nil {
+			continue
+		}
+		index, err := snapshot.searchIndex(ctx)
+		if err != nil {
+			return nil, err
+		}
+		indexes = append(indexes, index)
+	}
+	for _, position := range indexes.Search(query, limit, func(position int) bool { return v.shows(v.at(position)) }) {
+		best = append(best, v.at(position))
+	}
+	return best, nil
+}
+
+func (v View[E]) at(position int) E {
+	if shared := len(v.Shared.entries); position >= shared {
+		return v.Own.entries[position-shared]
+	}
+	return v.Shared.entries[position]
+}

@@ -1,0 +1,171 @@
+package saved
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/world"
+)
+
+const (
+	// entryBytes is what a key counts beyond its text and its value.
+	entryBytes = 32
+	listedKeys = 20
+)
+
+// Values is where the values of sessions are kept.
+type Values interface {
+	Value(ctx context.Context, sessionID, key string) (json.RawMessage, error)
+	ValueSizes(ctx context.Context, sessionID string) (map[string]int, error)
+	SaveValue(ctx context.Context, sessionID, key string, value json.RawMessage) error
+}
+
+// A Shelf has what one session's programs have stored, and holds it to its limit.
+type Shelf struct {
+	sessionID string
+	stored    atomic.Bool
+	// visit holds a token while the shelf is in use, which gives all below to
+	// its holder. Unlike a lock, the wait for it ends with a context.
+	visit  chan struct{}
+	values Values
+	sizes  map[string]int // nil if they are to be read again
+	total  int
+	reader string // the program for which sizes were read
+}
+
+// NewShelf returns a session's shelf. With no values, it is in memory.
+func NewShelf(sessionID string, values Values) *Shelf {
+	s := &Shelf{sessionID: sessionID, values: values, visit: make(chan struct{}, 1)}
+	s.stored.Store(values != nil)
+	if values == nil {
+		s.values = inMemory{}
+	}
+	return s
+}
+
+// IsStored reports whether the shelf outlives its process.
+func (s *Shelf) IsStored() bool { return s.stored.Load() }
+
+// Load returns a value, or nil.
+func (s *Shelf) Load(ctx context.Context, key string) (value json.RawMessage, err error) {
+	err = s.visiting(ctx, func() error {
+		value, err = s.values.Value(ctx, s.sessionID, key)
+		return err
+	})
+	return value, err
+}
+
+// Store keeps a value for a program, or deletes the key if the value is empty.
+// Past the limit, its error is a [*diag.Error].
+func (s *Shelf) Store(ctx context.Context, programID, key string, value json.RawMessage) error {
+	return s.visiting(ctx, func() error {
+		if s.sizes == nil || s.reader != programID { // another process may have stored since
+			if err := s.readSizes(ctx); err != nil {
+				return err
+			}
+			s.reader = programID
+		}
+		total := s.total - charge(key, s.sizes[key]) + charge(key, len(value))
+		if total > world.MaxStoredBytes && total > s.total {
+			return s.full(key, len(value))
+		}
+		if err := s.values.SaveValue(ctx, s.sessionID, key, value); err != nil {
+			s.sizes = nil
+			return err
+		}
+		s.total, s.sizes[key] = total, len(value)
+		if len(value) == 0 {
+			delete(s.sizes, key)
+		}
+		return nil
+	})
+}
+
+// MoveTo puts a shelf that is in memory into values, for good.
+func (s *Shelf) MoveTo(ctx context.Context, values Values) error {
+	return s.visiting(ctx, func() error {
+		memory, _ := s.values.(inMemory)
+		for key, value := range memory {
+			if err := values.SaveValue(ctx, s.sessionID, key, value); err != nil {
+				return err
+			}
+		}
+		s.values = values
+		s.stored.Store(true)
+		return nil
+	})
+}
+
+func (s *Shelf) readSizes(ctx context.Context) error {
+	sizes, err := s.values.ValueSizes(ctx, s.sessionID)
+	if err != nil {
+		return err
+	}
+	s.sizes, s.total = map[string]int{}, 0
+	for key, size := range sizes {
+		s.sizes[key] = size
+		s.total += charge(key, size)
+	}
+	return nil
+}
+
+func charge(key string, size int) int {
+	if size == 0 {
+		return 0
+	}
+	return entryBytes + len(key) + size
+}
+
+func (s *Shelf) full(key string, size int) *diag.Error {
+	keys := slices.SortedFunc(maps.Keys(s.sizes), func(a, b string) int { return cmp.Or(s.sizes[b]-s.sizes[a], strings.Compare(a, b)) })
+	var list []string
+	for _, key := range keys[:min(len(keys), listedKeys)] {
+		list = append(list, fmt.Sprintf("%q (%d bytes)", diag.Clip(key, 60), s.sizes[key]))
+	}
+	if len(keys) > listedKeys {
+		list = append(list, fmt.Sprintf("and %d more", len(keys)-listedKeys))
+	}
+	return diag.Errorf(diag.ValueLimitExceeded, "The %d bytes of %q do not fit: a session can store %d, and this one has %s",
+		size, diag.Clip(key, 60), world.MaxStoredBytes, cmp.Or(strings.Join(list, ", "), "nothing")).
+		WithHint("Delete what you no longer need with store(key, undefined), or store less.")
+}
+
+func (s *Shelf) visiting(ctx context.Context, work func() error) error {
+	select {
+	case s.visit <- struct{}{}:
+		defer func() { <-s.visit }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// inMemory is the values of one session.
+type inMemory map[string]json.RawMessage
+
+func (m inMemory) Value(_ context.Context, _, key string) (json.RawMessage, error) {
+	return m[key], nil
+}
+
+func (m inMemory) ValueSizes(context.Context, string) (map[string]int, error) {
+	sizes := map[string]int{}
+	for key, value := range m {
+		sizes[key] = len(value)
+	}
+	return sizes, nil
+}
+
+func (m inMemory) SaveValue(_ context.Context, _, key string, value json.RawMessage) error {
+	m[key] = value
+	if len(value) == 0 {
+		delete(m, key)
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+// Package saved holds what of a session outlives a restart: its user, its
+// grants, the tools that it found, and the values that its programs stored. It
+// knows nothing of hosts, and calls no store with a lock held.
+package saved
+
+import "slices"
+
+// maxFindings bounds what a session that never compacts remembers.
+const maxFindings = 1024
+
+// State is what journals hold of a session, as JSON. A State that has been
+// handed out never changes: each method gives the field a new slice.
+type State struct {
+	User   string    `json:"user,omitempty"`
+	Grants []Grant   `json:"grants,omitempty"`
+	Found  []Finding `json:"found,omitempty"` // oldest first
+}
+
+// A Grant is a tool that may be used unasked, on a path if it takes any.
+type Grant struct {
+	Tool string `json:"tool"`
+	Path string `json:"path,omitempty"`
+}
+
+// A Finding is what one item of a session's history found, the best first.
+type Finding struct {
+	Item  string   `json:"item"`
+	Tools []string `json:"tools"`
+}
+
+// Holds reports whether all the grants stand.
+func (s *State) Holds(grants []Grant) bool {
+	return !slices.ContainsFunc(grants, func(g Grant) bool { return !slices.Contains(s.Grants, g) })
+}
+
+// Grant adds those of the grants that are new.
+func (s *State) Grant(grants []Grant) {
+	for _, g := range grants {
+		if !slices.Contains(s.Grants, g) {
+			s.Grants = append(slices.Clip(s.Grants), g)
+		}
+	}
+}
+
+// Revoke withdraws grants.
+func (s *State) Revoke(grants []Grant) {
+	s.Grants = slices.DeleteFunc(slices.Clone(s.Grants), func(g Grant) bool { return slices.Contains(grants, g) })
+}
+
+// Find adds a finding.
+func (s *State) Find(finding Finding) {
+	s.Found = append(slices.Clip(s.Found[max(0, len(s.Found)+1-maxFindings):]), finding)
+}
+
+// Forget drops what the items found.
+func (s *State) Forget(items []string) {
+	s.Found = slices.DeleteFunc(slices.Clone(s.Found), func(f Finding) bool { return slices.Contains(items, f.Item) })
+}
+
+// Activated returns the tools that were found last, of those that need a slot.
+func (s *State) Activated(slots int, needsSlot func(name string) bool) (active []string) {
+	for _, f := range slices.Backward(s.Found) {
+		for _, name := range f.Tools {
+			if len(active) == slots {
+				return active
+			}
+			if !slices.Contains(active, name) && needsSlot(name) {
+				active = append(active, name)
+			}
+		}
+	}
+	return active
+}

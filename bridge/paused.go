@@ -1,0 +1,66 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+var errNotDurable = errors.New("the host's store keeps no durable programs")
+
+// Approvals lists the calls that paused programs wait for and that nobody has
+// answered yet, oldest first: those of one user or, given none, of all.
+func (h *Host) Approvals(ctx context.Context, user string) (calls []Item, err error) {
+	store, ok := h.clerk.store.(RunStore)
+	if !ok {
+		return nil, errNotDurable
+	}
+	ctx, cancel := storeContext(ctx)
+	defer cancel()
+	paused, err := store.Items(ctx, Query{User: user, Status: StatusPaused, Limit: math.MaxInt32})
+	if err != nil {
+		return nil, err
+	}
+	for _, program := range paused.Items {
+		if hasExpired(program) {
+			continue
+		}
+		waiting, err := store.Items(ctx, Query{ParentID: program.ID, Status: StatusWaiting, Limit: math.MaxInt32})
+		if err != nil {
+			return nil, err
+		}
+		for _, call := range waiting.Items {
+			if call.Meta.Approval == "" {
+				calls = append(calls, call)
+			}
+		}
+	}
+	return calls, nil
+}
+
+func hasExpired(program Item) bool { return time.Now().After(program.Meta.Expires) }
+
+// Answer answers a call that [Host.Approvals] has listed, with [Once] or [Reject].
+// That runs nothing: see [Step.Resume]. If the call is no longer just as it was
+// listed, or its program has expired, the error is [ErrStale].
+func (h *Host) Answer(ctx context.Context, call Item, answer Answer) error {
+	store, ok := h.clerk.store.(RunStore)
+	switch {
+	case !ok:
+		return errNotDurable
+	case answer != Once && answer != Reject:
+		return fmt.Errorf("the answer to a paused program's call must be once or reject, not %q", answer)
+	}
+	ctx, cancel := storeContext(ctx)
+	defer cancel()
+	program, err := store.Item(ctx, call.Meta.ParentItemID)
+	switch {
+	case errors.Is(err, ErrNotFound), err == nil && hasExpired(program):
+		return ErrStale
+	case err != nil:
+		return err
+	}
+	return store.AnswerCall(ctx, call.ID, call.Meta.Seal, answer)
+}

@@ -1,0 +1,134 @@
+package bridge
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/codemode/codemode/bridge/internal/receipts"
+	"github.com/codemode/codemode/bridge/internal/runlog"
+	"github.com/codemode/codemode/bridge/internal/worker"
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/meter"
+	"github.com/codemode/codemode/internal/world"
+	"github.com/codemode/codemode/starhost"
+)
+
+// stopSlack is how many operations a replay may run past the point at which its
+// program was stopped. It can do nothing in them, as its log has ended.
+const stopSlack = 1000
+
+// Replay runs a durable program again against its log, and returns the receipt.
+// It calls no tool, stores nothing and waits for no timer. If the program does
+// not do what its log says, the receipt's error is ReplayMismatch.
+func (h *Host) Replay(ctx context.Context, id string) (starhost.Receipt, error) {
+	run, err := h.readRun(ctx, id)
+	if err != nil {
+		return starhost.Receipt{}, err
+	}
+	r, log := run.runner(), run.log
+	stopped, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	recording := runlog.Replay(log, stop)
+	job := worker.Job{
+		Source: log.Program.Source, Options: r.engineOptions(), World: recording, Tape: &log.Tape,
+		Stop: stop, Holds: func(int) {}, Reaped: func() {},
+	}
+	if log.Stop != nil {
+		job.Options.Limits = job.Options.Limits.With(starhost.Limits{starhost.Operations: log.Operations + stopSlack})
+	}
+	// The debugger that profiles a replay does nothing else.
+	isProfiled := meter.ProfileOf(ctx) != nil
+	job.Options.OwnProcess = isProfiled && log.Program.Worker
+
+	result, failure := runJob(stopped, h.workers, job, r.worker && !isProfiled)
+	switch {
+	case ctx.Err() != nil:
+		return starhost.Receipt{}, ctx.Err()
+	case failure != nil:
+		return starhost.Receipt{}, failure
+	}
+	return run.replayed(result.Receipt, recording), nil
+}
+
+func (h *Host) readRun(ctx context.Context, id string) (storedRun, error) {
+	store, ok := h.clerk.store.(RunStore)
+	if !ok {
+		return storedRun{}, errNotDurable
+	}
+	ctx, cancel := storeContext(ctx)
+	defer cancel()
+	run, err := readRun(ctx, store, id)
+	if err != nil {
+		return run, fmt.Errorf("the program %q cannot be replayed: %w", id, err)
+	}
+	return run, nil
+}
+
+// replayed gives a replay's receipt the ending that came from outside.
+func (run storedRun) replayed(receipt starhost.Receipt, recording *runlog.Recording) starhost.Receipt {
+	log, limit := run.log, run.runner().limits[starhost.OutputBytes]
+	isMismatch := receipt.Error != nil && receipt.Error.Kind == starhost.ReplayMismatch
+	if mismatch := recording.Mismatch(); isMismatch || mismatch != nil && log.Stop == nil {
+		return receipts.Fit(starhost.Receipt{Error: receipts.Public(mismatch), Logs: receipt.Logs, ToolCalls: receipts.Calls(log.Endings)}, limit)
+	}
+	if log.Stop == nil {
+		return receipt
+	}
+	receipt.OK, receipt.Value, receipt.Error = false, nil, receipts.Public(log.Stop)
+	receipt.Logs = receipt.Logs[:min(len(receipt.Logs), log.Lines)]
+	if log.Stop.Kind != diag.Paused {
+		return withoutWaiting(receipt)
+	}
+	return pausedReceipt(receipt, run.item.ID, sortedByStart(run.waiting), limit)
+}
+
+// A LoggedRun is a durable program as its log has it.
+type LoggedRun struct {
+	Source  string
+	Profile starhost.Profile
+	Dialect starhost.Dialect
+	// Limits has those that differ from the profile's.
+	Limits starhost.Limits
+	// Calls are those whose outcomes the program had, in the order of their making.
+	Calls []LoggedCall
+}
+
+// A LoggedCall is a call and its outcome, as its program saw them.
+type LoggedCall struct {
+	// ID is that of its item, which has the input.
+	ID, Name string
+	Result   starhost.Result
+	Error    *starhost.Error
+}
+
+// LoggedRun returns what the log of a durable program holds.
+func (h *Host) LoggedRun(ctx context.Context, id string) (LoggedRun, error) {
+	run, err := h.readRun(ctx, id)
+	if err != nil {
+		return LoggedRun{}, err
+	}
+	p := run.log.Program
+	logged := LoggedRun{Source: p.Source, Profile: p.Profile, Dialect: p.Dialect, Limits: starhost.Limits{}}
+	for name, usual := range p.Profile.Limits() {
+		if value, ok := p.Limits[name]; ok && value != usual {
+			logged.Limits[name] = value
+		}
+	}
+	var started []*runlog.Started
+	outcomes := map[int]*world.Outcome{}
+	for _, event := range run.log.Events {
+		if event.Started != nil {
+			started = append(started, event.Started)
+		}
+		if event.Seen != nil {
+			outcomes[event.Seen.Outcome.ID] = run.log.Whole(event.Seen)
+		}
+	}
+	for number, call := range started {
+		if o := outcomes[number]; o != nil {
+			result := starhost.Result{Output: o.Output, Title: o.Title, Truncated: o.Truncated, Meta: []byte(o.Meta), Data: []byte(o.Data)}
+			logged.Calls = append(logged.Calls, LoggedCall{ID: call.Item, Name: call.Name, Result: result, Error: receipts.Public(o.Error)})
+		}
+	}
+	return logged, nil
+}
