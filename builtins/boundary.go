@@ -70,7 +70,8 @@ func (w *jsonWriter) refuseAtBoundary(what, cure string) {
 
 // lose notes a value that becomes null.
 func (w *jsonWriter) lose(what string) {
-	if w.lossy++; w.root != "" && w.run.FirstLossy == "" {
+	w.lossy++
+	if w.root != "" && w.run.FirstLossy == "" {
 		w.run.FirstLossy = w.pathText(len(w.path)) + " is " + what
 	}
 }

@@ -48,7 +48,8 @@ func (p *jsonParser) parse(r *js.Run, text string, given js.Value, verbatim bool
 	p.run, p.text, p.given, p.verbatim, p.depth, p.pending = r, text, given, verbatim, 0, p.pending[:0]
 	p.rounded = roundedIntegers{}
 	v, at := p.value(0)
-	if _, at = p.next(at); at < len(text) {
+	_, at = p.next(at)
+	if at < len(text) {
 		panic(p.syntaxError(at, "Unexpected non-whitespace character after JSON"))
 	}
 	p.text, p.given = "", nil
@@ -131,7 +132,8 @@ func (p *jsonParser) source(at int) (js.Value, int) {
 
 func (p *jsonParser) descend() {
 	r := p.run
-	if p.depth++; p.depth > r.DataDepth {
+	p.depth++
+	if p.depth > r.DataDepth {
 		panic(r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
 			"The JSON is nested more than %d deep (data_depth)", r.DataDepth).
 			WithHint("Take what you need from the text with indexOf and slice.")))
@@ -172,7 +174,8 @@ func (p *jsonParser) array(at int) (*js.Object, int) {
 		var v js.Value
 		v, at = p.value(at)
 		p.pending = js.Append(r, p.pending, v)
-		if c, at = p.next(at); c == ']' {
+		c, at = p.next(at)
+		if c == ']' {
 			return r.NewArray(p.take(start, js.Make[js.Value](r, len(p.pending)-start))), at + 1
 		}
 		if c != ',' {
@@ -196,7 +199,8 @@ func (p *jsonParser) object(at int) (*js.Object, int) {
 		var key string
 		var v js.Value
 		key, _, at = p.string(at + 1)
-		if c, at = p.next(at); c != ':' {
+		c, at = p.next(at)
+		if c != ':' {
 			panic(p.syntaxError(at, "Expected ':' after property name in JSON"))
 		}
 		v, at = p.value(at + 1)
@@ -208,13 +212,15 @@ func (p *jsonParser) object(at int) (*js.Object, int) {
 			}
 			o.Put(js.Key(r.Part(p.text, key)), v)
 		}
-		if c, at = p.next(at); c == '}' {
+		c, at = p.next(at)
+		if c == '}' {
 			break
 		}
 		if c != ',' {
 			panic(p.syntaxError(at, "Expected ',' or '}' after property value in JSON"))
 		}
-		if c, at = p.next(at + 1); c != '"' {
+		c, at = p.next(at + 1)
+		if c != '"' {
 			panic(p.syntaxError(at, "Expected double-quoted property name in JSON"))
 		}
 	}
@@ -271,7 +277,8 @@ func (p *jsonParser) number(start int) (js.Value, int) {
 	}
 	switch {
 	case p.peek(at)|0x20 == 'e':
-		if at++; p.peek(at) == '+' || p.peek(at) == '-' {
+		at++
+		if p.peek(at) == '+' || p.peek(at) == '-' {
 			at++
 		}
 		_, at = p.digits(at, 0, "Exponent part is missing a number in JSON")
@@ -285,7 +292,7 @@ func (p *jsonParser) number(start int) (js.Value, int) {
 	p.run.Alloc(8)
 	numeral, _ := p.run.CutNumeral(p.text[start:at])
 	f := p.run.ReadNumeral(numeral, numtext.Parse)
-	if isRoundedInteger(p.run, numeral, f) {
+	if isRoundedInteger(numeral, f) {
 		p.rounded.note(start, at)
 	}
 	return js.Number(f), at
@@ -295,7 +302,8 @@ func (p *jsonParser) number(start int) (js.Value, int) {
 func (p *jsonParser) digits(start, n int, ifNone string) (sum, at int) {
 	text := p.text
 	for at = start; at < len(text) && text[at]-'0' <= 9; at++ {
-		if n = n*10 + int(text[at]-'0'); at%stride == 0 {
+		n = n*10 + int(text[at]-'0')
+		if at%stride == 0 {
 			p.run.Scan(at - max(start, at-stride))
 		}
 	}

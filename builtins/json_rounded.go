@@ -22,11 +22,10 @@ func (n *roundedIntegers) note(start, end int) {
 
 // isRoundedInteger reports whether the numeral is an integer, and f would be
 // written with other digits. An ID that went through it then names something else.
-func isRoundedInteger(r *js.Run, numeral string, f float64) bool {
+func isRoundedInteger(numeral string, f float64) bool {
 	if math.Abs(f) <= js.MaxSafeInteger || strings.ContainsAny(numeral, ".eE") {
 		return false
 	}
-	r.Work(8)
 	var room [32]byte
 	return string(strconv.AppendFloat(room[:0], f, 'f', -1, 64)) != numeral
 }

@@ -29,7 +29,8 @@ func plainRun(r *js.Run, text string, at int) (end int, isASCII bool) {
 		if stops := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ')) &^ w & highs; stops != 0 {
 			return at + bits.TrailingZeros64(stops)/8, (seen|w&(stops^(stops-1)))&highs == 0
 		}
-		if seen |= w; words%8 == 0 {
+		seen |= w
+		if words%8 == 0 {
 			r.Work(1)
 		}
 	}
@@ -146,7 +147,8 @@ func (b *jsonBuffer) quote(r *js.Run, text string) {
 		} else {
 			b.addWide(r, text[at:end])
 		}
-		if at = end; at == len(text) {
+		at = end
+		if at == len(text) {
 			break
 		}
 		b.escape(r, rune(text[at]))

@@ -53,7 +53,8 @@ func (w *jsonWriter) here() *pathStep { return &w.path[len(w.path)-1] }
 func (w *jsonWriter) value(v js.Value) bool {
 	r := w.run
 	r.Work(1)
-	if w.nodes++; w.nodes > r.CopyNodes {
+	w.nodes++
+	if w.nodes > r.CopyNodes {
 		panic(w.tooLarge("has more than %d values (copy_nodes)", r.CopyNodes))
 	}
 	if o, ok := v.(*js.Object); ok {
@@ -156,7 +157,8 @@ func (w *jsonWriter) composite(o *js.Object) bool {
 			w.addWide(r, string(raw))
 			return true
 		}
-		if w.checkClass(o); o.Class() == js.ClassFunction {
+		w.checkClass(o)
+		if o.Class() == js.ClassFunction {
 			return false
 		}
 	}
@@ -208,7 +210,8 @@ func (w *jsonWriter) elements(a *js.Object) {
 	w.addByte(r, '[')
 	for i := range r.Length(a) {
 		w.here().index = i
-		if w.newLine(); !w.value(r.GetIndex(a, i)) {
+		w.newLine()
+		if !w.value(r.GetIndex(a, i)) {
 			w.add(r, "null")
 		}
 		w.addByte(r, ',')
@@ -239,7 +242,8 @@ func (w *jsonWriter) member(key js.Key, v js.Value) {
 	w.here().key = key
 	w.newLine()
 	w.quote(r, string(key))
-	if w.addByte(r, ':'); w.indent != "" {
+	w.addByte(r, ':')
+	if w.indent != "" {
 		w.addByte(r, ' ')
 	}
 	if w.value(v) {

@@ -37,7 +37,8 @@ func (toolTable) Class() js.Class { return js.ClassOther }
 func (t toolTable) OwnProperty(r *js.Run, key js.Key) (js.Property, bool) {
 	f := t[key]
 	if f == nil {
-		if r.Work(lookUpCost); key.IsSymbol() || !r.Host.HasTool(string(key)) {
+		r.Work(lookUpCost)
+		if key.IsSymbol() || !r.Host.HasTool(string(key)) {
 			return js.Property{}, false
 		}
 		r.Alloc(256)

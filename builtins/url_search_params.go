@@ -115,9 +115,9 @@ func newQueryPair(r *js.Run, name, value js.Value) queryPair {
 }
 
 func parseQuery(r *js.Run, text string) (pairs []queryPair) {
-	decode := func(text string) *js.String {
-		decoded, _ := decodeUTF8(r, urltext.Unescape(&r.Meter, text, ' '), true)
-		return r.Shared(decoded)
+	decode := func(part string) *js.String {
+		decoded, _ := decodeUTF8(r, urltext.Unescape(&r.Meter, part, ' '), true)
+		return r.Shared(r.Part(text, decoded))
 	}
 	for part := range strings.SplitSeq(strings.TrimPrefix(text, "?"), "&") {
 		if r.Scan(len(part)); part != "" {

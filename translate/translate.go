@@ -56,7 +56,8 @@ func Translate(ctx context.Context, source string, options Options) (*Program, *
 		return nil, failure
 	}
 	p, names := &Program{parsed: parsed}, &globals{options, parsed}
-	if p.info, failure = scope.Analyze(parsed, names); failure != nil {
+	p.info, failure = scope.Analyze(parsed, names)
+	if failure != nil {
 		return nil, failure
 	}
 	compile := func() (*Program, *diag.Error) {

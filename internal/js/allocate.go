@@ -4,8 +4,19 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/codemode/codemode/internal/meter"
 	"github.com/codemode/codemode/internal/slab"
 )
+
+// A heap is a run's memory, and the meter that it is charged to. It knows nothing
+// of what values mean.
+type heap struct {
+	meter.Meter
+	slabs      *slabs
+	text       []byte // for the next short strings
+	detached   int    // the bytes of long parts of strings that were copied
+	weakTables weakTables
+}
 
 // slabs are where a run's small values come from. One that lives on keeps its
 // neighbours alive. That is harmless where the limit counts all that is
@@ -21,13 +32,13 @@ var spareSlabs = sync.Pool{New: func() any { return new(slabs) }}
 
 // Release wipes the run's values, and leaves their memory to a later run. No
 // value may be used after it. The text of strings is not touched.
-func (r *Run) Release() {
-	s := r.slabs
+func (h *heap) Release() {
+	s := h.slabs
 	s.objects.Reset()
 	s.functions.Reset()
 	s.strings.Reset()
 	s.values.Reset()
-	r.slabs = nil
+	h.slabs = nil
 	spareSlabs.Put(s)
 }
 

@@ -37,7 +37,8 @@ type One struct{ Opaque }
 func Arithmetic(op Operator, x, y Value) Value {
 	r := runOf(x)
 	if _, ok := y.(One); ok {
-		if x, y = r.ToNumeric(x), Integer(1); TypeOf(x) == "bigint" {
+		x, y = r.ToNumeric(x), Integer(1)
+		if TypeOf(x) == "bigint" {
 			y = r.NewBigInt(big.NewInt(1))
 		}
 	}

@@ -106,7 +106,8 @@ func (o *Object) lacksIndex(i int) bool {
 		if o.shape.indexed || o.flags&isExotic != 0 || i < len(o.elements) && o.elements[i] != nil {
 			return false
 		}
-		if o = o.proto; o == nil || o.flags&(isBuiltin|isExotic) == isBuiltin {
+		o = o.proto
+		if o == nil || o.flags&(isBuiltin|isExotic) == isBuiltin {
 			return true
 		}
 	}

@@ -8,6 +8,15 @@ import (
 // many arguments, generated code calls the def itself; any other call goes
 // through the function object, which adapts it.
 
+// callState is what a call hands from one instruction to the next.
+type callState struct {
+	// Receiver holds the object whose method was looked up last.
+	Receiver  Box
+	newTarget *Object        // until the constructor takes it
+	scratch   starlark.Tuple // the arguments of the def that is being entered
+	spare     *Invocation    // the first of a list
+}
+
 // callee returns what generated code is to call for v with that many arguments.
 func (r *Run) callee(v Value, arguments int) Value {
 	if o, ok := v.(*Object); ok {

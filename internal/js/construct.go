@@ -93,9 +93,10 @@ func (r *Run) invokeConstructor(f *Function, this Value, args Args, newTarget *O
 
 // TakeNewTarget returns new.target. A function that uses it takes it first of
 // all, so that no later call finds it.
-func (r *Run) TakeNewTarget() Value {
-	target := r.newTarget
-	if r.newTarget = nil; target == nil {
+func (c *callState) TakeNewTarget() Value {
+	target := c.newTarget
+	c.newTarget = nil
+	if target == nil {
 		return Undefined
 	}
 	return target

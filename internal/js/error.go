@@ -105,7 +105,8 @@ func (r *Run) Failure(proto Intrinsic, why *diag.Error) *Thrown {
 // Refuse is Failure for an error that Node would not have thrown, so that a
 // program that catches it gets a warning.
 func (r *Run) Refuse(proto Intrinsic, why *diag.Error) *Thrown {
-	if r.Refusals++; r.Refusals == 1 {
+	r.Refusals++
+	if r.Refusals == 1 {
 		r.FirstRefusal = why.Message
 	}
 	return r.Failure(proto, why)

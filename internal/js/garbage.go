@@ -18,25 +18,25 @@ const (
 )
 
 // Part returns part, which shares the bytes of whole, or else a copy of it.
-func (r *Run) Part(whole, part string) string {
-	if len(whole) <= smallBytes || !r.CountsLiveMemory() {
+func (h *heap) Part(whole, part string) string {
+	if len(whole) <= smallBytes || !h.CountsLiveMemory() {
 		return part
 	}
-	return r.detach(whole, part)
+	return h.detach(whole, part)
 }
 
 // detach copies a long part only out of what the program has allocated otherwise.
 // So a loop over text.slice(i), which takes constant time in Node, stays linear.
-func (r *Run) detach(whole, part string) string {
+func (h *heap) detach(whole, part string) string {
 	if len(part) > smallBytes {
-		credit := r.Charged() - 2*r.detached // the copies are among the charges
+		credit := h.Charged() - 2*h.detached // the copies are among the charges
 		if len(part) > len(whole)/2 || len(part) > credit {
 			return part
 		}
-		r.detached += len(part)
+		h.detached += len(part)
 	}
-	r.Alloc(len(part))
-	r.Work(len(part) / 256)
+	h.Alloc(len(part))
+	h.Work(len(part) / 256)
 	return strings.Clone(part)
 }
 

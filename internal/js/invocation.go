@@ -59,7 +59,8 @@ func (r *Run) takeInvocation() *Invocation {
 // Get takes the next argument.
 func (c *Invocation) Get(argument Value) (Value, bool, error) {
 	c.args[c.have] = argument
-	if c.have++; c.have < c.want {
+	c.have++
+	if c.have < c.want {
 		return c, true, nil
 	}
 	if f, ok := c.callee.(*Object); ok {

@@ -95,7 +95,8 @@ func (it *Iterator) step(read bool) (v Value, ok bool) {
 	it.Finished = true
 	switch {
 	case it.array != nil:
-		if ok = it.index < int(it.array.length); ok {
+		ok = it.index < int(it.array.length)
+		if ok {
 			v = r.GetIndex(it.array, it.index)
 			it.index++
 		}
@@ -105,7 +106,8 @@ func (it *Iterator) step(read bool) (v Value, ok bool) {
 		r.Ascend()
 	default:
 		result := r.ResultObject(r.Call(it.NextMethod, it.Object))
-		if ok = !Truthy(r.Get(result, "done")); ok && read {
+		ok = !Truthy(r.Get(result, "done"))
+		if ok && read {
 			v = r.Get(result, "value")
 		}
 	}
@@ -139,7 +141,8 @@ func (it *Iterator) Guard() *Iterator {
 // iterator's return method.
 func (it *Iterator) Close() {
 	r := it.run
-	if it.Release(); it.Finished || it.Object == nil {
+	it.Release()
+	if it.Finished || it.Object == nil {
 		it.Finished = true
 		return
 	}
@@ -185,7 +188,8 @@ func (it *Iterator) Collect(list []Value) []Value {
 			if v == nil { // a hole, which Step looks up
 				break
 			}
-			if list, it.index = append(list, v), it.index+1; it.index%16 == 0 {
+			list, it.index = append(list, v), it.index+1
+			if it.index%16 == 0 {
 				it.run.Work(2)
 			}
 		}

@@ -98,7 +98,7 @@ func (r *Run) KeyText(k Key) string {
 	return r.Show(r.KeyValue(k))
 }
 
-func (r *Run) uniqueKey(mark string) Key {
-	r.uniqueKeys++
-	return Key(mark + strconv.Itoa(r.uniqueKeys))
+func (t *symbolTable) uniqueKey(mark string) Key {
+	t.uniqueKeys++
+	return Key(mark + strconv.Itoa(t.uniqueKeys))
 }

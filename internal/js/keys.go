@@ -38,7 +38,8 @@ func (o *Object) Keys(set KeySet) []Key {
 		}
 		start := len(keys)
 		for i, v := range o.elements {
-			if r.Work(1); v != nil {
+			r.Work(1)
+			if v != nil {
 				r.Alloc(8)
 				keys = Append(r, keys, IndexKey(i))
 			}
@@ -121,7 +122,8 @@ func (r *Run) CopyProperties(target *Object, source Value, excluded []Key) {
 		return
 	}
 	from.EachEnumerable(AllKeys, func(key Key, p Property) {
-		if r.Work(len(excluded) / 4); !slices.Contains(excluded, key) {
+		r.Work(len(excluded) / 4)
+		if !slices.Contains(excluded, key) {
 			target.Put(key, r.Read(p, from))
 		}
 	})

@@ -68,7 +68,8 @@ func (l *Library) Define(id Intrinsic, t Table) {
 		t.Call = func(r *Run, _ Value, _ Args) Value { panic(r.TypeError("Constructor %s requires 'new'", t.Name)) }
 	}
 	if t.Proto == 0 {
-		if t.Proto = ObjectPrototype; t.Call != nil {
+		t.Proto = ObjectPrototype
+		if t.Call != nil {
 			t.Proto = FunctionPrototype
 		}
 	}

@@ -29,7 +29,7 @@ type Miss struct {
 }
 
 // LastMiss returns the latest read of a property that was not there.
-func (r *Run) LastMiss() Miss { return r.lastMiss }
+func (n *Notes) LastMiss() Miss { return n.lastMiss }
 
 // Fault is TypeError for a misuse, to which it adds the last miss.
 func (r *Run) Fault(misuse Misuse, format string, args ...any) *Thrown {

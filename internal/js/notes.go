@@ -14,6 +14,8 @@ type Notes struct {
 	// in "result.mean is NaN".
 	FirstLossy string
 	Rounded    Rounded
+
+	lastMiss Miss
 }
 
 // An Ending is a place at which a program gives its result.

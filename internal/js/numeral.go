@@ -37,7 +37,8 @@ func (r *Run) skipSpace(text string) string {
 		if !numtext.IsSpace(c) {
 			return text
 		}
-		if text = text[size:]; n%2 == 0 {
+		text = text[size:]
+		if n%2 == 0 {
 			r.Work(1)
 		}
 	}
@@ -60,8 +61,8 @@ func (r *Run) wholeNumeral(text string) string {
 // ReadNumeral returns what read makes of a numeral that CutNumeral has paid for,
 // and charges for the rounding.
 func (r *Run) ReadNumeral(numeral string, read func(string) float64) float64 {
-	const stepsPerOperation = 16
+	const stepsPerOperation, paidSteps = 16, 512
 	f := read(numeral)
-	r.Work(numtext.RoundingSteps(numeral, f) / stepsPerOperation)
+	r.Work(max(numtext.RoundingSteps(numeral, f)-paidSteps, 0) / stepsPerOperation)
 	return f
 }

@@ -192,7 +192,8 @@ func (o *Object) SetPrototype(proto *Object) {
 	}
 	// Only an object that is inherited from can be further up.
 	for p := proto; p == o || p != nil && o.flags&isPrototype != 0; p = p.proto {
-		if r.Work(1); p == o {
+		r.Work(1)
+		if p == o {
 			panic(r.TypeError("Cyclic __proto__ value"))
 		}
 	}

@@ -142,10 +142,13 @@ func (p *Promise) Then(reaction Reaction) {
 	}
 }
 
+// rejections are the promises that had no handler when they were rejected.
+type rejections struct{ unhandled []*Promise }
+
 // Unhandled returns the promises that were rejected with nothing to handle it.
-func (r *Run) Unhandled() []*Promise {
-	r.unhandled = slices.DeleteFunc(r.unhandled, func(p *Promise) bool { return p.handled })
-	return r.unhandled
+func (rs *rejections) Unhandled() []*Promise {
+	rs.unhandled = slices.DeleteFunc(rs.unhandled, func(p *Promise) bool { return p.handled })
+	return rs.unhandled
 }
 
 // ToPromise is Promise.resolve(v).

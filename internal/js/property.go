@@ -91,7 +91,8 @@ func (r *Run) Get(v Value, key Key) Value {
 				return p.Value
 			}
 		}
-		if o = r.prototypeOf(v); o == nil {
+		o = r.prototypeOf(v)
+		if o == nil {
 			panic(r.Fault(Misuse{Use: Accessed, Value: v}, "Cannot read properties of %s (reading '%s')", r.Show(v), r.KeyText(key)))
 		}
 	}
@@ -252,7 +253,8 @@ func (o *Object) Delete(key Key) {
 	s := o.shape.own(r)
 	delete(s.index, key)
 	o.shape, s.fields[slot], o.slots[slot] = s, field{flags: deleted}, Undefined
-	if s.holes++; s.holes > len(s.fields)/2 {
+	s.holes++
+	if s.holes > len(s.fields)/2 {
 		o.compact()
 	}
 	o.layoutChanged()

@@ -12,13 +12,7 @@
 //   - Whatever is allocated or looped over is charged to the run first.
 package js
 
-import (
-	"time"
-
-	"go.starlark.net/starlark"
-
-	"github.com/codemode/codemode/internal/meter"
-)
+import "time"
 
 // Config is what a run is given.
 type Config struct {
@@ -41,51 +35,45 @@ type Source interface {
 	Subject(offset int) string
 }
 
-// A Run is the state of one program.
+// A Run is the state of one program. It is one allocation, made of a part for each
+// concern. A part that can do its work without the others has its own methods; the
+// operations of the language need several parts, and are methods of the Run.
 type Run struct {
-	meter.Meter
+	heap // with the meter
 	Config
+	Notes
 	// Source is nil until the program is linked.
 	Source Source
 	// FrameBytes is the size of the program's largest frame that can recur.
 	FrameBytes int
-	// Receiver holds the object whose method was looked up last.
-	Receiver Box
-	Notes
 
-	slabs      *slabs
-	text       []byte // for the next short strings
-	detached   int    // the bytes of long parts of strings that were copied
-	weakTables weakTables
-	stack      callStack
-	newTarget  *Object
-	scratch    starlark.Tuple
-	spare      *Invocation
-	raised     *Thrown
-	lastMiss   Miss
-	open       []*Iterator
-	jobs       jobQueue
-	unhandled  []*Promise
-	root       shape
-	shapes     int
-	epoch      int // changes whenever a prototype's layout does
-	symbols    map[Key]*Symbol
-	uniqueKeys int
-	empty      String
-	characters *[128]*String
-	globals    map[string]*Object // those that are no intrinsics
-	intrinsics [maxIntrinsics]*Object
-	locals     [maxLocals]any
+	stack callStack
+	callState
+	unwinding
+	jobs jobQueue
+	rejections
+	shapeTree
+	symbolTable
+	commonStrings
+	libraryState
 }
 
 // NewRun returns a run with the given limits on operations and memory.
 func NewRun(config Config, operations, bytes int) *Run {
-	r := &Run{Config: config, slabs: spareSlabs.Get().(*slabs)}
+	r := &Run{Config: config}
+	r.slabs = spareSlabs.Get().(*slabs)
 	r.Init(operations, bytes)
 	r.OnHalt = func() { r.StoppedAt = r.Here() }
 	r.empty.run = r
 	r.stack.uncounted = entryFrames
 	return r
+}
+
+// libraryState is what a run has made of the library, which it does on first use.
+type libraryState struct {
+	globals    map[string]*Object // those that are no intrinsics
+	intrinsics [maxIntrinsics]*Object
+	locals     [maxLocals]any
 }
 
 const maxLocals = 8

@@ -54,6 +54,13 @@ type shape struct {
 	indexed  bool // some key is an array index
 }
 
+// A shapeTree is a run's shared shapes, each of which extends another.
+type shapeTree struct {
+	root   shape
+	shapes int // toward maxShapes
+	epoch  int // changes whenever a prototype's layout does
+}
+
 // find returns the slot of the key, or -1.
 func (s *shape) find(r *Run, key Key) int {
 	if len(s.fields) > maxScannedFields {
@@ -74,14 +81,16 @@ func (s *shape) scan(key Key) int {
 func (s *shape) findAmongMany(r *Run, key Key) int {
 	if s.index == nil {
 		// Most shared shapes are only passed through on the way to another.
-		if s.searches++; !s.unique && s.searches < 16 {
+		s.searches++
+		if !s.unique && s.searches < 16 {
 			r.Work(len(s.fields) / 8)
 			return s.scan(key)
 		}
 		r.Alloc(len(s.fields) * indexBytes)
 		s.index = make(map[Key]int, len(s.fields))
 		for i, f := range s.fields {
-			if r.Scan(len(f.key)); f.flags != deleted {
+			r.Scan(len(f.key))
+			if f.flags != deleted {
 				s.index[f.key] = i
 			}
 		}
@@ -149,7 +158,7 @@ func (s *shape) own(r *Run) *shape {
 type Layout struct{ shape *shape }
 
 // EmptyLayout returns the layout with no keys.
-func (r *Run) EmptyLayout() Layout { return Layout{&r.root} }
+func (t *shapeTree) EmptyLayout() Layout { return Layout{&t.root} }
 
 // With returns the layout that has one more key. It returns false if the key is
 // already there or an array index, or if the layout may not be shared.

@@ -105,7 +105,8 @@ func (s *Site) set(o *Object, v Value) {
 	}
 	before := o.lineage()
 	if slot := o.shape.find(s.run, s.key); slot >= 0 && o.shape.fields[slot].flags&Writable != 0 {
-		if o.slots[slot] = v; !o.shape.unique {
+		o.slots[slot] = v
+		if !o.shape.unique {
 			s.written = ownCache{o.shape, slot}
 		}
 		return

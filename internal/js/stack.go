@@ -67,7 +67,8 @@ func (r *Run) overflow(detail, hint string) *Thrown {
 // Ascend after. A throw in between needs no Ascend.
 func (r *Run) Descend() {
 	r.Work(1)
-	if r.stack.native++; r.Thread.CallStackDepth()+r.stack.native > r.stack.deepest {
+	r.stack.native++
+	if r.Thread.CallStackDepth()+r.stack.native > r.stack.deepest {
 		r.deepen()
 	}
 }

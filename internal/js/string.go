@@ -41,6 +41,12 @@ type wideView struct {
 	unit, offset int // one known pair of positions, to walk from
 }
 
+// commonStrings are those that a run makes only once.
+type commonStrings struct {
+	empty      String
+	characters *[utf8.RuneSelf]*String // nil until one is needed
+}
+
 func (r *Run) newString(text string, length int) *String {
 	if length == len(text) {
 		switch length {
@@ -93,13 +99,13 @@ func (r *Run) Shared(text string) *String {
 }
 
 // CountUnits is [UnitCount], charged.
-func (r *Run) CountUnits(text string) (units int) {
+func (h *heap) CountUnits(text string) (units int) {
 	for len(text) > pieceBytes {
 		piece := diag.Prefix(text, pieceBytes)
-		r.Scan(len(piece))
+		h.Scan(len(piece))
 		units, text = units+UnitCount(piece), text[len(piece):]
 	}
-	r.Scan(len(text))
+	h.Scan(len(text))
 	return units + UnitCount(text)
 }
 
@@ -107,7 +113,8 @@ func (r *Run) CountUnits(text string) (units int) {
 func (s *String) IsWellFormed() bool {
 	for rest := s.Text(); rest != "" && !s.IsASCII(); {
 		piece := diag.Prefix(rest, pieceBytes)
-		if s.run.Scan(2 * len(piece)); !utf8.ValidString(piece) {
+		s.run.Scan(2 * len(piece))
+		if !utf8.ValidString(piece) {
 			return false
 		}
 		rest = rest[len(piece):]

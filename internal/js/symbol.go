@@ -10,6 +10,12 @@ type Symbol struct {
 	Registered bool
 }
 
+// A symbolTable finds a symbol by its key, for as long as the run lasts.
+type symbolTable struct {
+	symbols    map[Key]*Symbol
+	uniqueKeys int
+}
+
 // NewSymbol returns a symbol that equals no other.
 func (r *Run) NewSymbol(description Value) *Symbol {
 	r.Alloc(48)

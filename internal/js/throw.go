@@ -20,6 +20,12 @@ type Thrown struct {
 	At int
 }
 
+// unwinding is what a throw needs on its way out.
+type unwinding struct {
+	raised *Thrown     // the one that errRaised stands for
+	open   []*Iterator // of the loops that it may leave, the innermost last
+}
+
 // Throw returns the exception that throws v.
 func (r *Run) Throw(v Value) *Thrown {
 	r.Work(16)
@@ -44,8 +50,8 @@ func (r *Run) ThrowStatement(v Value) *Thrown {
 var errRaised = &starlark.EvalError{Msg: "JavaScript exception"}
 
 // Raise returns the error by which an instruction throws without a panic.
-func (r *Run) Raise(t *Thrown) error {
-	r.raised = t
+func (u *unwinding) Raise(t *Thrown) error {
+	u.raised = t
 	return errRaised
 }
 
@@ -131,7 +137,8 @@ func (r *Run) catch(f func()) (thrown *Thrown) {
 		}
 		recovered := recover()
 		var ok bool
-		if thrown, ok = recovered.(*Thrown); !ok {
+		thrown, ok = recovered.(*Thrown)
+		if !ok {
 			r.Fail(Bug(recovered))
 		}
 		r.stack.uncounted, r.stack.native = uncounted, native

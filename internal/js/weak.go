@@ -14,18 +14,18 @@ const (
 // A WeakTable maps objects to values, and drops an entry once nothing else holds
 // its key. An entry whose own value holds the key lasts as long as the table.
 type WeakTable struct {
-	run     *Run
+	heap    *heap
 	entries map[weak.Pointer[Object]]Value
 }
 
 // NewWeakTable returns an empty table, which the run sweeps before it measures
 // its live memory.
-func (r *Run) NewWeakTable() *WeakTable {
-	r.Alloc(2 * weakEntryBytes)
-	r.Work(weakEntryWork)
-	t := &WeakTable{run: r, entries: map[weak.Pointer[Object]]Value{}}
-	r.weakTables = append(r.weakTables, weak.Make(t))
-	r.Sweep = r.weakTables.sweep
+func (h *heap) NewWeakTable() *WeakTable {
+	h.Alloc(2 * weakEntryBytes)
+	h.Work(weakEntryWork)
+	t := &WeakTable{heap: h, entries: map[weak.Pointer[Object]]Value{}}
+	h.weakTables = append(h.weakTables, weak.Make(t))
+	h.Sweep = h.weakTables.sweep
 	return t
 }
 
@@ -34,7 +34,7 @@ func (t *WeakTable) Get(key *Object) Value { return t.entries[t.pointer(key)] }
 
 // Set adds or replaces an entry.
 func (t *WeakTable) Set(key *Object, v Value) {
-	t.run.Alloc(weakEntryBytes)
+	t.heap.Alloc(weakEntryBytes)
 	t.entries[t.pointer(key)] = v
 }
 
@@ -47,7 +47,7 @@ func (t *WeakTable) Delete(key *Object) bool {
 }
 
 func (t *WeakTable) pointer(key *Object) weak.Pointer[Object] {
-	t.run.Work(weakEntryWork)
+	t.heap.Work(weakEntryWork)
 	return weak.Make(key)
 }
 

@@ -58,7 +58,8 @@ func scientific(f float64, decimals int) (digits []byte, exponent int) {
 // significant rounds |f| to n digits. A tie goes up, where Go's goes to even.
 func significant(f float64, n int) (digits []byte, exponent int) {
 	const longestExactExpansion = 767
-	if digits, _ = scientific(f, n); digits[n] != '5' {
+	digits, _ = scientific(f, n)
+	if digits[n] != '5' {
 		return scientific(f, n-1)
 	}
 	digits, exponent = scientific(f, longestExactExpansion)

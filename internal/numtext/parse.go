@@ -56,7 +56,8 @@ func ParseInt(text string, radix int) float64 {
 	case radix < 2 || radix > 36:
 		return math.NaN()
 	}
-	if n = CountDigits(text, radix); n == 0 {
+	n = CountDigits(text, radix)
+	if n == 0 {
 		return math.NaN()
 	}
 	return sign * integer(text[:n], radix)

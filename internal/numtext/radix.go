@@ -54,7 +54,8 @@ func fractionDigits(f float64, radix int) (digits []byte, carry bool) {
 		rest -= float64(digit)
 		if (rest > 0.5 || rest == 0.5 && digit&1 == 1) && rest+doubt > 1 {
 			for i := len(digits) - 1; i >= 0; i-- {
-				if digits[i]++; int(digits[i]) < radix {
+				digits[i]++
+				if int(digits[i]) < radix {
 					return digits[:i+1], false
 				}
 			}

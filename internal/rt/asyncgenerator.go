@@ -38,7 +38,8 @@ func (g *AsyncGenerator) serve(r *js.Run) {
 		if !g.started && first.how != Next {
 			g.body = nil
 		}
-		switch g.started = true; {
+		g.started = true
+		switch {
 		case first.how == Return:
 			g.await(r, first.sent, func(v js.Value, rejected bool) { g.proceed(r, returnUnless(rejected), v) })
 		case g.body == nil && first.how == Next:
@@ -66,7 +67,8 @@ func (g *AsyncGenerator) await(r *js.Run, v js.Value, then func(v js.Value, reje
 func (g *AsyncGenerator) answer(r *js.Run, v js.Value, why Pause) {
 	first := g.requests[0]
 	g.requests[0] = request{}
-	if g.requests = g.requests[1:]; why == threw {
+	g.requests = g.requests[1:]
+	if why == threw {
 		first.answer.Reject(reason(v))
 	} else {
 		first.answer.Resolve(r.IteratorResult(v, why == returned))

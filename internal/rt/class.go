@@ -24,7 +24,8 @@ func makeClass(r *js.Run, args js.Args) js.Value {
 	class, inherited := args[0].(*js.Object), r.Intrinsic(js.ObjectPrototype)
 	if parent, ok := args.At(1).(*js.Object); ok {
 		v := r.Get(parent, "prototype")
-		if inherited, ok = v.(*js.Object); !ok && v != js.Null {
+		inherited, ok = v.(*js.Object)
+		if !ok && v != js.Null {
 			panic(r.TypeError("Class extends value does not have valid prototype property %s", r.Show(v)))
 		}
 		class.SetPrototype(parent)

@@ -190,7 +190,8 @@ type TagStrings struct {
 func (c *TagStrings) Link(r *js.Run) js.Value {
 	cooked, raw := r.NewArray(nil), r.NewArray(nil)
 	for i, text := range c.Cooked {
-		if raw.Push(r.Shared(c.Raw[i])); text == nil {
+		raw.Push(r.Shared(c.Raw[i]))
+		if text == nil {
 			cooked.Push(js.Undefined)
 		} else {
 			cooked.Push(r.Shared(*text))

@@ -103,11 +103,13 @@ func (c *coroutine) resume(how Resumption, sent js.Value) (Pause, js.Value) {
 			if !isThrown(sent) {
 				sent = c.run.Throw(sent)
 			}
-			if state, c.handler = c.handler, 0; state == 0 {
+			state, c.handler = c.handler, 0
+			if state == 0 {
 				return threw, sent
 			}
 		case Return:
-			if state = c.exit; state == 0 {
+			state = c.exit
+			if state == 0 {
 				return returned, sent
 			}
 		}

@@ -46,17 +46,20 @@ func (g *Generator) advance(r *js.Run, how Resumption, v js.Value) (_ js.Value, 
 	g.running = true
 	for {
 		if g.delegate != nil {
-			if how, v, result = g.forward(r, how, v); g.delegate != nil {
+			how, v, result = g.forward(r, how, v)
+			if g.delegate != nil {
 				g.running = false
 				return v, result, false
 			}
 		}
 		var why Pause
-		if why, v = g.body.resume(how, v); why == Delegating {
+		why, v = g.body.resume(how, v)
+		if why == Delegating {
 			how, v = g.beginDelegating(r, v)
 			continue
 		}
-		if g.running = false; why != Yielding {
+		g.running = false
+		if why != Yielding {
 			g.body = nil
 		}
 		if why == threw {
@@ -103,7 +106,8 @@ func resumeDelegate(r *js.Run, it *js.Iterator, how Resumption, sent js.Value) (
 	}
 	method := it.NextMethod
 	if how != Next {
-		if method = resumptionMethod(r, it.Object, how); method == nil && how == Return {
+		method = resumptionMethod(r, it.Object, how)
+		if method == nil && how == Return {
 			return sent, nil, true
 		}
 	}

@@ -123,7 +123,8 @@ func (*keyStepper) Class() js.Class { return js.ClassIterator }
 func (s *keyStepper) Step(r *js.Run) (js.Value, bool) {
 	for len(s.keys) > 0 {
 		key := s.keys[0]
-		if s.keys = s.keys[1:]; s.object.Has(key) {
+		s.keys = s.keys[1:]
+		if s.object.Has(key) {
 			return r.KeyValue(key), true
 		}
 	}

@@ -63,7 +63,8 @@ func (c *checker) node(node ast.Node) {
 
 // nested checks a node that lies one level deeper.
 func (c *checker) nested(node ast.Node) {
-	if c.depth++; c.depth > parse.MaxNesting && c.failure == nil {
+	c.depth++
+	if c.depth > parse.MaxNesting && c.failure == nil {
 		c.failure = c.program.TooDeep(node.Idx0())
 	}
 	c.node(node)

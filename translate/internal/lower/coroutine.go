@@ -68,7 +68,8 @@ func (l *lowerer) begin(s state) { l.current, l.out = l.states[s], &l.states[s].
 // goTo ends the block. What the state's own block goes to is settled in dispatch.
 func (l *lowerer) goTo(s state) {
 	l.states[s].ways++
-	switch l.save(); {
+	l.save()
+	switch {
 	case l.hasEnded():
 	case l.out == &l.current.statements:
 		l.current.then, l.out = s, new([]syntax.Stmt) // what follows is dead
@@ -101,7 +102,8 @@ func (l *lowerer) suspend(why rt.Pause, value expr, at file.Idx) expr {
 	}
 	l.current.resumes = append(l.current.resumes, next, returning)
 	cut := constant(l, rt.Cut{Why: why, Next: int(next), Exit: int(returning)}, cutNames[why], strconv.Itoa(int(next)))
-	if l.emit(returnStatement(l.index(cut, value, at))); returning != 0 {
+	l.emit(returnStatement(l.index(cut, value, at)))
+	if returning != 0 {
 		l.begin(returning)
 		l.jump(exit{}, l.sent())
 	}

@@ -24,7 +24,8 @@ func (l *lowerer) dispatch() []syntax.Stmt {
 	bodies, loops := map[state][]syntax.Stmt{}, false
 	for reached := []state{0}; len(reached) > 0; {
 		s := reached[0]
-		if reached = reached[1:]; bodies[s] == nil {
+		reached = reached[1:]
+		if bodies[s] == nil {
 			code := l.joined(*l.states[s])
 			bodies[s], loops = code.statements, loops || len(code.jumps) > 0
 			reached = append(append(reached, code.resumes...), code.jumps...)

@@ -57,7 +57,8 @@ func (l *lowerer) save() {
 
 // add appends a statement that may come before the waiting operands.
 func (l *lowerer) add(statement syntax.Stmt) {
-	if *l.out = append(*l.out, statement); l.Origins != nil {
+	*l.out = append(*l.out, statement)
+	if l.Origins != nil {
 		l.Origins[statement] = l.origin
 	}
 }
@@ -99,7 +100,8 @@ func (l *lowerer) temporary() expr {
 		l.mostSlots = max(l.mostSlots, l.slots)
 		return l.slot(l.scope.Slots+l.slots-1, fixed)
 	}
-	if l.locals++; l.locals <= len(temporaryNames) {
+	l.locals++
+	if l.locals <= len(temporaryNames) {
 		return l.local(temporaryNames[l.locals-1], fixed)
 	}
 	return l.local("_"+strconv.Itoa(l.locals), fixed)

@@ -161,7 +161,8 @@ func (l *lowerer) receive(parameters *ast.ParameterList) (params []syntax.Expr) 
 	s := l.scope
 	// next declares the def's next parameter. A coroutine finds them in its frame.
 	next := func(name string) expr {
-		if params = append(params, ident(name)); s.Resumable {
+		params = append(params, ident(name))
+		if s.Resumable {
 			return l.slot(len(params)-1, fixed)
 		}
 		return l.local(name, fixed)

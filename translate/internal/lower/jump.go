@@ -166,7 +166,8 @@ func (l *lowerer) emitLoop(c *control, loop syntax.Stmt, iterator expr) {
 	if len(c.exits) > 0 {
 		l.assign(c.completion, l.integer(0))
 	}
-	if l.emit(loop); c.closes {
+	l.emit(loop)
+	if c.closes {
 		l.discard(l.apply(rt.Close, iterator, nowhere))
 	}
 	l.resume(c)

@@ -75,7 +75,8 @@ func (l *lowerer) template(n *ast.TemplateLiteral) expr {
 		if from > 0 {
 			l.push(text)
 		}
-		if text = l.templatePart(n, from, min(from+chunk, len(n.Expressions))); from > 0 {
+		text = l.templatePart(n, from, min(from+chunk, len(n.Expressions)))
+		if from > 0 {
 			text = l.binary(l.pop(), js.Add, text, n.OpenQuote)
 		}
 	}

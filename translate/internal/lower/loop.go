@@ -100,7 +100,8 @@ func (l *lowerer) loopInStates(c *control, n loop, between func()) {
 		if n.test != nil {
 			l.leaveUnless(l.test(n.test))
 		}
-		if n.body(); c.next != head {
+		n.body()
+		if c.next != head {
 			l.fallInto(c.next)
 			between()
 		}
@@ -122,7 +123,8 @@ func (l *lowerer) forLoop(n *ast.ForStatement, labels []unistring.String) {
 		l.effect(init.Expression)
 	}
 	l.loop(loop{node: n, labels: labels, test: n.Test, body: func() { l.statement(n.Body) }, update: func() {
-		if l.renew(head); n.Update != nil {
+		l.renew(head)
+		if n.Update != nil {
 			l.effect(n.Update)
 		}
 	}})

@@ -82,13 +82,15 @@ type reference struct {
 func (l *lowerer) reference(target ast.Expression) reference {
 	r := reference{base: len(l.operands)}
 	object, at := parts(target)
-	if r.at = at; object == nil {
+	r.at = at
+	if object == nil {
 		r.name = target.(*ast.Identifier)
 		r.at = r.name.Idx
 		return r
 	}
 	l.subjects.note(at, object)
-	if r.super, _ = object.(*ast.SuperExpression); r.super != nil {
+	r.super, _ = object.(*ast.SuperExpression)
+	if r.super != nil {
 		l.push(l.atLeast(repeatable, l.load(l.info.At(r.super.Idx), r.super.Idx)))
 	} else {
 		l.push(l.atLeast(repeatable, l.value(object)))
@@ -184,7 +186,8 @@ func (l *lowerer) update(n *ast.UnaryExpression, used bool) expr {
 	if used && !n.Postfix {
 		after = l.copy(after)
 	}
-	if l.set(target, after); n.Postfix {
+	l.set(target, after)
+	if n.Postfix {
 		return before
 	}
 	return after

@@ -26,7 +26,8 @@ func (l *lowerer) statement(statement ast.Statement) {
 // atStatement lowers a statement or the like, and then frees its temporaries.
 func (l *lowerer) atStatement(node ast.Node, spans bool, lower func()) {
 	before, origin := l.temporaries, l.origin
-	if l.inFrame = spans; l.Origins != nil {
+	l.inFrame = spans
+	if l.Origins != nil {
 		l.origin = node.Idx0()
 	}
 	lower()
@@ -145,7 +146,8 @@ func (l *lowerer) branch(test expr, spans bool, then, otherwise func()) {
 		alternative = l.newState()
 	}
 	l.goToIf(not(test), alternative)
-	if then(); otherwise != nil {
+	then()
+	if otherwise != nil {
 		l.goTo(end)
 		l.begin(alternative)
 		otherwise()

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
@@ -141,8 +142,7 @@ func newSizer(tokens []token, enums []enum) *sizer {
 	}
 	for _, e := range enums {
 		name := z.spelling(e.name)
-		outer := z.within[e.name]
-		around := append(outer[:len(outer):len(outer)], name)
+		around := append(slices.Clip(z.within[e.name]), name)
 		for _, m := range e.members {
 			for _, key := range [...]memberName{{name, z.spelling(m.name)}, {name, anyMember}} {
 				z.members[key] = append(z.members[key], m)

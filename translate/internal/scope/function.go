@@ -59,7 +59,8 @@ func (a *analyzer) parameters(list *ast.ParameterList) (simple bool) {
 // arrives.
 func (a *analyzer) placeArguments(f *Function, parameters *ast.ParameterList) {
 	stay := func(v *Variable, slot int) {
-		if v.InPlace = true; f.Resumable {
+		v.InPlace = true
+		if f.Resumable {
 			v.Slot = slot
 		}
 	}

@@ -18,7 +18,8 @@ func (s *Scope) settle() {
 			v.Slot = f.Slots
 			f.Slots++
 		}
-		if v.ByValue = v.Captured && (inFrame || s.inLoop); v.ByValue {
+		v.ByValue = v.Captured && (inFrame || s.inLoop)
+		if v.ByValue {
 			for _, closure := range v.capturers {
 				if n := len(closure.ByValue); n == 0 || closure.ByValue[n-1] != v {
 					closure.ByValue = append(closure.ByValue, v)

@@ -131,7 +131,8 @@ func (a *analyzer) lexical(n *ast.LexicalDeclaration) {
 
 func (a *analyzer) vars(bindings []*ast.Binding) {
 	for _, binding := range bindings {
-		if a.checkVar(binding.Target); binding.Initializer != nil {
+		a.checkVar(binding.Target)
+		if binding.Initializer != nil {
 			a.withDefault(binding.Target, binding.Initializer, false)
 		}
 	}
@@ -260,7 +261,8 @@ func (a *analyzer) try(n *ast.TryStatement) {
 		a.leave(clause)
 		a.noteCuts(clause, before)
 	}
-	if f.tries = outside; n.Finally != nil {
+	f.tries = outside
+	if n.Finally != nil {
 		a.node(n.Finally)
 	}
 }

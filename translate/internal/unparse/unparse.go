@@ -183,7 +183,8 @@ func (p *printer) expression(e syntax.Expr, least int) {
 		p.list(n.Args)
 		p.WriteString(")")
 	case *syntax.UnaryExpr:
-		if p.WriteString(n.Op.String()); n.Op == syntax.NOT {
+		p.WriteString(n.Op.String())
+		if n.Op == syntax.NOT {
 			p.WriteString(" ")
 		}
 		p.expression(n.X, own)
