@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,13 +12,15 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/naming"
+	"github.com/codemode/codemode/bridge/internal/web"
 )
 
 // patience is how long a program or a call waits for a server to start.
 const patience = 10 * time.Second
 
 // An Upstream is an MCP server: a Command to start, or a URL that speaks
-// streamable HTTP.
+// streamable HTTP or SSE.
 type Upstream struct {
 	// Name begins the names of the server's tools, as in NAME_TOOL. They are
 	// in the group mcp:NAME.
@@ -34,17 +35,19 @@ type Upstream struct {
 
 	URL     string
 	Headers map[string]string
+	// SSE says that the URL has the older transport. That is otherwise found out.
+	SSE   bool
+	OAuth OAuth
 }
 
 // Validate says why [Connect] would refuse the upstream.
 func (u Upstream) Validate() error {
-	endpoint, err := url.Parse(u.URL)
 	switch {
 	case u.Name == "":
 		return errors.New("an MCP server needs a name")
 	case (u.Command == "") == (u.URL == ""):
 		return fmt.Errorf("the MCP server %q needs either a command or a url", u.Name)
-	case u.URL != "" && (err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https"):
+	case u.URL != "" && web.Parse(u.URL) == nil:
 		return fmt.Errorf("the url of the MCP server %q must begin with http:// or https:// and a host", u.Name)
 	}
 	return nil
@@ -57,15 +60,35 @@ type ClientOptions struct {
 	// left out. Each error names the server. It must not block. With none,
 	// they go to the default slog logger.
 	OnError func(error)
+	// LoginDir is the folder in which [Login] has stored tokens. With none, a
+	// server has only its headers.
+	LoginDir string
 }
 
 // A Client keeps a host's catalog in step with the tools of MCP servers. It
 // reconnects a server that is lost, whose tools stay listed meanwhile, and it
-// never retries a call.
+// never sends a call twice that may have run.
 type Client struct {
+	options   ClientOptions
 	upstreams []*upstream
 	stop      context.CancelFunc
 	running   sync.WaitGroup
+
+	// Each [Server] on the client adds itself and its turns.
+	servers sync.Map // of *Server, to nothing
+	users   sync.Map // from a turn's ID to its *user
+}
+
+func (c *Client) userOf(turnID string) *user {
+	found, _ := c.users.Load(turnID)
+	u, _ := found.(*user)
+	return u
+}
+
+func (c *Client) announce(n notice) {
+	for s := range c.servers.Range {
+		s.(*Server).announce(n)
+	}
 }
 
 // Connect starts to connect to the servers, and returns at once. Each one's
@@ -86,9 +109,9 @@ func Connect(host *bridge.Host, options ClientOptions) (*Client, error) {
 		names = append(names, u.Name)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	c := &Client{stop: stop}
+	c := &Client{options: options, stop: stop}
 	for _, config := range options.Upstreams {
-		u := newUpstream(host, config, newNamer(config.Name, names), options.OnError)
+		u := newUpstream(c, host, config, naming.New(config.Name, names))
 		c.upstreams = append(c.upstreams, u)
 		c.running.Go(func() { u.keep(ctx) })
 	}
@@ -121,7 +144,7 @@ var catalogUse = regexp.MustCompile(`\b(?:tool_)?search\b|\btools\b(\.\w)?`)
 func (c *Client) prepare(ctx context.Context, text string) {
 	var waiting sync.WaitGroup
 	for _, u := range c.unlisted() {
-		if strings.Contains(text, u.names.prefix) {
+		if strings.Contains(text, u.names.Prefix()) {
 			waiting.Go(func() { _, _ = u.await(ctx) }) // whyUnknown tells of a failure
 		} else if slices.ContainsFunc(catalogUse.FindAllStringSubmatch(text, -1), func(use []string) bool { return use[1] == "" }) {
 			waiting.Go(func() { u.awaitStart(ctx) })
@@ -133,7 +156,7 @@ func (c *Client) prepare(ctx context.Context, text string) {
 // whyUnknown explains a message about an unknown tool, if a server is to blame.
 func (c *Client) whyUnknown(message string) string {
 	for _, u := range c.unlisted() {
-		if strings.Contains(message, " "+u.names.prefix) {
+		if strings.Contains(message, " "+u.names.Prefix()) {
 			return u.unavailable().Message + ". Tell the user."
 		}
 	}

@@ -2,6 +2,7 @@
 // side. [Connect] makes the tools of MCP servers the host's own, and a [Server]
 // offers the host to MCP clients. Together they are a gateway.
 //
-// Only tools pass through, and each call takes the host's one path. Resources,
-// prompts, sampling and a server's own questions to the user do not.
+// Each call of a tool, and each read of a resource, takes the host's one path.
+// Prompts, completion, progress and a server's own questions are passed on with
+// their secrets masked. Sampling, roots and logs are not passed on.
 package mcp

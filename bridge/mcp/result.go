@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
 // The types of result, from the version roundTrips on.
@@ -77,11 +76,11 @@ func forClient(reply bridge.Reply, protocol string) *callResult {
 		result.StructuredContent = reply.Data
 	}
 	if text := cmp.Or(reply.Output, string(reply.Data)); text != "" {
-		result.Content = append(result.Content, block{Type: "text", Text: text}.encode())
+		result.Content = append(result.Content, encode(block{Type: "text", Text: text}))
 	}
 	for _, a := range reply.Attachments {
 		if len(a.Original) == 0 {
-			a.Original = blockOf(a).encode()
+			a.Original = encode(blockOf(a))
 		}
 		result.Content = append(result.Content, a.Original)
 	}
@@ -98,9 +97,4 @@ func blockOf(a bridge.Attachment) block {
 	default:
 		return block{Type: "resource", Resource: &block{URI: uri, MIMEType: a.MIMEType, Blob: a.Content}}
 	}
-}
-
-func (b block) encode() json.RawMessage {
-	text, _ := jsontext.Marshal(b) // plain data always encodes
-	return text
 }

@@ -8,14 +8,18 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/mcp/internal/link"
 )
 
 // Versions of the protocol. From roundTrips on there is no handshake, and a
 // server asks by answering a call with its question.
 const (
-	lastHandshake = "2025-11-25"
-	roundTrips    = "2026-07-28"
+	lastHandshake = link.LastHandshake
+	roundTrips    = link.RoundTrips
 )
+
+// maxRequestBytes is the size of the longest message from a client.
+const maxRequestBytes = 16 << 20
 
 // settingsInterval is how often the store is read for another process's change.
 const settingsInterval = time.Second
@@ -60,6 +64,7 @@ func NewServer(host *bridge.Host, options ServerOptions) *Server {
 	s.life, s.end = context.WithCancel(context.Background())
 	s.http = s.newHandler()
 	s.unsubscribe = host.Subscribe(s.route)
+	options.Client.servers.Store(s, nil)
 	s.running.Go(s.watchSettings)
 	return s
 }
@@ -72,6 +77,7 @@ func (s *Server) Close() {
 	s.mu.Unlock()
 	s.running.Wait()
 	s.unsubscribe()
+	s.options.Client.servers.Delete(s)
 }
 
 // admit runs a connection's watch, and routes its events for as long.
@@ -102,6 +108,20 @@ func (s *Server) route(event bridge.Event) {
 	if event.Kind == bridge.ToolsChanged && event.SessionID == "" || event.Dropped > 0 {
 		for _, c := range s.connections {
 			c.receive(bridge.Event{Kind: bridge.ToolsChanged})
+		}
+	}
+}
+
+// announce gives a notice to each connection that keeps up with them.
+func (s *Server) announce(n notice) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.connections {
+		if n.method != link.ResourceUpdated || c.watching(resource{n.from, n.uri}) != nil {
+			select {
+			case c.notices <- n:
+			default:
+			}
 		}
 	}
 }

@@ -25,6 +25,7 @@ type connection struct {
 	life    context.Context
 	end     context.CancelFunc
 	stale   chan struct{} // has a value when the tools may have changed
+	notices chan notice
 	closed  chan struct{}
 
 	listing sync.Mutex
@@ -34,14 +35,22 @@ type connection struct {
 	elicits bool
 	turns   map[string]*turn     // by ID
 	parked  map[string]*question // by the requestState that takes them up
+	watched map[string]resource  // by the URI that the client has subscribed to
 }
 
 func (s *Server) newConnection() *connection {
-	c := &connection{server: s, turns: map[string]*turn{}, parked: map[string]*question{}, stale: make(chan struct{}, 1), closed: make(chan struct{})}
-	c.sdk = sdk.NewServer(&sdk.Implementation{Name: "codemode", Version: version.String()}, &sdk.ServerOptions{
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
-		Instructions: s.instructions(),
-	})
+	c := &connection{
+		server: s, turns: map[string]*turn{}, parked: map[string]*question{}, watched: map[string]resource{},
+		stale: make(chan struct{}, 1), notices: make(chan notice, maxProgress), closed: make(chan struct{}),
+	}
+	options := &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}, Instructions: s.instructions()}
+	if len(s.options.Client.upstreams) > 0 { // what they have is not known before they start
+		options.Capabilities.Resources = &sdk.ResourceCapabilities{ListChanged: true, Subscribe: true}
+		options.Capabilities.Prompts = &sdk.PromptCapabilities{ListChanged: true}
+		options.Capabilities.Completions = &sdk.CompletionCapabilities{}
+		options.SubscribeHandler, options.UnsubscribeHandler = c.subscribe, c.unsubscribe
+	}
+	c.sdk = sdk.NewServer(&sdk.Implementation{Name: "codemode", Version: version.String()}, options)
 	c.sdk.AddReceivingMiddleware(c.intercept)
 	return c
 }
@@ -59,7 +68,7 @@ func (s *Server) instructions() string {
 	return "The tools of these MCP servers are here, named SERVER_TOOL: " + strings.Join(names, ", ") + ". Search for one that is not listed."
 }
 
-// intercept answers the requests about tools, and leaves the rest to the SDK.
+// intercept answers the requests about tools, resources and prompts, and leaves the rest to the SDK.
 func (c *connection) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		if method == "server/discover" { // over HTTP it belongs to no session
@@ -74,6 +83,18 @@ func (c *connection) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 			return c.listTools(request)
 		case *sdk.CallToolRequest:
 			return c.callTool(ctx, request)
+		case *sdk.ListResourcesRequest:
+			return c.do(ctx, resourceListJob(c, request, "resources"))
+		case *sdk.ListResourceTemplatesRequest:
+			return c.do(ctx, resourceListJob(c, request, "resourceTemplates"))
+		case *sdk.ReadResourceRequest:
+			return c.readResource(ctx, request)
+		case *sdk.ListPromptsRequest:
+			return c.listPrompts(ctx, request)
+		case *sdk.GetPromptRequest:
+			return c.getPrompt(ctx, request)
+		case *sdk.CompleteRequest:
+			return c.complete(ctx, request)
 		case *sdk.ServerRequest[*sdk.InitializeParams]:
 			// The SDK would settle on lastHandshake, yet go by the version asked for.
 			request.Params.ProtocolVersion = min(request.Params.ProtocolVersion, lastHandshake)
@@ -114,8 +135,13 @@ func (c *connection) watch() {
 		select {
 		case <-c.stale:
 			c.tools()
+		case n := <-c.notices:
+			c.pass(n)
 		case <-c.life.Done():
 			c.session.Close()
+			for _, uri := range c.watching(resource{}) {
+				c.setWatch(uri, resource{})
+			}
 			go c.peer.Close() // it would wait for a client that has stopped reading
 			close(c.closed)
 			return
@@ -126,10 +152,7 @@ func (c *connection) watch() {
 // receive must not block: all connections get their events from one goroutine.
 func (c *connection) receive(event bridge.Event) {
 	if event.Kind == bridge.ToolsChanged {
-		select {
-		case c.stale <- struct{}{}:
-		default:
-		}
+		nudge(c.stale)
 		return
 	}
 	c.mu.Lock()

@@ -32,7 +32,7 @@ func (s *Server) newHandler() http.Handler {
 			return nil // the SDK has the session's own
 		}
 		return s.newConnection().sdk
-	}, &sdk.StreamableHTTPOptions{SessionTimeout: idleTime, MaxRequestBodyBytes: lines.MaxBytes})
+	}, &sdk.StreamableHTTPOptions{SessionTimeout: idleTime, MaxRequestBodyBytes: maxRequestBytes})
 }
 
 // ServeHTTP speaks streamable HTTP, at any path. It refuses a request from a web
@@ -74,8 +74,8 @@ func carries(r *http.Request, token string) bool {
 
 // servePost answers a malformed message in JSON-RPC, which the SDK does not.
 func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, lines.MaxBytes))
-	status, refusal := http.StatusRequestEntityTooLarge, protocolError(nil, jsonrpc.CodeInvalidRequest, lines.ErrTooLong.Error())
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	status, refusal := http.StatusRequestEntityTooLarge, protocolError(nil, jsonrpc.CodeInvalidRequest, lines.TooLong(maxRequestBytes).Error())
 	if err == nil {
 		status, refusal = http.StatusBadRequest, nil
 		if !gjson.ParseBytes(body).IsArray() { // the SDK knows which versions have batches
@@ -128,7 +128,7 @@ func (s *Server) stopTurns(id string) {
 		if id != "" && c.peer.ID() == id {
 			c.mu.Lock()
 			for _, t := range c.turns {
-				t.Stop()
+				t.stop()
 			}
 			c.mu.Unlock()
 		}

@@ -21,7 +21,7 @@ const lastAnswersTime = time.Second
 // output. It returns when the input, ctx or the server has ended, and the
 // client's turns with it. A line that is no message gets an error, and ends nothing.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	c, stream := s.newConnection(), &stream{Conn: lines.New(in, out), answered: make(chan struct{}, 1)}
+	c, stream := s.newConnection(), &stream{Conn: lines.New(in, out, maxRequestBytes), answered: make(chan struct{}, 1)}
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() { stream.Close() })()
 	defer context.AfterFunc(s.life, func() { stream.Close() })()
@@ -52,7 +52,7 @@ func (s *stream) Read(ctx context.Context) (jsonrpc.Message, error) {
 			refusal []byte
 		)
 		switch {
-		case errors.Is(err, lines.ErrTooLong):
+		case errors.As(err, new(lines.TooLong)):
 			refusal = protocolError(nil, jsonrpc.CodeInvalidRequest, err.Error())
 		case err != nil:
 			s.awaitAnswers()

@@ -3,86 +3,111 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/starhost"
 )
 
-const (
-	// maxProgress is how far a client's notifications may lag; more are dropped.
-	maxProgress = 1024
-	// lastEventTime bounds the wait for a turn's last event, which a journal
-	// that fails never publishes.
-	lastEventTime = time.Second
-)
+// lastEventTime bounds the wait for a turn's last event, which a journal that
+// fails never publishes.
+const lastEventTime = time.Second
 
-// A turn is one tools/call. It may outlive its request: in a round trip the
-// answer is a question, and another request takes the turn up.
+// A job is a client's request that needs a turn.
+type job struct {
+	// subject is what it is about, such as a tool. Only a request about the same
+	// can take up its turn.
+	subject  string
+	protocol string
+	can      *sdk.ClientCapabilities
+	token    progressToken
+	// state and answers are those of a round trip's second request.
+	state   string
+	answers sdk.InputResponseMap
+	// mute jobs ask nothing: a client makes them by itself, and may have no way to answer.
+	mute bool
+	// direct jobs are one request to one server, whose progress is then the job's own.
+	direct bool
+	work   func(*turn) (sdk.Result, error)
+}
+
+// A turn is one job. It may outlive its request: in a round trip the answer is
+// a question, and another request takes the turn up.
 type turn struct {
 	*bridge.Turn
-	tool     string
-	protocol string
+	job
+	user user
+	// life ends when the turn is stopped.
+	life context.Context
+	stop func()
 	// request is the first request's context, by which the SDK finds its stream.
 	request context.Context
 
 	questions chan *question
-	events    chan bridge.Event // nil if the client wants no progress
+	news      chan news // nil if the client wants no progress
 	progress  float64
 
-	done  chan struct{}
-	reply bridge.Reply
+	done   chan struct{}
+	result sdk.Result
+	err    error
 }
 
-func (c *connection) callTool(ctx context.Context, request *sdk.CallToolRequest) (sdk.Result, error) {
-	if request.Params.RequestState != "" {
-		return c.resume(ctx, request)
+// newJob has the parts that every request has.
+func newJob[P sdk.Params](request *sdk.ServerRequest[P], subject string, work func(*turn) (sdk.Result, error)) job {
+	return job{subject: subject, protocol: request.ProtocolVersion(), can: request.ClientCapabilities(), work: work}
+}
+
+// do runs a job, or takes it up again.
+func (c *connection) do(ctx context.Context, j job) (sdk.Result, error) {
+	if j.state != "" {
+		return c.resume(ctx, j)
 	}
-	t, err := c.start(ctx, request)
+	t, err := c.start(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	return c.attend(ctx, request, t)
+	return c.attend(ctx, j.token, t)
 }
 
-func (c *connection) start(ctx context.Context, request *sdk.CallToolRequest) (*turn, error) {
-	call := bridge.Request{Name: request.Params.Name, Input: unlessNull(request.Params.Arguments)}
-	if call.Name == "code" {
-		c.server.options.Client.prepare(ctx, gjson.GetBytes(call.Input, "code").Str)
-	} else {
-		c.server.options.Client.prepare(ctx, call.Name)
-	}
-	if err := cmp.Or(ctx.Err(), c.noteCapabilities(request.ClientCapabilities())); err != nil {
+func (c *connection) start(ctx context.Context, j job) (*turn, error) {
+	if err := cmp.Or(ctx.Err(), c.noteCapabilities(j.can)); err != nil {
 		return nil, err
 	}
+	life, stop := context.WithCancel(c.life)
 	started, err := c.session.StartTurn(c.life)
 	if err != nil {
+		stop()
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	t := &turn{Turn: started, tool: call.Name, protocol: request.ProtocolVersion(), request: ctx, questions: make(chan *question), done: make(chan struct{})}
-	if request.Params.GetProgressToken() != nil {
-		t.events = make(chan bridge.Event, maxProgress)
+	t := &turn{Turn: started, job: j, life: life, request: ctx, questions: make(chan *question), done: make(chan struct{})}
+	t.stop = func() {
+		t.Stop()
+		stop()
+	}
+	t.user.ask = c.relayQuestions(t)
+	if j.token != nil {
+		t.news = make(chan news, maxProgress)
+		t.user.progress = t.noteProgress
 	}
 	c.mu.Lock()
 	c.turns[t.ID()] = t
 	c.mu.Unlock()
+	c.server.options.Client.users.Store(t.ID(), &t.user)
 	go func() {
 		defer close(t.done)
-		t.reply = t.Step().Call(c.life, call)
+		defer stop()
+		defer c.server.options.Client.users.Delete(t.ID())
+		t.result, t.err = j.work(t)
 		t.End()
 	}()
 	return t, nil
 }
 
 // attend serves a turn for the length of one request, whose end stops it.
-func (c *connection) attend(ctx context.Context, request *sdk.CallToolRequest, t *turn) (sdk.Result, error) {
-	defer context.AfterFunc(ctx, t.Stop)()
+func (c *connection) attend(ctx context.Context, token progressToken, t *turn) (sdk.Result, error) {
+	defer context.AfterFunc(ctx, t.stop)()
 	done, lastEvent := t.done, (<-chan time.Time)(nil)
 	for {
 		select {
@@ -90,13 +115,13 @@ func (c *connection) attend(ctx context.Context, request *sdk.CallToolRequest, t
 			if ctx.Err() == nil {
 				return c.park(q), nil
 			}
-		case event := <-t.events:
-			if event.Kind == bridge.TurnItem {
+		case n := <-t.news:
+			if n.last {
 				return c.finish(t)
 			}
-			t.notify(ctx, request, event)
+			c.notify(ctx, token, t, n)
 		case <-done:
-			if t.events == nil {
+			if t.news == nil {
 				return c.finish(t)
 			}
 			done, lastEvent = nil, time.After(lastEventTime)
@@ -106,44 +131,10 @@ func (c *connection) attend(ctx context.Context, request *sdk.CallToolRequest, t
 	}
 }
 
-// note keeps the changes of the turn's calls, and the turn's own end.
-func (t *turn) note(event bridge.Event) {
-	if event.Kind == bridge.CallItem && event.Status != bridge.StatusPending || event.Kind == bridge.TurnItem && event.Status.Final() {
-		select {
-		case t.events <- event:
-		default:
-		}
-	}
-}
-
-func (t *turn) notify(ctx context.Context, request *sdk.CallToolRequest, event bridge.Event) {
-	token := request.Params.GetProgressToken()
-	if token == nil || ctx.Err() != nil {
-		return
-	}
-	t.progress++
-	message := strings.TrimSpace(event.Name+" "+event.Text) + ": " + string(event.Status)
-	// A client that misses one still gets the result.
-	_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: t.progress, Message: message})
-}
-
 func (c *connection) finish(t *turn) (sdk.Result, error) {
 	<-t.done
 	c.forget(t)
-	reply := t.reply
-	if reply.Error == nil || reply.Error.Kind != starhost.UnknownTool {
-		return forClient(reply, t.protocol), nil
-	}
-	why := c.server.options.Client.whyUnknown(reply.Error.Message)
-	var receipt starhost.Receipt
-	if json.Unmarshal([]byte(reply.Output), &receipt) != nil || receipt.Error == nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: strings.TrimSpace(reply.Error.Message + ". " + cmp.Or(why, reply.Error.Hint))}
-	}
-	if why != "" && !receipt.Truncated {
-		receipt.Error.Hint = why
-		reply.Output = string(receipt.JSON())
-	}
-	return forClient(reply, t.protocol), nil
+	return t.result, t.err
 }
 
 func (c *connection) forget(t *turn) {

@@ -2,13 +2,17 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/bridge/mcp/internal/child"
 	"github.com/codemode/codemode/bridge/mcp/internal/link"
 	"github.com/codemode/codemode/internal/diag"
@@ -22,7 +26,9 @@ const (
 	longestDelay = 30 * time.Second
 	// listInterval is the least time between two lists of a server's tools.
 	listInterval = 50 * time.Millisecond
-	reasonBytes  = 500
+	// relistDelay is the time before a list that has failed is asked for again.
+	relistDelay = 5 * time.Second
+	reasonBytes = 500
 )
 
 var errTimeout = errors.New("it did not answer within 2 minutes")
@@ -30,31 +36,42 @@ var errTimeout = errors.New("it did not answer within 2 minutes")
 // An upstream keeps one server connected.
 type upstream struct {
 	Upstream
-	host    *bridge.Host
-	names   namer
-	onError func(error)
-	stderr  child.Tail
+	host   *bridge.Host
+	client *Client
+	names  naming.Namer
+	stderr child.Tail
 
-	state  atomic.Pointer[state]
-	wanted chan struct{} // cuts short the delay before the next attempt
-	tardy  atomic.Bool   // someone has waited for its start in vain
+	state   atomic.Pointer[state]
+	wanted  chan struct{} // cuts short the delay before the next attempt
+	changed chan struct{} // has a value when its tools may have changed
+	tardy   atomic.Bool   // someone has waited for its start in vain
+
+	subscriptions subscriptions
+	hidden        sync.Map // the secrets of its login that the host masks
 
 	// What has been reported already, so that a retry repeats none of it.
 	lastFault string
-	flaws     []string
+	lastCure  atomic.Pointer[string]
 }
 
 // A state is how an upstream stands. Only keep replaces it.
 type state struct {
-	link     *link.Link // nil unless it is connected
-	err      error      // why it is not
-	failures int        // attempts that did not connect
-	listed   bool       // its tools are in the catalog
-	replaced chan struct{}
+	link       *link.Link // nil unless it is connected
+	err        error      // why it is not
+	stderr     string     // what it wrote before that
+	needsLogin bool
+	failures   int  // attempts that did not connect
+	listed     bool // its tools are in the catalog
+	replaced   chan struct{}
+
+	// As of its last list.
+	listing
+	server link.Server
 }
 
-func newUpstream(host *bridge.Host, config Upstream, names namer, onError func(error)) *upstream {
-	u := &upstream{Upstream: config, host: host, names: names, onError: onError, wanted: make(chan struct{}, 1)}
+func newUpstream(client *Client, host *bridge.Host, config Upstream, names naming.Namer) *upstream {
+	u := &upstream{Upstream: config, client: client, host: host, names: names, wanted: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+	u.subscriptions.watchers = map[string]int{}
 	u.state.Store(&state{replaced: make(chan struct{})})
 	return u
 }
@@ -78,7 +95,7 @@ func (u *upstream) keep(ctx context.Context) {
 			u.change(func(s *state) { s.link, s.err, s.failures = nil, errors.New("it was shut down"), s.failures+1 })
 			return
 		}
-		u.noteFault(err)
+		u.noteFault(ctx, err)
 		if time.Since(began) > longestDelay {
 			delay = firstDelay
 		}
@@ -97,15 +114,18 @@ func (u *upstream) serve(ctx context.Context) error {
 		return err
 	}
 	defer l.Close()
-	for {
-		if err := u.list(ctx, l); err != nil {
+	u.subscriptions.restore(ctx, l)
+	for first := true; ; first = false {
+		if listing, err := u.list(ctx, l); err == nil {
+			u.noteListing(l, listing)
+		} else if first {
 			return err
+		} else { // the calls that are running do not pay for it
+			time.AfterFunc(relistDelay, func() { nudge(u.changed) })
 		}
-		u.change(func(s *state) { s.link, s.err, s.listed = l, nil, true })
-		u.lastFault = ""
 		rested := time.Now().Add(listInterval)
 		select {
-		case <-l.Changed:
+		case <-u.changed:
 			time.Sleep(time.Until(rested))
 		case <-l.Done():
 			return l.Err()
@@ -122,23 +142,60 @@ func (u *upstream) dial(ctx context.Context) (*link.Link, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errTimeout)
 	defer cancel()
 	if u.Command != "" {
-		return link.Start(ctx, child.Command{Path: u.Command, Args: u.Args, Env: u.Env, Dir: u.Dir}, &u.stderr)
+		return link.Start(ctx, child.Command{Path: u.Command, Args: u.Args, Env: u.Env, Dir: u.Dir}, &u.stderr, u.hear)
 	}
-	endpoint, _ := url.Parse(u.URL) // Validate has parsed it
-	return link.Dial(ctx, endpoint, u.Headers)
+	return u.dialURL(ctx, u.tokens(), u.hear)
 }
 
-func (u *upstream) noteFault(err error) {
-	reason, stderr := diag.Clip(err.Error(), reasonBytes), u.stderr.Take()
+// hear is the link's Listener.
+func (u *upstream) hear(method string, params json.RawMessage) {
+	switch method {
+	case link.ToolsChanged:
+		nudge(u.changed)
+	case link.ResourcesChanged, link.PromptsChanged, link.ResourceUpdated:
+		u.client.announce(notice{u, method, gjson.GetBytes(params, "uri").Str})
+	}
+}
+
+// nudge leaves a value in a channel that holds one.
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (u *upstream) noteListing(l *link.Link, listing listing) {
+	isNew := u.state.Load().link != l
+	// READY
+	u.change(func(s *state) {
+		s.link, s.err, s.needsLogin = l, nil, false
+		s.listed, s.listing, s.server = true, listing, l.Server()
+	})
+	u.lastFault = ""
+	if isNew && l.Server().Has("resources") {
+		u.hear(link.ResourcesChanged, nil)
+	}
+	if isNew && l.Server().Has("prompts") {
+		u.hear(link.PromptsChanged, nil)
+	}
+}
+
+func (u *upstream) noteFault(ctx context.Context, err error) {
+	reason, stderr, cure := diag.Clip(err.Error(), reasonBytes), u.stderr.Take(), u.cure(ctx, err)
+	if cure != "" {
+		reason += "; " + cure
+	}
 	if reason != u.lastFault {
 		u.lastFault = reason
 		u.report("is down: "+reason, stderr)
 	}
+	// DOWN
 	u.change(func(s *state) {
 		if s.link == nil {
 			s.failures++
 		}
-		s.link, s.err = nil, errors.New(reason)
+		s.link, s.err, s.stderr, s.needsLogin = nil, errors.New(reason), stderr, cure != ""
 	})
 }
 
@@ -148,7 +205,7 @@ func (u *upstream) report(what, stderr string) {
 	if stderr != "" {
 		what += "; its standard error ends with:\n" + stderr
 	}
-	u.onError(fmt.Errorf("the MCP server %q %s", u.Name, what))
+	u.client.options.OnError(fmt.Errorf("the MCP server %q %s", u.Name, what))
 }
 
 // await returns the connection. If there is none it asks for one now, and waits
@@ -159,10 +216,7 @@ func (u *upstream) await(ctx context.Context) (*link.Link, error) {
 		if s.link != nil && s.link.Err() == nil {
 			return s.link, nil
 		}
-		select {
-		case u.wanted <- struct{}{}:
-		default:
-		}
+		nudge(u.wanted)
 		if !u.outlast(ctx, s, deadline) {
 			break
 		}

@@ -11,12 +11,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/schema"
 	"github.com/codemode/codemode/bridge/mcp/internal/link"
 	"github.com/codemode/codemode/internal/diag"
 )
 
-// maxFlaws is how many faults of one list are reported.
-const maxFlaws = 20
+// groupPrefix begins the group of a server's tools.
+const groupPrefix = "mcp:"
+
+// maxReported is how many of the tools left out of one list are reported.
+const maxReported = 20
 
 // A definition is a tool in a list of the protocol.
 type definition struct {
@@ -26,61 +30,78 @@ type definition struct {
 	InputSchema  json.RawMessage `json:"inputSchema"`
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
 	Annotations  annotations     `json:"annotations,omitzero"`
+	Execution    execution       `json:"execution,omitzero"`
 }
 
 type annotations struct {
 	ReadOnlyHint bool `json:"readOnlyHint"`
 }
 
-func (u *upstream) group() string { return "mcp:" + u.Name }
-
-// list makes the server's tools the whole of its group, less those that are broken.
-func (u *upstream) list(ctx context.Context, l *link.Link) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errTimeout)
-	defer cancel()
-	listed, err := l.Tools(ctx)
-	if err != nil {
-		return err
-	}
-	definitions, flaws := decodeDefinitions(listed)
-	own := slices.Sorted(maps.Keys(definitions))
-	names := u.names.name(own, u.taken)
-	var tools []bridge.Tool
-	for _, name := range own {
-		tool := u.tool(names[name], definitions[name])
-		if err := tool.Validate(); err != nil {
-			if tool.OutputSchema = nil; tool.Validate() != nil {
-				flaws = append(flaws, fmt.Sprintf("has a tool that is left out: %v", err))
-				continue
-			}
-			flaws = append(flaws, fmt.Sprintf("has a tool whose data goes undescribed: %v", err))
-		}
-		tools = append(tools, tool)
-	}
-	flaws = flaws[:min(len(flaws), maxFlaws)]
-	for _, flaw := range flaws {
-		if !slices.Contains(u.flaws, flaw) {
-			u.report(diag.Clip(flaw, reasonBytes), "")
-		}
-	}
-	u.flaws = flaws
-	return u.host.SetGroup(u.group(), tools...)
+type execution struct {
+	TaskSupport string `json:"taskSupport"`
 }
 
-func decodeDefinitions(listed []json.RawMessage) (definitions map[string]definition, flaws []string) {
+// A listing is what has become of a server's list of tools.
+type listing struct {
+	tools   []string // by their names in the host
+	leftOut []LeftOut
+	// resourceTools has the host's names for listResources and readResource, if
+	// the server has resources.
+	resourceTools map[string]string
+}
+
+func (u *upstream) group() string { return groupPrefix + u.Name }
+
+// list makes the server's tools the whole of its group, less those that are broken.
+func (u *upstream) list(ctx context.Context, l *link.Link) (result listing, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errTimeout)
+	defer cancel()
+	listed, err := l.List(ctx, "tools/list", "tools")
+	if err != nil {
+		return result, err
+	}
+	definitions, leftOut := decodeDefinitions(listed)
+	own := slices.Sorted(maps.Keys(definitions))
+	names := u.names.Names(own, u.taken)
+	var tools []bridge.Tool
+	for _, name := range own {
+		if tool, err := u.tool(names[name], definitions[name]); err != nil {
+			leftOut = append(leftOut, LeftOut{name, diag.Clip(err.Error(), reasonBytes)})
+		} else {
+			tools = append(tools, tool)
+		}
+	}
+	if l.Server().Has("resources") {
+		given := slices.Collect(maps.Values(names)) // a server's own tool keeps its name
+		result.resourceTools = u.names.Names([]string{listResources, readResource}, func(name string) bool { return u.taken(name) || slices.Contains(given, name) })
+		tools = append(tools, u.resourceTools(result.resourceTools)...)
+	}
+	for _, tool := range tools {
+		result.tools = append(result.tools, tool.Name)
+	}
+	for _, left := range leftOut[:min(len(leftOut), maxReported)] {
+		if !slices.Contains(u.state.Load().leftOut, left) {
+			u.report("has a tool that is left out: "+left.Reason, "")
+		}
+	}
+	result.leftOut = leftOut
+	return result, u.host.SetGroup(u.group(), tools...)
+}
+
+func decodeDefinitions(listed []json.RawMessage) (definitions map[string]definition, leftOut []LeftOut) {
 	definitions = map[string]definition{}
 	for _, text := range listed {
 		var d definition
 		err := json.Unmarshal(text, &d)
 		if _, twice := definitions[d.Name]; twice {
-			flaws = append(flaws, fmt.Sprintf("lists the tool %q twice; the first is kept", d.Name))
+			leftOut = append(leftOut, LeftOut{d.Name, fmt.Sprintf("%q is listed twice, and the first is kept", diag.Clip(d.Name, reasonBytes))})
 		} else if err != nil || d.Name == "" {
-			flaws = append(flaws, fmt.Sprintf("has a tool that is left out, as its definition is not valid: %s", text))
+			leftOut = append(leftOut, LeftOut{d.Name, "its definition is not valid: " + diag.Clip(string(text), reasonBytes)})
 		} else {
 			definitions[d.Name] = d
 		}
 	}
-	return definitions, flaws
+	return definitions, leftOut
 }
 
 func (u *upstream) taken(name string) bool {
@@ -88,34 +109,21 @@ func (u *upstream) taken(name string) bool {
 	return ok && tool.Group != u.group() || name == "tool_search"
 }
 
-func (u *upstream) tool(name string, d definition) bridge.Tool {
-	return bridge.Tool{
+// tool leaves to the server what its schemas say in a way that cannot be checked.
+func (u *upstream) tool(name string, d definition) (bridge.Tool, error) {
+	target := link.Tool{Name: d.Name, InputSchema: d.InputSchema, TaskOnly: d.Execution.TaskSupport == "required"}
+	tool := bridge.Tool{
 		Name: name, Description: cmp.Or(d.Description, d.Title), ReadOnly: d.Annotations.ReadOnlyHint,
-		InputSchema: unlessNull(d.InputSchema), OutputSchema: unlessNull(d.OutputSchema),
+		InputSchema: schema.Mend(unlessNull(d.InputSchema)), OutputSchema: schema.Mend(unlessNull(d.OutputSchema)),
 		Run: func(ctx context.Context, input json.RawMessage) (bridge.Result, error) {
-			return u.call(ctx, d.Name, input)
+			return u.call(ctx, target, d.Annotations.ReadOnlyHint, input)
 		},
 	}
-}
-
-func (u *upstream) call(ctx context.Context, name string, input json.RawMessage) (bridge.Result, error) {
-	l, err := u.await(ctx)
-	if err != nil {
-		return bridge.Result{}, err
+	if tool.Validate() == nil {
+		return tool, nil
 	}
-	text, err := l.Call(ctx, name, input)
-	var result callResult
-	switch {
-	case err != nil && l.Err() != nil:
-		return bridge.Result{}, u.failure("was lost during the call, which may have taken effect: %v", err)
-	case err != nil:
-		return bridge.Result{}, u.failure("failed: %v", err)
-	case json.Unmarshal(text, &result) != nil:
-		return bridge.Result{}, u.failure("gave an answer that is not a tool's result")
-	case result.ResultType == inputRequired:
-		return bridge.Result{}, u.failure("wants to ask the user something, which codemode does not pass on")
-	}
-	return result.forHost()
+	tool.OutputSchema = nil // it works with its data undescribed
+	return tool, tool.Validate()
 }
 
 func unlessNull(text json.RawMessage) json.RawMessage {

@@ -8,22 +8,23 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// MaxBytes is the size of the longest message.
-const MaxBytes = 16 << 20
+// A TooLong stands for a message of more bytes than that. Reading can go on after it.
+type TooLong int
 
-// ErrTooLong stands for a line over MaxBytes. Reading can go on after it.
-var ErrTooLong = errors.New("a message has more than 16 MiB")
+func (limit TooLong) Error() string { return fmt.Sprintf("a message has more than %d MiB", limit>>20) }
 
 // A Conn is all of the SDK's Connection but Read, which is its owner's to make
 // of Next.
 type Conn struct {
 	out      io.Writer
+	maxBytes int
 	incoming chan line
 	writing  chan struct{} // holds a token during a write
 	closing  sync.Once
@@ -35,9 +36,9 @@ type line struct {
 	err  error
 }
 
-// New starts to read in. It never closes either stream.
-func New(in io.Reader, out io.Writer) *Conn {
-	c := &Conn{out: out, incoming: make(chan line), writing: make(chan struct{}, 1), closed: make(chan struct{})}
+// New starts to read in, in lines of up to maxBytes. It never closes either stream.
+func New(in io.Reader, out io.Writer, maxBytes int) *Conn {
+	c := &Conn{out: out, maxBytes: maxBytes, incoming: make(chan line), writing: make(chan struct{}, 1), closed: make(chan struct{})}
 	go c.read(bufio.NewReaderSize(in, 64<<10))
 	return c
 }
@@ -54,9 +55,9 @@ func (c *Conn) read(in *bufio.Reader) {
 		switch {
 		case skipping:
 			skipping = more
-		case len(text)+len(piece) > MaxBytes:
+		case len(text)+len(piece) > c.maxBytes:
 			text, skipping = nil, more
-			c.deliver(line{err: ErrTooLong})
+			c.deliver(line{err: TooLong(c.maxBytes)})
 		case more:
 			text = append(text, piece...)
 		default:

@@ -1,139 +1,269 @@
 package link
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"mime"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge/internal/web"
+	"github.com/codemode/codemode/bridge/mcp/internal/lines"
+	"github.com/codemode/codemode/internal/diag"
 )
 
-// goodbyeTime is how long a server gets to hear that its session has ended.
-const goodbyeTime = time.Second
+const (
+	sessionHeader = "Mcp-Session-Id"
+	eventStream   = "text/event-stream"
+	// goodbyeTime is how long a server gets to hear that its session has ended.
+	goodbyeTime = time.Second
+	// maxResumptions is how often in a row an answer's stream may fail to open again.
+	maxResumptions = 5
+)
 
-// Dial connects to a server over streamable HTTP. No error holds the URL's path
-// or query, where some services put a key.
-func Dial(ctx context.Context, endpoint *url.URL, headers map[string]string) (*Link, error) {
-	r := &remote{endpoint: endpoint, headers: headers, unasked: newAllowance()}
-	r.life, r.hangUp = context.WithCancel(context.Background())
-	r.StreamableClientTransport = sdk.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: &http.Client{Transport: r, CheckRedirect: follow}}
-	return open(ctx, r, "")
-}
-
-// follow lets a server move to another origin, which the SDK by itself refuses.
-// RoundTrip keeps the headers from going there.
-func follow(_ *http.Request, via []*http.Request) error {
-	if len(via) >= 10 {
-		return errors.New("it redirects without end")
+// Dial connects to a server over streamable HTTP or, if it turns that away as a
+// server of the older transport does, over SSE. No error holds the URL's path or
+// query, or the session's ID.
+func Dial(ctx context.Context, endpoint *url.URL, credentials web.Credentials, listener Listener) (*Link, error) {
+	l := newLink(listener)
+	l.carrier = &remote{l, endpoint, &http.Client{Transport: credentials}}
+	err := l.discover(ctx)
+	if err != nil && l.Err() == nil && !hasStatus(err, http.StatusUnauthorized) {
+		err = l.initialize(ctx)
 	}
-	return nil
-}
-
-// A remote carries a session over HTTP.
-type remote struct {
-	sdk.StreamableClientTransport
-	endpoint *url.URL
-	headers  map[string]string
-	unasked  allowance
-	life     context.Context
-	hangUp   context.CancelFunc
-	// refusal is what the last POST's status says of the whole connection.
-	refusal atomic.Pointer[error]
-	flood   atomic.Pointer[error]
-}
-
-func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancel(request.Context())
-	stop := context.AfterFunc(r.life, cancel)
-	done := func() { stop(); cancel() }
-	request = request.Clone(ctx)
-	if request.URL.Scheme == r.endpoint.Scheme && request.URL.Host == r.endpoint.Host { // a redirect elsewhere gets none
-		for name, value := range r.headers {
-			request.Header.Set(name, value)
-		}
+	if err == nil {
+		return l, nil
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		done()
+	l.Close()
+	if !hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed) {
 		return nil, err
 	}
-	if request.Method == http.MethodPost {
-		r.refusal.Store(new(refusalIn(response)))
+	l, older := DialSSE(ctx, endpoint, credentials, listener)
+	if older == nil || hasStatus(older, http.StatusUnauthorized) {
+		return l, older
 	}
-	answer := tapOf(ctx)
-	if response.StatusCode != http.StatusOK {
-		answer = nil
+	return nil, fmt.Errorf("%w; check its URL", err)
+}
+
+// A remote carries a session over streamable HTTP, where each request has a
+// stream of its own and fails by itself.
+type remote struct {
+	link     *Link
+	endpoint *url.URL
+	client   *http.Client
+}
+
+// do returns a response that is a success, or else an error.
+func (r *remote) do(ctx context.Context, method string, m message) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, r.endpoint.String(), bytes.NewReader(m.text))
+	if err != nil {
+		return nil, web.Cause(err)
 	}
-	response.Body = &body{response.Body, r, answer, done}
+	maps.Copy(request.Header, m.header)
+	request.Header.Set("Accept", eventStream)
+	if method == http.MethodPost {
+		request.Header.Set("Accept", "application/json, "+eventStream)
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if m.session.protocol != "" {
+		request.Header.Set("Mcp-Protocol-Version", m.session.protocol)
+	}
+	if m.session.id != "" {
+		request.Header.Set(sessionHeader, m.session.id)
+	}
+	response, err := r.client.Do(request)
+	switch {
+	case err != nil && web.Unsent(err):
+		return nil, Unrun{fmt.Errorf("it cannot be reached: %w", web.Cause(err))}
+	case err != nil:
+		return nil, fmt.Errorf("it cannot be reached, or hung up on a request that may have taken effect: %w", web.Cause(err))
+	case response.StatusCode >= http.StatusMultipleChoices:
+		defer response.Body.Close()
+		return nil, r.statusError(response, m.session)
+	}
 	return response, nil
 }
 
-func refusalIn(response *http.Response) error {
-	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized:
-		return errors.New("it answered 401 Unauthorized; give it an Authorization header, or if it needs OAuth reach it through mcp-remote")
-	case (status == http.StatusNotFound || status == http.StatusMethodNotAllowed) && response.Request.Header.Get("Mcp-Method") == "" && response.Request.Header.Get("Mcp-Session-Id") == "":
-		return fmt.Errorf("it answered %d %s; check its URL, or if it has only the older SSE transport reach it through mcp-remote", status, http.StatusText(status))
-	default:
+func (r *remote) statusError(response *http.Response, s *session) error {
+	failed := &StatusError{Status: response.StatusCode, Header: response.Header}
+	if failed.Status == http.StatusNotFound && s.id != "" {
+		failed.inside = errForgotten
+		return failed
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
+	if failure := gjson.GetBytes(body, "error"); json.Valid(body) && failure.Get("code").Type == gjson.Number {
+		failed.inside = refusalOf(failure)
+		failed.detail = failed.inside.Error()
+	} else if mediaType(response) != "text/html" { // a page says no more than its status, at length
+		failed.detail = strings.ToValidUTF8(string(bytes.TrimSpace(body)), "")
+	}
+	for _, private := range []string{r.endpoint.RawQuery, r.endpoint.Path} {
+		if len(private) > len("/messages/") { // a shorter one holds no key
+			failed.detail = strings.ReplaceAll(failed.detail, private, "…")
+		}
+	}
+	failed.detail = diag.Clip(s.hideID(failed.detail), detailBytes)
+	return failed
+}
+
+// hideID takes the session's ID out of a server's message.
+func (s *session) hideID(text string) string {
+	if s.id == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, s.id, "…")
+}
+
+func mediaType(response *http.Response) string {
+	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // one that is not valid is none
+	return kind
+}
+
+func (r *remote) send(ctx context.Context, m message) error {
+	response, err := r.do(ctx, http.MethodPost, m)
+	if errors.As(err, new(Unrun)) && ctx.Err() == nil {
+		r.link.endIfIdle(err)
+	}
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	x := m.exchange
+	if x == nil {
 		return nil
 	}
-}
-
-// A body feeds a response to its request's tap, or charges it as unasked.
-type body struct {
-	io.ReadCloser
-	remote *remote
-	tap    *tap
-	done   func()
-}
-
-func (b *body) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	var excess error
-	if b.tap != nil {
-		excess = b.tap.add(p[:n])
-	} else {
-		excess = b.remote.unasked.spend(n)
+	if x.Method == "initialize" {
+		m.session.id = response.Header.Get(sessionHeader)
 	}
-	if excess != nil {
-		b.remote.flood.Store(&excess)
-		return 0, excess
+	if mediaType(response) == eventStream {
+		return r.readAnswer(ctx, response, m)
 	}
-	return n, err
-}
-
-func (b *body) Close() error {
-	defer b.done()
-	return b.ReadCloser.Close()
-}
-
-func (r *remote) fault(err error) error {
-	var unreachable *url.Error
-	flood, refusal := r.flood.Load(), r.refusal.Load()
+	text, err := io.ReadAll(io.LimitReader(response.Body, MaxBytes+1))
 	switch {
-	case flood != nil:
-		return *flood
-	case refusal != nil && *refusal != nil:
-		return *refusal
-	case errors.As(err, &unreachable):
-		return fmt.Errorf("it cannot be reached: %w", unreachable.Err)
-	case errors.Is(err, sdk.ErrSessionMissing):
-		return errors.New("it has forgotten the session, as after a restart")
-	case err != nil && !refused(err) && strings.Contains(err.Error(), r.endpoint.Host): // the SDK flattens some errors to text
-		return errors.New("it cannot be reached")
-	default:
-		return nil
+	case len(text) > MaxBytes:
+		return lines.TooLong(MaxBytes)
+	case err != nil:
+		return fmt.Errorf("%w: %w", errNoAnswer, err)
+	}
+	r.link.receive(text, m.session, x)
+	return fmt.Errorf("%w (it sent %d bytes of %q)", errNoAnswer, len(text), mediaType(response)) // which counts only if x is still open
+}
+
+// endIfIdle ends the link of a server that cannot be reached, unless it is
+// still answering another call.
+func (l *Link) endIfIdle(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	calls := 0
+	for _, x := range l.open {
+		if x.Caller != nil {
+			calls++
+		}
+	}
+	if calls <= 1 {
+		l.end(err)
 	}
 }
 
-func (r *remote) release(goodbye func()) {
-	defer time.AfterFunc(goodbyeTime, r.hangUp).Stop()
-	goodbye()
-	r.hangUp()
+// readAnswer reads a request's stream, and takes it up again if it ends early
+// and its events have IDs.
+func (r *remote) readAnswer(ctx context.Context, response *http.Response, m message) error {
+	var c cursor
+	err := r.read(response, &c, m)
+	for failures := 0; err == nil && m.exchange.open.Err() == nil; {
+		if c.lastID == "" || failures == maxResumptions || !pause(ctx, max(c.retry, firstReopening<<failures)) {
+			return errNoAnswer
+		}
+		switch response, failed := r.open(ctx, m.session, c); {
+		case errors.Is(failed, errForgotten): // but this request was not turned away, so it is not sent again
+			return errNoAnswer
+		case failed != nil:
+			failures++
+		default:
+			failures, err = 0, r.read(response, &c, m)
+		}
+	}
+	return err
+}
+
+func (r *remote) read(response *http.Response, c *cursor, m message) error {
+	defer response.Body.Close()
+	return c.readEvents(response.Body, r.link.unasked, func(event string, data []byte) bool {
+		if isMessage(event) {
+			r.link.receive(data, m.session, m.exchange)
+		}
+		return true
+	})
+}
+
+var errNoStream = errors.New("it opens no stream of events")
+
+// open gets a stream, from the cursor on.
+func (r *remote) open(ctx context.Context, s *session, c cursor) (*http.Response, error) {
+	m := message{session: s, header: http.Header{}}
+	if c.lastID != "" {
+		m.header.Set("Last-Event-ID", c.lastID)
+	}
+	response, err := r.do(ctx, http.MethodGet, m)
+	if err == nil && mediaType(response) != eventStream {
+		response.Body.Close()
+		return nil, errNoStream
+	}
+	return response, err
+}
+
+// follow opens the session's own stream again whenever it ends.
+func (r *remote) follow(ctx context.Context, s *session, ready func()) {
+	var (
+		c      cursor
+		opened time.Time // when a stream last was
+	)
+	for delay := firstReopening; ; {
+		response, err := r.open(ctx, s, c)
+		ready()
+		switch {
+		case err == nil:
+			if !opened.IsZero() && time.Since(opened) > steadyTime {
+				r.link.listener(ToolsChanged, nil)
+			}
+			opened, delay = time.Now(), firstReopening
+			if err := r.read(response, &c, message{session: s}); err != nil {
+				r.link.end(err)
+			}
+		case opened.IsZero() && (errors.Is(err, errNoStream) || hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed)):
+			return // it has no such stream
+		case errors.Is(err, errForgotten) && r.link.renew(ctx, s) == nil:
+			return
+		default:
+			delay = min(2*delay, lastReopening)
+			if hasStatus(err, http.StatusBadRequest) {
+				c.lastID = "" // it no longer has the events since then
+			}
+		}
+		if !pause(ctx, max(c.retry, delay)) {
+			return
+		}
+	}
+}
+
+func (r *remote) release() {
+	s := cmp.Or(r.link.session.Load(), new(session))
+	if s.id == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), goodbyeTime)
+	defer cancel()
+	if response, err := r.do(ctx, http.MethodDelete, message{session: s}); err == nil {
+		response.Body.Close()
+	}
 }

@@ -1,4 +1,5 @@
-package mcp
+// Package naming gives the tools of a server or a service their names in a host.
+package naming
 
 import (
 	"crypto/sha256"
@@ -11,16 +12,17 @@ import (
 // maxNameBytes is the most that every model's API takes for a tool's name.
 const maxNameBytes = 64
 
-// A namer names one server's tools. Rules and grants go by name, so no name may
+// A Namer names one server's tools. Rules and grants go by name, so no name may
 // depend on which server happens to start first: one that another server could
 // also produce belongs to the server with the longer prefix, whatever it lists.
-type namer struct {
+type Namer struct {
 	server, prefix string
 	yieldsTo       []string // the prefixes of other servers
 }
 
-func newNamer(server string, all []string) namer {
-	n := namer{server: server, prefix: prefixOf(server)}
+// New returns the namer of one of all the servers.
+func New(server string, all []string) Namer {
+	n := Namer{server: server, prefix: prefixOf(server)}
 	for _, other := range all {
 		prefix := prefixOf(other)
 		// Of two with one prefix, it is that one's which is spelt so, or else the first's.
@@ -41,9 +43,12 @@ func prefixOf(server string) string {
 	return notInIdentifier.ReplaceAllString(server, "_") + "_"
 }
 
-// name returns SERVER_TOOL for each of the distinct tools. One that is too long,
+// Prefix begins every name.
+func (n Namer) Prefix() string { return n.prefix }
+
+// Names returns SERVER_TOOL for each of the distinct tools. One that is too long,
 // or is not the tool's alone, ends in a digest of the two names.
-func (n namer) name(tools []string, taken func(name string) bool) map[string]string {
+func (n Namer) Names(tools []string, taken func(name string) bool) map[string]string {
 	names, claims := map[string]string{}, map[string]int{}
 	for _, tool := range tools {
 		names[tool] = n.prefix + notInIdentifier.ReplaceAllString(tool, "_")

@@ -1,0 +1,44 @@
+// Package grant asks an OAuth token endpoint for a token, with no user present.
+package grant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/codemode/codemode/bridge/internal/web"
+	"github.com/codemode/codemode/internal/diag"
+)
+
+// ErrRefused says that the grant or the client is no good, so that asking again is in vain.
+var ErrRefused = errors.New("the authorization server refuses a token")
+
+// client follows no redirect, as the request holds secrets.
+var client = &http.Client{
+	Timeout:       30 * time.Second,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// Token makes one request. Its error shows no body, which may repeat a secret.
+func Token(ctx context.Context, config clientcredentials.Config) (*oauth2.Token, error) {
+	token, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
+	var failed *oauth2.RetrieveError
+	switch {
+	case err == nil:
+		return token, nil
+	case !errors.As(err, &failed):
+		return nil, fmt.Errorf("the authorization server gave no token: %w", web.Cause(err))
+	}
+	status := failed.Response.StatusCode
+	reason := cmp.Or(diag.Clip(failed.ErrorCode, 80), web.Status(status))
+	if status == http.StatusBadRequest || status == http.StatusUnauthorized || failed.ErrorCode == "invalid_grant" {
+		return nil, fmt.Errorf("%w (%s)", ErrRefused, reason)
+	}
+	return nil, fmt.Errorf("the authorization server gave no token (%s)", reason)
+}

@@ -1,0 +1,67 @@
+package link
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/codemode/codemode/bridge/internal/web"
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const (
+	codeParseError     = -32700
+	codeMethodNotFound = -32601
+	codeInternalError  = -32603
+	// detailBytes is how much of an error's data or body is shown.
+	detailBytes = 2000
+)
+
+var (
+	errForgotten = errors.New("it has forgotten the session")
+	errNoAnswer  = errors.New("it ended the request with no answer, so the call may have taken effect")
+)
+
+// A Refusal is an error of JSON-RPC.
+type Refusal struct {
+	Code    int64           `json:"code"`
+	Message string          `json:"message"`
+	Data    json.RawMessage `json:"data,omitempty"`
+}
+
+// Error shows the data too, which is where many servers put the cause.
+func (r *Refusal) Error() string {
+	if len(r.Data) == 0 || string(r.Data) == "null" {
+		return r.Message
+	}
+	return r.Message + ": " + diag.Clip(string(r.Data), detailBytes)
+}
+
+// A StatusError is an answer over HTTP that is no success.
+type StatusError struct {
+	Status int
+	Header http.Header
+
+	detail string
+	inside error // a Refusal, errForgotten or nil
+}
+
+func (e *StatusError) Error() string {
+	if e.detail == "" {
+		return "it answered " + web.Status(e.Status)
+	}
+	return "it answered " + web.Status(e.Status) + ": " + e.detail
+}
+
+func (e *StatusError) Unwrap() error { return e.inside }
+
+// Unrun is the failure of a request that the server has certainly not run.
+type Unrun struct{ error }
+
+func (u Unrun) Unwrap() error { return u.error }
+
+func hasStatus(err error, statuses ...int) bool {
+	var failed *StatusError
+	return errors.As(err, &failed) && slices.Contains(statuses, failed.Status)
+}

@@ -1,0 +1,83 @@
+package link
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/codemode/codemode/bridge/mcp/internal/lines"
+)
+
+// A cursor is what a stream of server-sent events has said of how to take it up again.
+type cursor struct {
+	lastID string
+	retry  time.Duration
+}
+
+// readEvents hands over the name and data of each event that has some, until
+// the stream ends or handle returns false. Its only errors are a stream's excesses.
+func (c *cursor) readEvents(stream io.Reader, unasked allowance, handle func(name string, data []byte) bool) error {
+	scanner := bufio.NewScanner(stream)
+	scanner.Buffer(nil, MaxBytes)
+	scanner.Split(splitLines())
+	var (
+		name string
+		data []byte
+	)
+	for scanner.Scan() {
+		line := bytes.TrimPrefix(scanner.Bytes(), []byte("\uFEFF"))
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
+		case "data":
+			if len(data)+len(value) >= MaxBytes {
+				return lines.TooLong(MaxBytes)
+			}
+			data = append(append(data, value...), '\n')
+			continue
+		case "event":
+			name = string(value)
+		case "id":
+			c.lastID = string(value)
+		case "retry":
+			if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
+				c.retry = time.Duration(ms) * time.Millisecond
+			}
+		}
+		if len(line) > 0 && !unasked.spend(len(line)) {
+			return errFlood
+		}
+		if len(line) == 0 {
+			if data = bytes.TrimSpace(data); len(data) > 0 && !handle(name, data) {
+				return nil
+			}
+			name, data = "", nil
+		}
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return lines.TooLong(MaxBytes)
+	}
+	if json.Valid(data) { // some servers leave out the last empty line
+		handle(name, data)
+	}
+	return nil
+}
+
+// splitLines is bufio.ScanLines, but looks at each byte of a long line once.
+func splitLines() bufio.SplitFunc {
+	seen := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[seen:], '\n') < 0 {
+			seen = len(data)
+			return 0, nil, nil
+		}
+		seen = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
+func isMessage(event string) bool { return event == "" || event == "message" }

@@ -1,0 +1,92 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	maxPages     = 1000
+	maxListBytes = 64 << 20
+)
+
+// List returns the items under key on all the pages of a list. It follows any
+// cursor, the empty one too, until none comes or one comes again. So a server
+// that starts over gives some items twice; those that are alike are dropped.
+func (l *Link) List(ctx context.Context, method, key string) (items []json.RawMessage, err error) {
+	followed, earlier, size := map[string]bool{}, map[string]bool{}, 0
+	for params := (Params{}); len(followed) < maxPages && size <= maxListBytes; {
+		result, err := l.Request(ctx, Request{Method: method, Params: params})
+		if refusal := new(Refusal); errors.As(err, &refusal) && (refusal.Code == codeMethodNotFound || string(params["cursor"]) == `""`) {
+			return items, nil // it has no such list, or meant the empty cursor for the end
+		}
+		if err != nil {
+			return nil, fmt.Errorf("listing its %s: %w", key, err)
+		}
+		page := gjson.GetBytes(result, key)
+		if !page.IsArray() && page.Type != gjson.Null {
+			return nil, fmt.Errorf("listing its %s: the answer is not a list", key)
+		}
+		known := len(items)
+		for _, item := range page.Array() {
+			if !earlier[item.Raw] {
+				items = append(items, json.RawMessage(item.Raw))
+			}
+		}
+		for _, item := range items[known:] {
+			earlier[string(item)] = true
+		}
+		cursor := gjson.GetBytes(result, "nextCursor")
+		if cursor.Type == gjson.Null || followed[cursor.Raw] {
+			return items, nil
+		}
+		followed[cursor.Raw], size, params = true, size+len(result), Params{"cursor": json.RawMessage(cursor.Raw)}
+	}
+	return nil, fmt.Errorf("its list of %s does not end", key)
+}
+
+// A Tool is what a call needs of a tool's definition.
+type Tool struct {
+	Name        string
+	InputSchema json.RawMessage
+	// TaskOnly tools refuse a plain call.
+	TaskOnly bool
+}
+
+// Call calls a tool once.
+func (l *Link) Call(ctx context.Context, tool Tool, input json.RawMessage, caller *Caller) (json.RawMessage, error) {
+	r := Request{Method: "tools/call", Params: Params{"name": encode(tool.Name), "arguments": input}, Caller: caller}
+	if l.session.Load().stateless() {
+		r.header = inputHeader(tool.InputSchema, input)
+	} else if tool.TaskOnly {
+		return l.runTask(ctx, r)
+	}
+	return l.Request(ctx, r)
+}
+
+// runTask starts a task and asks for its result, which comes when it has ended.
+func (l *Link) runTask(ctx context.Context, r Request) (json.RawMessage, error) {
+	r.Params["task"] = json.RawMessage("{}")
+	started, err := l.Request(ctx, r)
+	id := gjson.GetBytes(started, "task.taskId")
+	if err != nil || !id.Exists() {
+		return started, err
+	}
+	task := Params{"taskId": json.RawMessage(id.Raw)}
+	result, err := l.Request(ctx, Request{Method: "tasks/result", Params: task, Caller: r.Caller})
+	if ctx.Err() != nil {
+		go func() {
+			ctx, cancel := context.WithTimeout(l.life, cancelTimeout)
+			defer cancel()
+			_, _ = l.Request(ctx, Request{Method: "tasks/cancel", Params: task}) // it may have ended meanwhile
+		}()
+	}
+	if unrun := new(Unrun); errors.As(err, unrun) {
+		err = fmt.Errorf("its task was started, and may have taken effect: %w", unrun.error)
+	}
+	return result, err
+}

@@ -1,0 +1,100 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxQuestions is how many requests of its own a server may have open.
+const maxQuestions = 256
+
+var errNobody = errors.New("there is nobody to ask: the client cannot elicit, or the question belongs to no one client's call")
+
+// serve answers a request of the server's.
+func (l *Link) serve(request gjson.Result, s *session, origin *exchange) {
+	id := request.Get("id").Raw
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.questions) >= maxQuestions || l.questions[id] != nil {
+		return
+	}
+	causes := []*exchange{origin}
+	if origin == nil {
+		causes = l.possibleCauses()
+	}
+	ctx, cancel := context.WithCancel(l.life)
+	l.questions[id] = cancel
+	var caller *Caller
+	if len(causes) > 0 {
+		caller = causes[0].Caller
+		go cancelAfterAll(ctx, causes, cancel)
+	}
+	go func() {
+		defer l.withdraw(id)
+		_ = l.carrier.send(l.life, message{text: answer(ctx, caller, request).text(), session: s}) // a server that is gone needs none
+	}()
+}
+
+// possibleCauses returns the open calls, newest first, if they are all of one
+// session. Otherwise a question that names none could reach the wrong user.
+func (l *Link) possibleCauses() (causes []*exchange) {
+	for _, x := range l.open {
+		if x.Caller == nil {
+			continue
+		}
+		if len(causes) > 0 && causes[0].Caller.Session != x.Caller.Session {
+			return nil
+		}
+		causes = append(causes, x)
+	}
+	slices.SortFunc(causes, func(a, b *exchange) int { return int(b.id - a.id) })
+	return causes
+}
+
+// cancelAfterAll withdraws a question when no call that could have caused it is left.
+func cancelAfterAll(ctx context.Context, causes []*exchange, cancel context.CancelFunc) {
+	defer cancel()
+	for _, x := range causes {
+		select {
+		case <-x.open.Done():
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (l *Link) withdraw(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cancel := l.questions[id]; cancel != nil {
+		cancel()
+		delete(l.questions, id)
+	}
+}
+
+func answer(ctx context.Context, caller *Caller, request gjson.Result) envelope {
+	response := envelope{ID: json.RawMessage(request.Get("id").Raw), Result: json.RawMessage("{}")}
+	if request.Get("method").Str == "ping" {
+		return response
+	}
+	var err error
+	if response.Result, err = ask(ctx, caller, request); err != nil && !errors.As(err, &response.Error) {
+		response.Error = &Refusal{Code: codeInternalError, Message: err.Error()}
+	}
+	return response
+}
+
+// ask puts a server's question, with its method and params, to the caller.
+func ask(ctx context.Context, caller *Caller, question gjson.Result) (json.RawMessage, error) {
+	if method := question.Get("method").Str; method != "elicitation/create" {
+		return nil, &Refusal{Code: codeMethodNotFound, Message: fmt.Sprintf("codemode does not pass on %q", method)}
+	}
+	if caller == nil || caller.Ask == nil {
+		return nil, errNobody
+	}
+	return caller.Ask(ctx, json.RawMessage(question.Get("params").Raw))
+}

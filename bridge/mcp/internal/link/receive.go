@@ -1,0 +1,160 @@
+package link
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/time/rate"
+)
+
+// echoTime is how long a broken answer waits for a whole one, in case it was
+// only a server's log of what it is about to send.
+const echoTime = 100 * time.Millisecond
+
+// receive takes a message or a batch, or what a server wrote in place of one.
+// origin is the request on whose own stream it came, if any.
+func (l *Link) receive(text []byte, s *session, origin *exchange) {
+	asked := false
+	switch {
+	case !json.Valid(text):
+		asked = l.salvage(text, origin)
+	case gjson.ParseBytes(text).IsArray():
+		for _, m := range gjson.ParseBytes(text).ForEach {
+			asked = l.dispatch(m, s, origin) || asked
+		}
+	default:
+		asked = l.dispatch(gjson.ParseBytes(text), s, origin)
+	}
+	if !asked && !l.unasked.spend(len(text)) {
+		l.end(errFlood)
+	}
+}
+
+// dispatch reports whether the message answers an open request.
+func (l *Link) dispatch(m gjson.Result, s *session, origin *exchange) bool {
+	fields := m.Map()
+	switch method := fields["method"].Str; {
+	case method == "":
+		return l.settle(fields, origin)
+	case fields["id"].Type != gjson.Null:
+		l.serve(m, s, origin)
+	default:
+		l.hear(method, fields["params"], origin)
+	}
+	return false
+}
+
+func (l *Link) settle(fields map[string]gjson.Result, origin *exchange) bool {
+	result, failure := fields["result"], fields["error"]
+	x := l.find(fields["id"])
+	if fields["id"].Type == gjson.Null && failure.Exists() { // the server could not tell which request it refuses
+		x = origin
+		if x == nil && failure.Get("code").Int() == codeParseError {
+			x = l.onlyOpen()
+		}
+	}
+	switch {
+	case x == nil || !result.Exists() && !failure.Exists() && !fields["jsonrpc"].Exists(): // as a line of a log in JSON
+		return false
+	case failure.Type != gjson.Null:
+		x.end(refusalOf(failure))
+	case result.Type == gjson.Null:
+		x.end(errors.New("its answer has no result"))
+	default:
+		x.end(reply(result.Raw))
+	}
+	return true
+}
+
+func refusalOf(failure gjson.Result) *Refusal {
+	return &Refusal{failure.Get("code").Int(), cmp.Or(failure.Get("message").Str, failure.String()), json.RawMessage(failure.Get("data").Raw)}
+}
+
+var messageStart = regexp.MustCompile(`\{\s*"(?:jsonrpc|id|result|error)"\s*:`)
+
+// salvage looks for an answer in what is not JSON, such as one behind a line of
+// a log that has no end. If the answer itself is broken, its request fails.
+func (l *Link) salvage(text []byte, origin *exchange) bool {
+	const maxStarts = 8
+	for range maxStarts {
+		start := messageStart.FindIndex(text)
+		if start == nil {
+			break
+		}
+		var whole json.RawMessage
+		if err := json.NewDecoder(bytes.NewReader(text[start[0]:])).Decode(&whole); err != nil {
+			broken := gjson.ParseBytes(text[start[0]:]) // which reads past most faults
+			if x := cmp.Or(l.find(broken.Get("id")), origin); x != nil && !broken.Get("method").Exists() {
+				failure := fmt.Errorf("its answer is not valid JSON (%w), though the call may have taken effect", err)
+				if x == origin {
+					x.end(failure)
+				}
+				time.AfterFunc(echoTime, func() { x.end(failure) })
+				return true
+			}
+			text = text[start[1]:]
+			continue
+		}
+		if fields := gjson.ParseBytes(whole).Map(); !fields["method"].Exists() && l.settle(fields, origin) {
+			return true
+		}
+		text = text[start[0]+len(whole):]
+	}
+	return false
+}
+
+func (l *Link) find(id gjson.Result) *exchange {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.open[id.Int()]
+}
+
+func (l *Link) onlyOpen() *exchange {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, x := range l.open {
+		if len(l.open) == 1 {
+			return x
+		}
+	}
+	return nil
+}
+
+// hear takes a notification.
+func (l *Link) hear(method string, params gjson.Result, origin *exchange) {
+	switch method {
+	case "notifications/progress":
+		if x := l.find(params.Get("progressToken")); x != nil && x.Caller != nil && x.Caller.Progress != nil {
+			x.Caller.Progress(json.RawMessage(params.Raw))
+		}
+	case "notifications/cancelled":
+		l.withdraw(params.Get("requestId").Raw)
+	case "notifications/subscriptions/acknowledged":
+		if x := cmp.Or(origin, l.find(params.Get(`_meta.io\.modelcontextprotocol/subscriptionId`))); x != nil && x.acknowledged != nil {
+			x.acknowledged()
+		}
+	default:
+		l.listener(method, json.RawMessage(params.Raw))
+	}
+}
+
+var errFlood = errors.New("it floods its output with what nobody asked for")
+
+// An allowance bounds what a server sends unasked: 16 MiB at once, and 1 MiB a
+// second after that.
+type allowance struct{ bucket *rate.Limiter }
+
+func newAllowance() allowance { return allowance{rate.NewLimiter(1<<20, 16<<20)} }
+
+// spend takes a longer message for one of 1 MiB, as it may be the late answer to
+// a request that was cancelled.
+func (a allowance) spend(size int) bool {
+	const least, most = 256, 1 << 20 // even an empty line costs something to handle
+	return a.bucket.AllowN(time.Now(), min(max(size, least), most))
+}

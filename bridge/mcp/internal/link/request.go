@@ -1,0 +1,211 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+)
+
+const (
+	// maxRounds is how often a server may answer one request with questions.
+	maxRounds = 100
+	// lingering is how long an answered request's stream may take to end, so that
+	// its connection can be used again.
+	lingering = time.Second
+	// cancelTimeout is how long a cancellation may take to send.
+	cancelTimeout = 10 * time.Second
+)
+
+// Params are those of a request, each as JSON.
+type Params map[string]json.RawMessage
+
+// A Request is sent to a server.
+type Request struct {
+	Method string
+	Params Params
+	// Caller is who hears of its progress and answers its questions. It is nil
+	// in a request of codemode's own.
+	Caller *Caller
+
+	header http.Header
+	// acknowledged is called when the server has taken up a subscriptions/listen.
+	acknowledged func()
+}
+
+// A Caller is the user behind a request. Its functions may be nil.
+type Caller struct {
+	// Session tells one user from another.
+	Session string
+	// Progress is given the params of each notifications/progress. It must not block.
+	Progress func(params json.RawMessage)
+	// Ask answers the params of an elicitation/create with its result.
+	Ask func(ctx context.Context, params json.RawMessage) (json.RawMessage, error)
+}
+
+// An exchange is a request that waits for its answer.
+type exchange struct {
+	Request
+	id   int64
+	open context.Context // it ends with the outcome, which is its cause
+	end  context.CancelCauseFunc
+}
+
+// A reply is the cause that ends an exchange which has its result.
+type reply json.RawMessage
+
+func (reply) Error() string { return "the request has been answered" }
+
+// An envelope is a message of JSON-RPC.
+type envelope struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Method  string          `json:"method,omitempty"`
+	Params  Params          `json:"params,omitempty"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   *Refusal        `json:"error,omitempty"`
+}
+
+func (e envelope) text() []byte {
+	e.Version = "2.0"
+	return encode(e)
+}
+
+func encode[T any](value T) json.RawMessage {
+	text, _ := jsontext.Marshal(value) // plain data and valid JSON always encode
+	return text
+}
+
+// Request returns the result of a request, after any questions that it leads to.
+func (l *Link) Request(ctx context.Context, r Request) (json.RawMessage, error) {
+	first := r.Params
+	for round := range maxRounds {
+		result, err := l.inSession(ctx, r)
+		if err != nil || gjson.GetBytes(result, "resultType").Str != "input_required" {
+			return result, err
+		}
+		answers := Params{}
+		for key, question := range gjson.GetBytes(result, "inputRequests").Map() {
+			if answers[key], err = ask(ctx, r.Caller, question); err != nil {
+				return nil, fmt.Errorf("it wants to ask the user something: %w", err)
+			}
+		}
+		r.Params = Params{}
+		maps.Copy(r.Params, first)
+		if state := gjson.GetBytes(result, "requestState"); state.Exists() {
+			r.Params["requestState"] = json.RawMessage(state.Raw)
+		}
+		if len(answers) > 0 {
+			r.Params["inputResponses"] = encode(answers)
+		} else {
+			pause(ctx, time.Duration(round)*10*time.Millisecond) // it is only putting the work off
+		}
+	}
+	return nil, fmt.Errorf("it has asked %d times, and given no result", maxRounds)
+}
+
+// inSession sends a request once more if the server had forgotten its session.
+func (l *Link) inSession(ctx context.Context, r Request) (json.RawMessage, error) {
+	s := l.session.Load()
+	result, err := l.exchange(ctx, s, r)
+	if !errors.Is(err, errForgotten) {
+		return result, err
+	}
+	if err := l.renew(ctx, s); err != nil {
+		return nil, err
+	}
+	return l.exchange(ctx, l.session.Load(), r)
+}
+
+// exchange sends a request once, and waits for its answer.
+func (l *Link) exchange(ctx context.Context, s *session, r Request) (json.RawMessage, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.Err(); err != nil {
+		return nil, Unrun{err}
+	}
+	x := &exchange{Request: r, id: l.lastID.Add(1)}
+	x.open, x.end = context.WithCancelCause(l.life)
+	l.mu.Lock()
+	l.open[x.id] = x
+	l.mu.Unlock()
+
+	sending, hangUp := context.WithCancel(l.life)
+	m := x.message(s)
+	go func() {
+		if err := l.carrier.send(sending, m); err != nil {
+			x.end(err)
+		}
+	}()
+	select {
+	case <-x.open.Done():
+		time.AfterFunc(lingering, hangUp)
+	case <-ctx.Done():
+		x.end(context.Cause(ctx))
+		hangUp()
+		go l.cancel(s, x)
+	}
+
+	l.mu.Lock()
+	delete(l.open, x.id)
+	l.mu.Unlock()
+	err := context.Cause(x.open)
+	if result := new(reply); errors.As(err, result) {
+		return json.RawMessage(*result), nil
+	}
+	if refusal := new(Refusal); errors.As(err, &refusal) && x.Method != "initialize" {
+		refusal.Message, refusal.Data = s.hideID(refusal.Message), json.RawMessage(s.hideID(string(refusal.Data)))
+	}
+	return nil, err
+}
+
+func (x *exchange) message(s *session) message {
+	params, meta := Params{}, Params{}
+	maps.Copy(params, x.Params)
+	if x.Caller != nil && x.Caller.Progress != nil {
+		meta["progressToken"] = encode(x.id)
+	}
+	var header http.Header
+	if s.stateless() {
+		meta["io.modelcontextprotocol/protocolVersion"] = encode(s.protocol)
+		meta["io.modelcontextprotocol/clientInfo"] = clientInfo()
+		meta["io.modelcontextprotocol/clientCapabilities"] = json.RawMessage(capabilities)
+		header = x.routingHeader()
+	}
+	if len(meta) > 0 {
+		params["_meta"] = encode(meta)
+	}
+	return message{envelope{ID: encode(x.id), Method: x.Method, Params: params}.text(), s, header, x}
+}
+
+// cancel tells the server that nobody waits for an answer any more.
+func (l *Link) cancel(s *session, x *exchange) {
+	if _, streams := l.carrier.(*remote); x.Method == "initialize" || streams && s.stateless() {
+		return // the one may not be cancelled, and the other is by the end of its stream
+	}
+	ctx, stop := context.WithTimeout(l.life, cancelTimeout)
+	defer stop()
+	_ = l.notify(ctx, s, "notifications/cancelled", Params{"requestId": encode(x.id)}) // its late answer is dropped anyway
+}
+
+func (l *Link) notify(ctx context.Context, s *session, method string, params Params) error {
+	return l.carrier.send(ctx, message{text: envelope{Method: method, Params: params}.text(), session: s})
+}
+
+// pause reports whether the time has passed with ctx still alive.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,91 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/codemode/codemode/bridge/internal/web"
+)
+
+// DialSSE connects over the transport of protocol 2024-11-05: all that the
+// server says comes on one stream, whose first event says where to post.
+func DialSSE(ctx context.Context, endpoint *url.URL, credentials web.Credentials, listener Listener) (*Link, error) {
+	l := newLink(listener)
+	c := &sse{stream: remote{l, endpoint, &http.Client{Transport: credentials}}, found: make(chan struct{})}
+	l.carrier = c
+	go func() { l.end(c.read()) }()
+	var err error
+	select {
+	case <-c.found:
+		err = l.initialize(ctx)
+	case <-l.Done():
+		err = l.Err()
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// An sse carries a session that lasts as long as its stream.
+type sse struct {
+	stream remote
+	inbox  remote // set before found is closed
+	found  chan struct{}
+}
+
+// read returns why the stream has ended.
+func (c *sse) read() error {
+	l := c.stream.link
+	response, err := c.stream.open(l.life, new(session), cursor{})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	excess := new(cursor).readEvents(response.Body, l.unasked, func(event string, data []byte) bool {
+		if event == "endpoint" && c.inbox.endpoint == nil {
+			err = c.setInbox(string(data))
+		} else if isMessage(event) {
+			l.receive(data, nil, nil)
+		}
+		return err == nil
+	})
+	return cmp.Or(err, excess, errors.New("it has closed its stream"))
+}
+
+func (c *sse) setInbox(address string) error {
+	inbox, err := c.stream.endpoint.Parse(address)
+	if err != nil || !web.SameOrigin(inbox, c.stream.endpoint) {
+		return errors.New("it wants its messages at another origin than its own")
+	}
+	c.inbox = remote{c.stream.link, inbox, c.stream.client}
+	close(c.found)
+	return nil
+}
+
+func (c *sse) send(ctx context.Context, m message) error {
+	select {
+	case <-c.found:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	response, err := c.inbox.do(ctx, http.MethodPost, message{text: m.text, session: new(session)})
+	if hasStatus(err, http.StatusNotFound) { // its body may show the session's ID
+		err = Unrun{errors.New("it has forgotten the session")}
+		c.stream.link.end(err)
+	}
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+func (*sse) follow(context.Context, *session, func()) {}
+
+func (*sse) release() {}

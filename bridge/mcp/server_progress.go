@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+// maxProgress is how far a client's notifications may lag; more are dropped.
+const maxProgress = 1024
+
+// A progressToken is a string or a number, as the SDK gives it, or nil.
+type progressToken = any
+
+// news is a step of a turn's progress, or its end.
+type news struct {
+	message string
+	// measured news has a server's own figures. The turn counts the rest itself.
+	measured        bool
+	progress, total float64
+	last            bool
+}
+
+func (t *turn) tell(n news) {
+	select {
+	case t.news <- n:
+	default:
+	}
+}
+
+// note keeps the changes of the turn's calls, and the turn's own end.
+func (t *turn) note(event bridge.Event) {
+	switch {
+	case event.Kind == bridge.TurnItem && event.Status.Final():
+		t.tell(news{last: true})
+	case event.Kind == bridge.CallItem && event.Status != bridge.StatusPending && !t.direct:
+		t.tell(news{message: strings.TrimSpace(event.Name+" "+event.Text) + ": " + string(event.Status)})
+	}
+}
+
+// noteProgress keeps a server's progress. Among a program's many calls its
+// figures could go backwards, so there they are only a part of the message.
+func (t *turn) noteProgress(tool string, params json.RawMessage) {
+	p := gjson.ParseBytes(params)
+	n := news{message: p.Get("message").Str, measured: true, progress: p.Get("progress").Num, total: p.Get("total").Num}
+	if !t.direct {
+		figures := fmt.Sprint(n.progress)
+		if n.total != 0 {
+			figures += fmt.Sprint(" of ", n.total)
+		}
+		n = news{message: strings.TrimSpace(tool + ": " + figures + " " + n.message)}
+	}
+	t.tell(n)
+}
+
+func (c *connection) notify(ctx context.Context, token progressToken, t *turn, n news) {
+	if token == nil || ctx.Err() != nil {
+		return
+	}
+	t.progress++
+	if !n.measured {
+		n.progress = t.progress
+	}
+	// A client that misses one still gets the result.
+	_ = c.peer.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n.progress, Total: n.total, Message: c.server.mask(n.message)})
+}

@@ -1,0 +1,130 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/mcp/internal/link"
+)
+
+// A prompt is one of a server's. It is named as a tool would be.
+type prompt struct {
+	server     *upstream
+	name, own  string
+	definition json.RawMessage
+}
+
+func (c *Client) prompts(ctx context.Context) []prompt {
+	return slices.Concat(askEach(ctx, c.having(ctx, "prompts"), func(ctx context.Context, u *upstream, l *link.Link) (prompts []prompt) {
+		listed, _ := l.List(ctx, "prompts/list", "prompts") // a failure costs only this server's
+		var own []string
+		for _, definition := range listed {
+			if name := gjson.GetBytes(definition, "name").Str; name != "" {
+				own = append(own, name)
+				prompts = append(prompts, prompt{server: u, own: name, definition: definition})
+			}
+		}
+		names := u.names.Names(own, func(string) bool { return false })
+		for i, p := range prompts {
+			prompts[i].name = names[p.own]
+		}
+		return prompts
+	})...)
+}
+
+// prompt also knows one by its server's own name for it, if no other has that:
+// a server's texts may name its prompts.
+func (c *Client) prompt(ctx context.Context, name string) (prompt, error) {
+	prompts := c.prompts(ctx)
+	if i := slices.IndexFunc(prompts, func(p prompt) bool { return p.name == name }); i >= 0 {
+		return prompts[i], nil
+	}
+	if prompts = slices.DeleteFunc(prompts, func(p prompt) bool { return p.own != name }); len(prompts) == 1 {
+		return prompts[0], nil
+	}
+	return prompt{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("there is no prompt %q", name)}
+}
+
+func (c *connection) listPrompts(ctx context.Context, request *sdk.ListPromptsRequest) (sdk.Result, error) {
+	var listed []json.RawMessage
+	for _, p := range c.server.options.Client.prompts(ctx) {
+		listed = append(listed, c.server.maskJSON(withField(p.definition, "name", p.name)))
+	}
+	return relayList(request.ProtocolVersion(), "prompts", listed), nil
+}
+
+func (c *connection) getPrompt(ctx context.Context, request *sdk.GetPromptRequest) (sdk.Result, error) {
+	params := request.Params
+	j := newJob(request, "prompt "+params.Name, func(t *turn) (sdk.Result, error) {
+		p, err := c.server.options.Client.prompt(t.life, params.Name)
+		if err != nil {
+			return nil, err
+		}
+		sent := link.Params{"name": encode(p.own)}
+		if params.Arguments != nil {
+			sent["arguments"] = encode(params.Arguments)
+		}
+		return c.forward(t, p.server, link.Request{Method: "prompts/get", Params: sent}, "description", "messages")
+	})
+	j.token, j.state, j.answers, j.direct = params.GetProgressToken(), params.RequestState, params.InputResponses, true
+	return c.do(ctx, j)
+}
+
+// complete asks the server that has the prompt or the template.
+func (c *connection) complete(ctx context.Context, request *sdk.CompleteRequest) (sdk.Result, error) {
+	params := request.Params
+	if params.Ref == nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "a completion needs a ref"}
+	}
+	j := newJob(request, "", func(t *turn) (sdk.Result, error) {
+		server, ref := c.completer(t, *params.Ref)
+		if server == nil || !server.state.Load().server.Has("completions") {
+			return relay(t.protocol, json.RawMessage(`{"completion":{"values":[]}}`), "completion"), nil
+		}
+		sent := link.Params{"ref": encode(&ref), "argument": encode(params.Argument)}
+		if params.Context != nil {
+			sent["context"] = encode(params.Context)
+		}
+		return c.forward(t, server, link.Request{Method: "completion/complete", Params: sent}, "completion")
+	})
+	j.mute = true
+	return c.do(ctx, j)
+}
+
+// completer returns the server of a reference, or nil, and the reference as
+// that server knows it. A template that the rules hide has none.
+func (c *connection) completer(t *turn, ref sdk.CompleteReference) (*upstream, sdk.CompleteReference) {
+	if ref.Type == "ref/prompt" {
+		p, _ := c.server.options.Client.prompt(t.life, ref.Name) // an unknown one has nothing to complete
+		ref.Name = p.own
+		return p.server, ref
+	}
+	resources, templates := c.offeredResources(t)
+	for _, offered := range slices.Concat(templates, resources) {
+		if offered.shown == ref.URI {
+			ref.URI = offered.uri
+			return offered.server, ref
+		}
+	}
+	return nil, ref
+}
+
+// forward sends a request that is no tool's, and returns those fields of its result.
+func (c *connection) forward(t *turn, server *upstream, request link.Request, fields ...string) (sdk.Result, error) {
+	call := bridge.Call{TurnID: t.ID(), Session: c.session.Info()}
+	result, err := server.use(t.life, call, func(l *link.Link, caller *link.Caller) (json.RawMessage, error) {
+		request.Caller = caller
+		return l.Request(t.life, request)
+	})
+	if err != nil {
+		return nil, c.failed(t, err.Error())
+	}
+	return relay(t.protocol, c.server.maskJSON(result), fields...), nil
+}

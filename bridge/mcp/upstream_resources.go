@@ -1,0 +1,144 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/mcp/internal/link"
+)
+
+// The tools through which a server's resources are read, by a program and by a client alike.
+const (
+	listResources = "list_resources"
+	readResource  = "read_resource"
+)
+
+const (
+	noInput  = `{"type":"object","properties":{}}`
+	uriInput = `{"type":"object","properties":{"uri":{"type":"string"}},"required":["uri"]}`
+
+	described    = `"name":{"type":"string"},"description":{"type":"string"},"mimeType":{"type":"string"}`
+	listedOutput = `{"type":"object","required":["resources","resourceTemplates"],"properties":{
+		"resources":{"type":"array","items":{"type":"object","required":["uri"],"properties":{"uri":{"type":"string"},` + described + `}}},
+		"resourceTemplates":{"type":"array","items":{"type":"object","required":["uriTemplate"],"properties":{"uriTemplate":{"type":"string"},` + described + `}}}}}`
+	contentsOutput = `{"type":"object","required":["contents"],"properties":{"contents":{"type":"array","items":{"type":"object","required":["uri"],
+		"properties":{"uri":{"type":"string"},"mimeType":{"type":"string"},"text":{"type":"string"},"blob":{"type":"string","description":"base64"}}}}}}`
+)
+
+// A resourceList is the data of the tool listResources.
+type resourceList struct {
+	Resources []json.RawMessage `json:"resources"`
+	Templates []json.RawMessage `json:"resourceTemplates"`
+}
+
+// resourceTools returns the two tools, under the names given for them.
+func (u *upstream) resourceTools(names map[string]string) []bridge.Tool {
+	return []bridge.Tool{{
+		Name: names[listResources], Description: "Lists the resources of " + u.Name + ", and the templates for the URIs of others",
+		InputSchema: json.RawMessage(noInput), OutputSchema: json.RawMessage(listedOutput), ReadOnly: true, Run: u.listResources,
+	}, {
+		Name: names[readResource], Description: "Reads a resource of " + u.Name + " by its URI",
+		InputSchema: json.RawMessage(uriInput), OutputSchema: json.RawMessage(contentsOutput), ReadOnly: true, Run: u.readResource,
+	}}
+}
+
+func (u *upstream) listResources(ctx context.Context, _ json.RawMessage) (bridge.Result, error) {
+	data, err := u.use(ctx, bridge.CallFrom(ctx), func(l *link.Link, _ *link.Caller) (json.RawMessage, error) {
+		list, err := resourcesOf(ctx, l)
+		if err != nil {
+			return nil, err
+		}
+		return jsontext.Marshal(list)
+	})
+	return bridge.Result{Output: string(data), Data: data}, err
+}
+
+func resourcesOf(ctx context.Context, l *link.Link) (resourceList, error) {
+	resources, err := l.List(ctx, "resources/list", "resources")
+	if err != nil {
+		return resourceList{}, err
+	}
+	templates, err := l.List(ctx, "resources/templates/list", "resourceTemplates")
+	return resourceList{orEmpty(resources), orEmpty(templates)}, err
+}
+
+// orEmpty keeps a list from being written as null.
+func orEmpty(list []json.RawMessage) []json.RawMessage { return append([]json.RawMessage{}, list...) }
+
+func (u *upstream) readResource(ctx context.Context, input json.RawMessage) (bridge.Result, error) {
+	text, err := u.use(ctx, bridge.CallFrom(ctx), func(l *link.Link, caller *link.Caller) (json.RawMessage, error) {
+		params := link.Params{"uri": json.RawMessage(gjson.GetBytes(input, "uri").Raw)}
+		return l.Request(ctx, link.Request{Method: "resources/read", Params: params, Caller: caller})
+	})
+	if err != nil {
+		return bridge.Result{}, err
+	}
+	var contents []block
+	written := gjson.GetBytes(text, "contents").Raw
+	if json.Unmarshal([]byte(written), &contents) != nil {
+		return bridge.Result{}, u.failure("gave an answer that is not a resource's contents")
+	}
+	result := bridge.Result{Data: json.RawMessage(`{"contents":` + written + `}`)}
+	var texts []string
+	for _, c := range contents {
+		if c.Blob == nil {
+			texts = append(texts, c.Text)
+		} else {
+			result.Attachments = append(result.Attachments, bridge.Attachment{MIMEType: c.MIMEType, URI: c.URI, Content: c.Blob})
+		}
+	}
+	result.Output = strings.Join(texts, "\n")
+	return result, nil
+}
+
+// subscriptions count the clients that watch each of a server's resources. They
+// outlast a link. mu is held while the server is told, so that it hears of the
+// changes in their order.
+type subscriptions struct {
+	mu       sync.Mutex
+	watchers map[string]int
+}
+
+func (s *subscriptions) add(ctx context.Context, l *link.Link, uri string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.watchers[uri] == 0 {
+		if err := l.Subscribe(ctx, uri); err != nil {
+			return err
+		}
+	}
+	s.watchers[uri]++
+	return nil
+}
+
+// remove takes a nil link for one that is lost.
+func (s *subscriptions) remove(ctx context.Context, l *link.Link, uri string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers[uri]--
+	if s.watchers[uri] == 0 {
+		delete(s.watchers, uri)
+		if l != nil {
+			l.Unsubscribe(ctx, uri)
+		}
+	}
+}
+
+// restore tells a new link of them all.
+func (s *subscriptions) restore(ctx context.Context, l *link.Link) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, uri := range slices.Sorted(maps.Keys(s.watchers)) {
+		_ = l.Subscribe(ctx, uri) // the resource may be gone
+	}
+}
