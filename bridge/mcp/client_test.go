@@ -101,7 +101,7 @@ func TestCancellationReachesTheServer(t *testing.T) {
 
 func TestAnEndlessAnswerOverHTTPCostsOneCall(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []string{"application/json", "text/event-stream"} {
+	for kind, want := range map[string]string{"application/json": "more than 128 MiB", "text/event-stream": "floods its output"} {
 		handler := shopHandler(sdk.StreamableHTTPOptions{Stateless: true})
 		g := behind(t, mcp.Upstream{Name: "shop", URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Mcp-Name") != "photo" {
@@ -115,7 +115,7 @@ func TestAnEndlessAnswerOverHTTPCostsOneCall(t *testing.T) {
 				}
 			}
 		}))})
-		assert.Regexp(t, `"shop" was lost during the call.*more than 16 MiB`, g.output("shop_photo", `{}`))
+		assert.Regexp(t, `"shop" failed: .*`+want, g.output("shop_photo", `{}`))
 		assert.Equal(t, "back", g.output("shop_echo", `{"text":"back"}`))
 	}
 }
@@ -136,7 +136,7 @@ func TestAServerThatDiesIsReconnectedAndTheCallIsNotRetried(t *testing.T) {
 func TestAServerThatCannotStartIsNamed(t *testing.T) {
 	t.Parallel()
 	g := behind(t, fake("shop", "shop"), fake("bad", "crash"), mcp.Upstream{Name: "gone", Command: filepath.Join(t.TempDir(), "nothing")},
-		fake("endless", "hand", `{"tools":[],"nextCursor":"again"}`), fake("odd", "hand", `{"tools":7}`), fake("quiet", "toolless"))
+		fake("endless", "endless"), fake("odd", "hand", `{"tools":7}`), fake("quiet", "toolless"))
 	assert.Len(t, g.names(), 11)
 	assert.Contains(t, g.reports.String(), `"bad" is down: its process ended (exit status 3); its standard error ends with:`+"\nSHOP_KEY is missing")
 	assert.Regexp(t, `"gone" is down: .*nothing`, g.reports.String())
@@ -153,7 +153,7 @@ func TestAServerThatCannotStartIsNamed(t *testing.T) {
 func TestAFloodCostsOnlyItsServer(t *testing.T) {
 	t.Parallel()
 	for noise, want := range map[string]string{
-		"y\n": "floods its output", "no end of line.": "more than 16 MiB",
+		"y\n": "floods its output", "no end of line.": "more than 128 MiB",
 		`{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"` + strings.Repeat("x", 4000) + `"}}` + "\n": "floods its output",
 	} {
 		g := behind(t, fake("shop", "shop"), fake("loud", "flood", listOf("talk"), noise))
@@ -175,7 +175,12 @@ func TestABrokenDefinitionCostsOneTool(t *testing.T) {
 	g := behind(t, fake("s", "hand", `{"tools":[{"name":"good"},null,{"name":"odd","description":5},{"name":"good"},`+
 		`{"name":"bad_in","inputSchema":{"type":"objekt"}},{"name":"bad_out","inputSchema":null,"outputSchema":{"$ref":"#/nowhere"}}]}`))
 	assert.Equal(t, []string{"s_bad_out", "s_good"}, g.names())
-	assert.Len(t, g.reports.all(), 5)
+	assert.Len(t, g.reports.all(), 4)
+	status := g.upstream.Status()[0]
+	assert.Equal(t, mcp.StateReady, status.State)
+	assert.Equal(t, g.names(), status.Tools)
+	require.Len(t, status.LeftOut, 4)
+	assert.Equal(t, "bad_in", status.LeftOut[3].Tool)
 	assert.Regexp(t, `"s" has a tool that is left out: .*s_bad_in.*objekt`, g.reports.String())
 }
 
@@ -183,8 +188,8 @@ func TestABrokenAnswerCostsOneCall(t *testing.T) {
 	t.Parallel()
 	for answer, want := range map[string]string{
 		`{"content":"hello"}`: "not a tool's result", `{"content":[null]}`: "content that is not valid", `null`: "has no result",
-		`{"resultType":"input_required","inputRequests":{}}`:                    "wants to ask the user",
-		`{"content":[{"type":"hologram"},{"type":"text","text":"it is kept"}]}`: "it is kept",
+		`{"resultType":"input_required","inputRequests":{"a":{"method":"roots/list"}}}`: "wants to ask the user",
+		`{"content":[{"type":"hologram"},{"type":"text","text":"it is kept"}]}`:         "it is kept",
 	} {
 		assert.Contains(t, behind(t, fake("s", "answer", listOf("x"), answer)).output("s_x", `{}`), want)
 	}
@@ -258,7 +263,7 @@ func TestHeadersAndRefusals(t *testing.T) {
 	assert.Equal(t, "in", g.output("keyed_echo", `{"text":"in"}`))
 	assert.Equal(t, "there", g.output("moved_echo", `{"text":"there"}`))
 	assert.False(t, leaked.Load())
-	assert.Regexp(t, `"bare" is down: it answered 401.*header.*mcp-remote`, g.reports.String())
+	assert.Regexp(t, `"bare" is down: it answered 401.*codemode login bare.*header`, g.reports.String())
 	assert.Contains(t, g.reports.String(), `"lost" is down: it answered 404`)
 	assert.Contains(t, g.reports.String(), `"rude" is down: it cannot be reached`)
 	assert.NotContains(t, g.reports.String(), "hidden")
@@ -272,7 +277,6 @@ func TestARestartedHTTPServerIsReconnected(t *testing.T) {
 		handler.Load().(http.Handler).ServeHTTP(w, r)
 	}))})
 	handler.Store(shopHandler(sdk.StreamableHTTPOptions{}))
-	assert.Contains(t, g.output("shop_echo", `{}`), "forgotten the session")
 	assert.Equal(t, "again", g.output("shop_echo", `{"text":"again"}`))
 }
 

@@ -132,6 +132,8 @@ func speakByHand(kind string, args []string) {
 			os.Exit(9) // as some older servers do
 		case method == "tools/list" && kind == "toolless":
 			answer("error", `{"code":-32601,"message":"no such method"}`)
+		case method == "tools/list" && kind == "endless":
+			answer("result", `{"tools":[],"nextCursor":"`+request.Get("id").Raw+`"}`)
 		case method == "tools/list":
 			if answer("result", args[0]); kind == "deaf" {
 				time.Sleep(time.Minute)

@@ -124,7 +124,7 @@ func (c *connection) forward(t *turn, server *upstream, request link.Request, fi
 		return l.Request(t.life, request)
 	})
 	if err != nil {
-		return nil, c.failed(t, err.Error())
+		return nil, c.protocolError(t, err.Error())
 	}
 	return relay(t.protocol, c.server.maskJSON(result), fields...), nil
 }

@@ -71,8 +71,8 @@ func (s *Server) maskJSON(text json.RawMessage) json.RawMessage {
 	return jsontext.Rewrite(text, func(token jsontext.Token) string { return s.mask(token.Text) })
 }
 
-// failed returns a turn's error with the code that its server gave, if one did.
-func (c *connection) failed(t *turn, message string) error {
+// protocolError returns a turn's error with the code that its server gave, if one did.
+func (c *connection) protocolError(t *turn, message string) error {
 	return &jsonrpc.Error{Code: cmp.Or(t.user.lastCode.Load(), jsonrpc.CodeInternalError), Message: c.server.mask(message)}
 }
 

@@ -150,7 +150,7 @@ func (c *connection) read(t *turn, uri string) (found resource, reply bridge.Rep
 
 func (c *connection) unreadable(t *turn, uri string, err *starhost.Error) error {
 	if err.Kind != starhost.UnknownTool { // a server that the rules hide has no resources
-		return c.failed(t, err.Message)
+		return c.protocolError(t, err.Message)
 	}
 	notFound := &jsonrpc.Error{Code: codeResourceNotFound, Message: fmt.Sprintf("there is no resource %q", uri)}
 	if t.protocol >= roundTrips {

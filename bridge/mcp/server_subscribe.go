@@ -25,7 +25,7 @@ func (c *connection) subscribe(ctx context.Context, request *sdk.SubscribeReques
 			return nil, found.server.subscriptions.add(t.life, l, found.uri)
 		})
 		if err != nil {
-			return nil, c.failed(t, err.Error())
+			return nil, c.protocolError(t, err.Error())
 		}
 		c.setWatch(uri, found)
 		return nil, nil

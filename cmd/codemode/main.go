@@ -32,11 +32,13 @@ type commandLine struct {
 	Tools    toolsCommand    `cmd:"" help:"List or search the tools, as TypeScript signatures."`
 	History  historyCommand  `cmd:"" help:"Show programs with their calls, or one item whole."`
 	Settings settingsCommand `cmd:"" help:"Apply one settings message, or print the settings."`
+	Login    loginCommand    `cmd:"" help:"Log in to an MCP server by OAuth."`
+	Logout   logoutCommand   `cmd:"" help:"Delete the login to an MCP server."`
 }
 
 type globals struct {
 	Config string `placeholder:"FILE" help:"The configuration; by default codemode/config.toml in your configuration folder."`
-	State  string `placeholder:"DIR" help:"Where the journal is; by default codemode in your state folder."`
+	State  string `placeholder:"DIR" help:"Where the journal and the logins are; by default codemode in your state folder."`
 }
 
 // catalogFlags say where the tools come from.

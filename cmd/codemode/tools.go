@@ -28,7 +28,7 @@ func (c *toolsCommand) Run(g globals) error {
 	if err != nil {
 		return err
 	}
-	host, err := plan.OpenUnrecorded()
+	host, err := plan.OpenUnrecorded(g.State)
 	if err != nil {
 		return err
 	}

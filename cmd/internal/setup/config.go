@@ -140,6 +140,9 @@ func (c *config) validate() error {
 		if (server.Command == "") == (server.URL == "") {
 			return c.errorAt("mcp.servers."+name, "the MCP server %q needs either a command or a url", name)
 		}
+		if !slices.Contains([]string{"", "stdio", "http", "sse"}, server.Type) {
+			return c.errorAt("mcp.servers."+name+".type", "the type of the MCP server %q must be stdio, http or sse, not %q", name, server.Type)
+		}
 	}
 	return nil
 }

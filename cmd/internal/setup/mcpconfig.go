@@ -30,6 +30,8 @@ type mcpEntry struct {
 	Cwd      string            `json:"cwd"`
 	URL      string            `json:"url"`
 	Headers  map[string]scalar `json:"headers"`
+	Type     scalar            `json:"type"`
+	OAuth    login             `json:"oauth"`
 	Disabled bool              `json:"disabled"`
 }
 
@@ -68,7 +70,7 @@ func readMCPConfig(path string) (map[string]server, error) {
 	}
 	servers := map[string]server{}
 	for name, e := range entries {
-		s := server{Command: e.Command, Env: texts(e.Env), envFile: e.EnvFile, Cwd: e.Cwd, URL: e.URL, Headers: texts(e.Headers)}
+		s := server{Command: e.Command, Env: texts(e.Env), envFile: e.EnvFile, Cwd: e.Cwd, URL: e.URL, Headers: texts(e.Headers), Type: string(e.Type), OAuth: e.OAuth}
 		for _, arg := range e.Args {
 			s.Args = append(s.Args, string(arg))
 		}

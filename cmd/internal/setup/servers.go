@@ -28,6 +28,8 @@ type server struct {
 	Cwd     string            `toml:"cwd"`
 	URL     string            `toml:"url"`
 	Headers map[string]string `toml:"headers"`
+	Type    string            `toml:"type"`
+	OAuth   login             `toml:"oauth"`
 
 	envFile string
 }
@@ -86,6 +88,7 @@ func projectOf(path, workspace string) string {
 func (s server) upstream(name, project string) (mcp.Upstream, error) {
 	v := variables{project: project}
 	u := mcp.Upstream{Name: name, Command: v.expand(s.Command), Dir: v.expand(s.Cwd), URL: v.expand(s.URL), Env: map[string]string{}, Headers: map[string]string{}}
+	u.SSE, u.OAuth = s.Type == "sse", s.OAuth.oauth(&v)
 	for _, arg := range s.Args {
 		u.Args = append(u.Args, v.expand(arg))
 	}

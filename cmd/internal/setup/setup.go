@@ -100,7 +100,7 @@ func (p *Plan) Open(ctx context.Context, state string) (*Host, error) {
 		return nil, err
 	}
 	p.options.Store = j
-	host, err := p.OpenUnrecorded()
+	host, err := p.OpenUnrecorded(state)
 	if err != nil {
 		j.Close()
 		return nil, err
@@ -110,13 +110,14 @@ func (p *Plan) Open(ctx context.Context, state string) (*Host, error) {
 }
 
 // OpenUnrecorded starts the host with no journal, for a command that calls no tool.
-func (p *Plan) OpenUnrecorded() (*Host, error) {
+func (p *Plan) OpenUnrecorded(state string) (*Host, error) {
 	p.options.Code.Durable = p.options.Code.Durable && p.options.Store != nil
 	host, err := bridge.New(p.options)
 	if err != nil {
 		return nil, UsageError{err}
 	}
-	client, err := mcp.Connect(host, mcp.ClientOptions{Upstreams: p.upstreams, OnError: p.options.OnError})
+	logins, _ := LoginDir(state) // with no such folder there are none
+	client, err := mcp.Connect(host, mcp.ClientOptions{Upstreams: p.upstreams, LoginDir: logins, OnError: p.options.OnError})
 	if err != nil {
 		host.Close()
 		return nil, UsageError{err}

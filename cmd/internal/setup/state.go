@@ -12,18 +12,26 @@ import (
 
 // OpenJournal opens the journal in the folder state, or in the default one.
 func OpenJournal(ctx context.Context, state string) (*journal.Journal, error) {
-	if state == "" {
-		base, err := stateHome()
-		if err != nil {
-			return nil, Usagef("there is no folder for the journal (%w); give one with --state", err)
-		}
-		state = filepath.Join(base, "codemode")
+	state, err := stateDir(state)
+	if err != nil {
+		return nil, err
 	}
 	j, err := journal.Open(ctx, filepath.Join(state, "journal.db"), journal.Options{})
 	if err != nil {
 		return nil, fmt.Errorf("%w (--state chooses another folder)", err)
 	}
 	return j, nil
+}
+
+func stateDir(given string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	base, err := stateHome()
+	if err != nil {
+		return "", Usagef("there is no folder for the journal (%w); give one with --state", err)
+	}
+	return filepath.Join(base, "codemode"), nil
 }
 
 func stateHome() (string, error) {

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/codemode/codemode/bridge/mcp"
+	"github.com/codemode/codemode/cmd/internal/setup"
+)
+
+// loginTime is how long the user has to answer in the browser.
+const loginTime = 10 * time.Minute
+
+// serverFlags name one MCP server.
+type serverFlags struct {
+	Server    string `arg:"" help:"The server's name, in the configuration or in --mcp-config."`
+	MCPConfig string `name:"mcp-config" placeholder:"FILE" help:"MCP servers, as a client keeps them."`
+}
+
+func (s serverFlags) find(g globals) (server mcp.Upstream, loginDir string, err error) {
+	if server, err = setup.FindServer(g.Config, s.MCPConfig, s.Server, warn); err != nil {
+		return server, "", err
+	}
+	loginDir, err = setup.LoginDir(g.State)
+	return server, loginDir, err
+}
+
+type loginCommand struct {
+	serverFlags
+	NoBrowser bool `help:"Only print the address of the page."`
+}
+
+func (*loginCommand) Help() string {
+	return `Prints the page on which to allow it, and opens that in $BROWSER or the system's browser. A gateway that is running takes the login up by itself.
+
+Example:
+
+    codemode login tracker --mcp-config servers.json`
+}
+
+func (c *loginCommand) Run(g globals) error {
+	server, dir, err := c.find(g)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(untilSignal(), loginTime, errors.New("no answer came within 10 minutes"))
+	defer cancel()
+	err = mcp.Login(ctx, server, dir, func(url string) {
+		tell("to log in, open " + url)
+		if !c.NoBrowser {
+			_ = browser(url).Run() // with none, the user has the address
+		}
+	})
+	if err == nil {
+		tell(fmt.Sprintf("logged in to %q", server.Name))
+	}
+	return err
+}
+
+func browser(url string) *exec.Cmd {
+	command := strings.Fields(os.Getenv("BROWSER"))
+	switch {
+	case len(command) > 0:
+	case runtime.GOOS == "darwin":
+		command = []string{"open"}
+	case runtime.GOOS == "windows":
+		command = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	default:
+		command = []string{"xdg-open"}
+	}
+	return exec.Command(command[0], append(command[1:], url)...)
+}
+
+type logoutCommand struct{ serverFlags }
+
+func (*logoutCommand) Help() string {
+	return `Example:
+
+    codemode logout tracker --mcp-config servers.json`
+}
+
+func (c *logoutCommand) Run(g globals) error {
+	server, dir, err := c.find(g)
+	if err != nil {
+		return err
+	}
+	switch found, err := mcp.Logout(untilSignal(), server, dir); {
+	case err != nil:
+		return err
+	case found:
+		tell(fmt.Sprintf("logged out of %q", server.Name))
+	default:
+		tell(fmt.Sprintf("there is no login to %q", server.Name))
+	}
+	return nil
+}
