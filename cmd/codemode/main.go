@@ -43,13 +43,14 @@ type globals struct {
 
 // catalogFlags say where the tools come from.
 type catalogFlags struct {
-	Workspace string `placeholder:"DIR" help:"The folder of the workspace tools; by default the current one, but none for serve."`
-	Tools     string `placeholder:"FILE" help:"Recorded tools: the whole catalog, unless --workspace is given too."`
-	MCPConfig string `name:"mcp-config" placeholder:"FILE" help:"MCP servers, as Claude Desktop, Cursor or VS Code keeps them."`
+	Workspace string   `placeholder:"DIR" help:"The folder of the workspace tools; by default the current one, but none for serve."`
+	Tools     string   `placeholder:"FILE" help:"Recorded tools: the whole catalog, unless --workspace is given too."`
+	MCPConfig string   `name:"mcp-config" placeholder:"FILE" help:"MCP servers, as Claude Desktop, Cursor or VS Code keeps them."`
+	OpenAPI   []string `name:"openapi" sep:"none" placeholder:"NAME=FILE" help:"An HTTP service, by the file or URL of its OpenAPI description. Repeatable."`
 }
 
 func (c catalogFlags) flags() setup.Flags {
-	return setup.Flags{Workspace: c.Workspace, Tools: c.Tools, MCPConfig: c.MCPConfig}
+	return setup.Flags{Workspace: c.Workspace, Tools: c.Tools, MCPConfig: c.MCPConfig, OpenAPI: c.OpenAPI}
 }
 
 // flagsHere has the current folder as the default workspace.

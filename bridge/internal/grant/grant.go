@@ -42,3 +42,12 @@ func Token(ctx context.Context, config clientcredentials.Config) (*oauth2.Token,
 	}
 	return nil, fmt.Errorf("the authorization server gave no token (%s)", reason)
 }
+
+// RenewAt returns when to replace a token, early enough for it to be good still
+// when it arrives. It is zero if the token does not expire.
+func RenewAt(token *oauth2.Token) time.Time {
+	if token.Expiry.IsZero() {
+		return time.Time{}
+	}
+	return token.Expiry.Add(-min(time.Until(token.Expiry)/10, 30*time.Second))
+}

@@ -40,6 +40,7 @@ type config struct {
 	MCP     struct {
 		Servers map[string]server `toml:"servers"`
 	} `toml:"mcp"`
+	OpenAPI map[string]service `toml:"openapi"`
 
 	path string
 	text []byte

@@ -10,6 +10,7 @@ import (
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/journal"
 	"github.com/codemode/codemode/bridge/mcp"
+	"github.com/codemode/codemode/bridge/openapi"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -19,6 +20,8 @@ type Flags struct {
 	Workspace, Tools, MCPConfig string
 	// Profile, if not empty, overrides the configuration's for code.
 	Profile starhost.Profile
+	// OpenAPI has more sources, each as NAME=FILE.
+	OpenAPI []string
 	// Dialect and Limits override the configuration, for code and execute alike.
 	Dialect starhost.Dialect
 	Limits  starhost.Limits
@@ -33,6 +36,7 @@ type Plan struct {
 	options     bridge.Options
 	workerIsSet bool
 	upstreams   []mcp.Upstream
+	services    []openapi.Service
 }
 
 // NewPlan reads the configuration at path, or the user's own, and the files that
@@ -58,6 +62,9 @@ func NewPlan(path string, flags Flags, warn func(error)) (*Plan, error) {
 		return nil, err
 	}
 	if p.options.Tools, err = flags.catalog(); err != nil {
+		return nil, err
+	}
+	if p.services, err = c.services(flags, warn); err != nil {
 		return nil, err
 	}
 	p.upstreams, err = c.upstreams(flags, warn)
@@ -87,8 +94,9 @@ func (p *Plan) OutputBytes(profile starhost.Profile) int {
 // behind it.
 type Host struct {
 	*bridge.Host
-	Journal *journal.Journal // nil if it keeps none
-	Client  *mcp.Client
+	Journal  *journal.Journal // nil if it keeps none
+	Client   *mcp.Client
+	Services []ServiceStatus
 
 	warn func(error)
 }
@@ -116,13 +124,18 @@ func (p *Plan) OpenUnrecorded(state string) (*Host, error) {
 	if err != nil {
 		return nil, UsageError{err}
 	}
+	services, err := p.addServices(host) // first, so that no name depends on how soon a server starts
+	if err != nil {
+		host.Close()
+		return nil, err
+	}
 	logins, _ := LoginDir(state) // with no such folder there are none
 	client, err := mcp.Connect(host, mcp.ClientOptions{Upstreams: p.upstreams, LoginDir: logins, OnError: p.options.OnError})
 	if err != nil {
 		host.Close()
 		return nil, UsageError{err}
 	}
-	return &Host{Host: host, Client: client, warn: p.options.OnError}, nil
+	return &Host{Host: host, Client: client, Services: services, warn: p.options.OnError}, nil
 }
 
 // Close ends the turns, then the servers, and then closes the journal.

@@ -15,6 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
+
+	"github.com/codemode/codemode/bridge/internal/grant"
 )
 
 // A login is what is stored for one server.
@@ -39,12 +41,9 @@ type login struct {
 
 // take keeps the refresh token that it has if no new one came.
 func (l *login) take(token *oauth2.Token) {
-	l.AccessToken, l.RefreshAt = token.AccessToken, time.Time{}
+	l.AccessToken, l.RefreshAt = token.AccessToken, grant.RenewAt(token)
 	if token.RefreshToken != "" {
 		l.RefreshToken = token.RefreshToken
-	}
-	if !token.Expiry.IsZero() { // early enough to be good when it arrives
-		l.RefreshAt = token.Expiry.Add(-min(time.Until(token.Expiry)/10, 30*time.Second))
 	}
 }
 

@@ -1,0 +1,84 @@
+// Calls each tool of each description twice, with only its required inputs and
+// with all, against Prism's mock server. Arguments choose descriptions by a part of their names.
+import { globSync } from "node:fs";
+import { resolve } from "node:path";
+import prism from "@stoplight/prism-http";
+import prismServer from "@stoplight/prism-http-server";
+import { User } from "./user.mjs";
+
+const folder = "node_modules/@readme/oas-examples";
+const formats = {
+  date: "2026-01-31", "date-time": "2026-01-31T12:00:00Z", time: "12:00:00Z", uuid: "123e4567-e89b-42d3-a456-426614174000",
+  email: "ada@example.com", uri: "https://example.com/a", url: "https://example.com/a", byte: "dGVh",
+};
+
+/**
+ * Returns a value that fits a schema.
+ * @param {any} schema @param {any} root @param {boolean} full whether it has optional properties too @returns {unknown}
+ */
+function sample(schema, root, full, depth = 0) {
+  const inner = (/** @type {any} */ part) => sample(part ?? {}, root, full && depth < 5, depth + 1);
+  if (depth > 20) return {};
+  if (schema.$ref) return inner(root.$defs[schema.$ref.split("/").at(-1)]);
+  if ("const" in schema) return schema.const;
+  if (schema.enum) return schema.enum.find((/** @type {unknown} */ value) => value !== "") ?? "";
+  if (schema.allOf || schema.anyOf) {
+    const { allOf = [], anyOf = [], ...own } = schema;
+    const parts = [...allOf, ...anyOf.slice(0, 1), ...(own.properties ? [own] : [])].map(inner);
+    return parts.every((part) => part?.constructor === Object) ? Object.assign({}, ...parts) : parts[0];
+  }
+  switch ([schema.type].flat()[0] ?? (schema.properties ? "object" : schema.items ? "array" : "string")) {
+    case "object":
+      return Object.fromEntries([...new Set([...(schema.required ?? []), ...(full ? Object.keys(schema.properties ?? {}) : [])])]
+        .map((name) => [name, inner(schema.properties?.[name])]));
+    case "array":
+      return Array.from({ length: Math.max(schema.minItems ?? 0, schema.uniqueItems || schema.maxItems === 1 ? 1 : 2) }, () => inner(schema.items));
+    case "integer": case "number": {
+      const least = typeof schema.exclusiveMinimum === "number" ? schema.exclusiveMinimum + 1 : (schema.minimum ?? 0) + 1;
+      return Math.ceil(Math.min(least, schema.maximum ?? least) / (schema.multipleOf ?? 1)) * (schema.multipleOf ?? 1);
+    }
+    case "boolean": return true;
+    case "null": return null;
+    default: return formats[schema.format] ?? "tea é".padEnd(schema.minLength ?? 0, "x").slice(0, schema.maxLength).replace(" é", full ? "-1" : "_2");
+  }
+}
+
+/** @type {string[]} what Prism has said of the last request */
+let heard = [];
+const hear = (/** @type {unknown[]} */ ...parts) => heard.push(parts.map((part) => (typeof part === "string" ? part : "")).join(" ").trim());
+const logger = { child: () => logger, info: hear, success: hear, warn: hear, error: hear, debug() {}, note() {} };
+
+/** @type {[RegExp, string][]} requests that are right by OpenAPI's text and that Prism refuses, with why */
+const prismFaults = [];
+
+const counts = { passed: 0, "Prism's faults": 0, failed: 0 };
+const wanted = process.argv.slice(2);
+for (const file of globSync("{2.0,3.0,3.1}/json/*.json", { cwd: folder }).sort()) {
+  if (wanted.length > 0 && !wanted.some((part) => file.includes(part))) continue;
+  const server = prismServer.createServer(await prism.getHttpOperationsFromSpec(resolve(folder, file)), {
+    components: { logger }, cors: false,
+    config: { checkSecurity: false, validateRequest: true, validateResponse: false, errors: false, mock: { dynamic: false } },
+  });
+  const user = new User(`[openapi.s]\nspec = ${JSON.stringify(resolve(folder, file))}\nbase_url = "${await server.listen(0, "127.0.0.1")}"`);
+  await user.showAllTools();
+  const gateway = await user.connect();
+  for (const { name, inputSchema } of (await gateway.request("tools/list")).result.tools) {
+    for (const input of new Set([false, true].map((full) => JSON.stringify(sample(inputSchema, inputSchema, full))))) {
+      heard = [];
+      const answer = await gateway.request("tools/call", { name, arguments: JSON.parse(input) });
+      if (heard.some((line) => line.includes("passed the validation rules"))) {
+        counts.passed++;
+      } else if (prismFaults.some(([pattern]) => pattern.test(`${file} ${name}`))) {
+        counts["Prism's faults"]++;
+      } else {
+        counts.failed++;
+        const why = heard.filter((line) => /Violation|terminated/.test(line)).join("; ") || JSON.stringify(answer);
+        console.log(`${file} ${name} ${input.slice(0, 160)}\n    ${why.slice(0, 260)}`);
+      }
+    }
+  }
+  process.stdout.write(await gateway.close());
+  await server.close();
+}
+console.log(counts);
+process.exit(counts.failed === 0 && counts.passed > 0 ? 0 : 1);

@@ -1,0 +1,160 @@
+package openapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/grant"
+	"github.com/codemode/codemode/bridge/internal/web"
+)
+
+// server returns where an operation's requests go.
+func (d *description) server(e entry) (*url.URL, error) {
+	if d.BaseURL != "" {
+		return web.Parse(d.BaseURL), nil
+	}
+	server := d.locate(d.declaredServer(e), d.source)
+	switch {
+	case server == nil:
+		return nil, errors.New("the description gives it no whole http or https address; set the service's base_url")
+	case d.isForeign(server) && (len(d.Headers) > 0 || d.OAuth.ClientID != ""):
+		return nil, fmt.Errorf("the description would send the service's credentials to %s, which is not where it came from; set base_url to allow that", server.Host)
+	}
+	return server, nil
+}
+
+// isForeign reports whether a description from a URL names another origin.
+func (d *description) isForeign(address *url.URL) bool {
+	return d.source != nil && !web.SameOrigin(address, d.source)
+}
+
+// locate returns the http or https URL of an address that may be relative to base, or nil.
+func (d *description) locate(address string, base *url.URL) *url.URL {
+	if base == nil {
+		return web.Parse(strings.Clone(address))
+	}
+	whole, err := base.Parse(address)
+	if err != nil {
+		return nil
+	}
+	return web.Parse(whole.String())
+}
+
+// declaredServer returns the first of the nearest list, with its variables' defaults.
+func (d *description) declaredServer(e entry) string {
+	if d.swagger {
+		host, path := d.root.Get("host").Text(), "/"+strings.TrimPrefix(d.root.Get("basePath").Text(), "/")
+		schemes := node{Value: cmp.Or(e.own.Get("schemes"), d.root.Get("schemes"))}.texts()
+		switch {
+		case host == "":
+			return path
+		case d.source != nil && (schemes == nil || slices.Contains(schemes, d.source.Scheme) && host == d.source.Host):
+			return "//" + host + path
+		case slices.Contains(schemes, "http") && !slices.Contains(schemes, "https"):
+			return "http://" + host + path
+		default:
+			return "https://" + host + path
+		}
+	}
+	for _, holder := range []node{e.own, e.item, d.root} {
+		if servers := holder.get("servers").elements(); servers != nil {
+			return placeholder.ReplaceAllStringFunc(servers[0].Get("url").Text(), func(marked string) string {
+				return cmp.Or(plain(servers[0].get("variables", marked[1:len(marked)-1], "default").Value), marked)
+			})
+		}
+	}
+	return "/"
+}
+
+// client returns the one that all the service's tools share.
+func (d *description) client(host *bridge.Host) (*http.Client, error) {
+	credentials := web.Credentials{Headers: maps.Clone(d.Headers)}
+	if o := d.OAuth; o.ClientID != "" {
+		address, err := d.tokenURL()
+		if err != nil {
+			return nil, err
+		}
+		name := "token"
+		hide := func(secret string) { _, _ = host, name } // ADDSECRET
+		if o.ClientSecret != "" {
+			hide(o.ClientSecret)
+		}
+		credentials.Token = tokens(clientcredentials.Config{ClientID: o.ClientID, ClientSecret: o.ClientSecret, TokenURL: address, Scopes: o.Scopes}, hide)
+	}
+	return &http.Client{Transport: credentials, CheckRedirect: checkRedirect}, nil
+}
+
+// checkRedirect lets nothing of an input but its URL reach another origin, since
+// an input may hold a secret. A redirect that would carry a body there is the answer.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	switch {
+	case len(via) >= web.MaxRedirects:
+		return errors.New("it redirects without end")
+	case !slices.ContainsFunc(via, func(earlier *http.Request) bool { return !web.SameOrigin(earlier.URL, next.URL) }):
+		return nil
+	case next.ContentLength != 0:
+		return http.ErrUseLastResponse
+	}
+	next.Header = http.Header{"Accept": next.Header["Accept"], "User-Agent": next.Header["User-Agent"]}
+	return nil
+}
+
+func (d *description) tokenURL() (string, error) {
+	if d.OAuth.TokenURL != "" {
+		return d.OAuth.TokenURL, nil
+	}
+	server, _ := d.server(entry{}) // only a relative address needs it
+	for _, scheme := range cmp.Or(d.root.get("components", "securitySchemes").Value, d.root.Get("securityDefinitions")).Members() {
+		flow := d.resolved(node{scheme, d.root.file}).get("flows", "clientCredentials").Value
+		if scheme.Get("flow").Text() == "application" {
+			flow = scheme
+		}
+		switch address := d.locate(flow.Get("tokenUrl").Text(), server); {
+		case !flow.Exists() || address == nil:
+		case d.isForeign(address) && (d.BaseURL == "" || !web.SameOrigin(address, server)):
+			return "", fmt.Errorf("the description would send the client's secret to %s, which is not where it came from; set oauth.token_url to allow that", address.Host)
+		default:
+			return address.String(), nil
+		}
+	}
+	return "", errors.New("the description has no flow for client credentials; set oauth.token_url")
+}
+
+// tokens gets one token however many calls need it, and another when that is
+// about to expire or has been refused.
+func tokens(config clientcredentials.Config, hide func(string)) web.TokenFunc {
+	var (
+		turn    = make(chan struct{}, 1) // holds a token while the two below are used
+		current string
+		renewAt time.Time // zero if it does not expire
+	)
+	return func(ctx context.Context, refused string) (string, error) {
+		select {
+		case turn <- struct{}{}:
+			defer func() { <-turn }()
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+		if current != "" && current != refused && (renewAt.IsZero() || time.Now().Before(renewAt)) {
+			return current, nil
+		}
+		token, err := grant.Token(ctx, config)
+		if err != nil {
+			return "", err
+		}
+		hide(token.AccessToken)
+		current, renewAt = token.AccessToken, grant.RenewAt(token)
+		return current, nil
+	}
+}

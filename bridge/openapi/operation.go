@@ -1,0 +1,221 @@
+package openapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/internal/diag"
+)
+
+const descriptionBytes = 1000
+
+var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
+
+// An entry is an operation as the description has it.
+type entry struct {
+	id           string // distinct in the description
+	method, path string
+	item, own    node  // the path's part, and the operation's
+	err          error // why the path's part cannot be read
+}
+
+// An operation is what a tool needs to make a request. It holds no node, so that
+// the description's text can be freed.
+type operation struct {
+	service    string
+	client     *http.Client
+	method     string
+	server     *url.URL
+	path       string // with its {parameters}
+	query      string // what the server's URL and the path already have
+	parameters []parameter
+	body       *body // nil if it takes none
+	accept     string
+}
+
+var word = regexp.MustCompile(`[\pL\pN]+`)
+
+func (d *description) entries() (entries []entry) {
+	taken := map[string]bool{}
+	for path, item := range d.root.get("paths").members() {
+		if strings.HasPrefix(path, "x-") {
+			continue
+		}
+		item, err := d.resolve(item)
+		if err != nil {
+			entries = append(entries, entry{id: path, err: err})
+		}
+		for method, own := range item.members() {
+			if !slices.Contains(methods, method) {
+				continue
+			}
+			byPlace := strings.Join(word.FindAllString(method+" "+path, -1), "_")
+			id := cmp.Or(own.Get("operationId").Text(), byPlace)
+			if taken[id] {
+				id = byPlace
+			}
+			for taken[id] {
+				id += "_"
+			}
+			taken[id] = true
+			entries = append(entries, entry{id: id, method: strings.ToUpper(method), path: strings.Clone(path), item: item, own: own})
+		}
+	}
+	return entries
+}
+
+func (d *description) tool(name string, e entry, client *http.Client) (tool bridge.Tool, err error) {
+	if e.err != nil {
+		return tool, e.err
+	}
+	o := &operation{service: d.Name, client: client, method: e.method}
+	if o.server, err = d.server(e); err != nil {
+		return tool, err
+	}
+	path, _, _ := strings.Cut(e.path, "#") // by which some tell operations on one path apart
+	path, query, _ := strings.Cut(path, "?")
+	o.path, o.query = "/"+strings.TrimPrefix(path, "/"), strings.Trim(o.server.RawQuery+"&"+placeholderPair.ReplaceAllString(query, ""), "&")
+
+	tool = bridge.Tool{Name: name, Description: e.describe(), ReadOnly: o.readOnly(), Run: o.run}
+	if tool.InputSchema, err = d.readInput(o, e); err != nil {
+		return tool, err
+	}
+	if err := tool.Validate(); err != nil {
+		return tool, err
+	}
+	tool.OutputSchema, o.accept = d.readOutput(e)
+	return tool, nil
+}
+
+// placeholderPair is a query parameter that a path spells out, besides declaring it.
+var placeholderPair = regexp.MustCompile(`[^&]*\{[^&]*&?`)
+
+func (o *operation) readOnly() bool { return o.method == http.MethodGet || o.method == http.MethodHead }
+
+func (e entry) describe() string {
+	summary, details := strings.TrimSpace(e.own.Get("summary").Text()), strings.TrimSpace(e.own.Get("description").Text())
+	head := strings.TrimSpace(fmt.Sprintf("%s (%s %s)", summary, e.method, e.path))
+	if e.own.Get("deprecated").IsTrue() {
+		head += " Deprecated."
+	}
+	if details == summary {
+		return head
+	}
+	return strings.TrimSpace(head + "\n" + diag.Clip(details, descriptionBytes))
+}
+
+// readInput gives the operation its parameters and body, and returns their schema.
+func (d *description) readInput(o *operation, e entry) (json.RawMessage, error) {
+	declared, err := d.declaredParameters(e)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		r          = &rewriter{schemas: d.schemas}
+		properties object
+		required   []string
+	)
+	field := func(key, schema string, needed bool) {
+		properties.add(key, schema)
+		if needed {
+			required = append(required, jsontext.Quote(key))
+		}
+	}
+	inputs, err := d.inputParameters(o, declared)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range inputs {
+		o.parameters = append(o.parameters, p.parameter)
+		field(p.key, r.describe(p.schema, p.description), p.required)
+	}
+	b, err := d.readBody(r, e, declared)
+	if err != nil {
+		return nil, err
+	}
+	if b.body != nil {
+		o.body = b.body
+		field(bodyKey, b.schema, b.required)
+	}
+	root := object{`"type":"object"`, `"properties":` + properties.String(), `"additionalProperties":false`}
+	if required != nil {
+		root.add("required", list(required))
+	}
+	return r.bundle(root.String(), inputBytes), nil
+}
+
+// readOutput returns the schema of the first success that has JSON, and what to accept.
+func (d *description) readOutput(e entry) (schema json.RawMessage, accept string) {
+	responses := e.own.get("responses")
+	var successes []node
+	for status, response := range responses.members() {
+		if strings.HasPrefix(status, "2") {
+			successes = append(successes, d.resolved(response))
+		}
+	}
+	if successes == nil {
+		successes = []node{d.resolved(responses.get("default"))}
+	}
+	for _, response := range successes {
+		for _, m := range d.media(response, cmp.Or(e.own.get("produces").Value, d.root.Get("produces"))) {
+			if !isJSON(m.name) {
+				continue
+			}
+			if !strings.Contains(m.name, "*") {
+				accept = m.name + ", */*;q=0.1"
+			}
+			r := &rewriter{schemas: d.schemas, purpose: forOutput}
+			if root := r.write(m.schema, 0); root != nil {
+				schema = r.bundle(root.String(), outputBytes)
+			}
+			if (bridge.Tool{Name: "output", OutputSchema: schema, Run: new(operation).run}).Validate() != nil {
+				schema = nil // it works with its data undescribed
+			}
+			return schema, cmp.Or(accept, "*/*")
+		}
+	}
+	return nil, "*/*"
+}
+
+// A medium is one form that a body or a response may have.
+type medium struct {
+	name             string
+	schema, encoding node
+}
+
+// media reads the content of a body or a response. Version 2.0 has one schema,
+// and the names beside it.
+func (d *description) media(holder node, names jsontext.Value) (media []medium) {
+	for name, m := range holder.get("content").members() {
+		media = append(media, medium{strings.Clone(name), m.get("schema"), m.get("encoding")})
+	}
+	if !d.swagger {
+		return media
+	}
+	for name := range names.Elements() {
+		media = append(media, medium{name: strings.Clone(name.Text()), schema: holder.get("schema")})
+	}
+	if media == nil {
+		media = []medium{{name: "application/json", schema: holder.get("schema")}}
+	}
+	return media
+}
+
+func isJSON(mediaType string) bool {
+	kind := essence(mediaType)
+	return strings.HasSuffix(kind, "/json") || strings.HasSuffix(kind, "+json") || kind == "*/*"
+}
+
+// essence returns a media type without its parameters.
+func essence(mediaType string) string {
+	kind, _, _ := strings.Cut(mediaType, ";")
+	return strings.ToLower(strings.TrimSpace(kind))
+}

@@ -1,0 +1,133 @@
+package openapi
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// The places of a parameter.
+const (
+	inPath     = "path"
+	inQuery    = "query"
+	inHeader   = "header"
+	inCookie   = "cookie"
+	inBody     = "body"     // in version 2.0
+	inFormData = "formData" // likewise
+)
+
+// bodyKey is the body's name in an input.
+const bodyKey = "body"
+
+// A parameter is one field of an input, and where it goes in a request.
+type parameter struct {
+	key      string // in the input
+	name, in string
+	style    style
+}
+
+// An inputParameter is a parameter with what the input's schema says of it.
+type inputParameter struct {
+	parameter
+	schema      node
+	description string
+	required    bool
+}
+
+// ownHeaders are never an input's: OpenAPI has other ways to say the first
+// three, and the rest decide where a request goes or where it ends.
+var ownHeaders = []string{"Accept", "Content-Type", "Authorization", "Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}
+
+var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
+
+// declaredParameters returns the path's, less those that the operation replaces, and the operation's.
+func (d *description) declaredParameters(e entry) (declared []node, err error) {
+	places := map[[2]string]int{}
+	for _, p := range slices.Concat(e.item.get("parameters").elements(), e.own.get("parameters").elements()) {
+		if p, err = d.resolve(p); err != nil {
+			return nil, err
+		}
+		place := [2]string{p.Get("in").Text(), p.Get("name").Text()}
+		if i, ok := places[place]; ok {
+			declared[i] = p
+		} else {
+			places[place], declared = len(declared), append(declared, p)
+		}
+	}
+	return declared, nil
+}
+
+// inputParameters returns those that an input may set, each under a key of its own.
+func (d *description) inputParameters(o *operation, declared []node) (inputs []inputParameter, err error) {
+	fixed, _ := url.ParseQuery(o.query) // what is not valid fixes nothing
+	for _, n := range declared {
+		p := inputParameter{
+			parameter: parameter{name: strings.Clone(n.Get("name").Text()), in: strings.Clone(n.Get("in").Text())},
+			schema:    n.get("schema"), description: n.Get("description").Text(), required: n.Get("required").IsTrue(),
+		}
+		switch {
+		case p.in == inCookie && p.required && !d.hasHeader("Cookie"):
+			return nil, fmt.Errorf("it needs the cookie %q, and the service's headers have no Cookie", p.name)
+		case p.in == inHeader && (d.hasHeader(p.name) || slices.Contains(ownHeaders, http.CanonicalHeaderKey(p.name))),
+			p.in == inQuery && fixed.Has(p.name),
+			p.in == inPath && !strings.Contains(o.path, "{"+p.name+"}"),
+			p.in == inCookie, p.in == inBody, p.in == inFormData:
+			continue
+		case p.name == "" || p.in != inPath && p.in != inQuery && (p.in != inHeader || !httpguts.ValidHeaderFieldName(p.name)):
+			return nil, fmt.Errorf("a request cannot have the parameter %q in %q", p.name, p.in)
+		}
+		if p.style, err = d.styleOf(n, p.in); err != nil {
+			return nil, fmt.Errorf("its parameter %q has %w", p.name, err)
+		}
+		if d.swagger {
+			p.schema = n
+		}
+		for mediaType, content := range n.get("content").members() {
+			p.schema, p.style.asJSON = content.get("schema"), isJSON(mediaType)
+		}
+		p.required = p.required || p.in == inPath
+		inputs = append(inputs, p)
+	}
+	for _, marked := range placeholder.FindAllString(o.path, -1) { // some descriptions do not declare them
+		if name := marked[1 : len(marked)-1]; !slices.ContainsFunc(inputs, func(p inputParameter) bool { return p.in == inPath && p.name == name }) {
+			inputs = append(inputs, inputParameter{parameter: parameter{name: name, in: inPath, style: style{name: simple, delimiter: ","}}, required: true})
+		}
+	}
+	giveKeys(inputs)
+	return inputs, nil
+}
+
+// giveKeys lets a parameter keep its name unless the body or another has it.
+// The path's come first, and the others get their place before it, as in query_id.
+func giveKeys(inputs []inputParameter) {
+	taken := map[string]bool{bodyKey: true}
+	for _, in := range []string{inPath, inQuery, inHeader} {
+		for i, p := range inputs {
+			if p.in == in && !taken[p.name] {
+				inputs[i].key, taken[p.name] = p.name, true
+			}
+		}
+	}
+	for i, p := range inputs {
+		key := cmp.Or(p.key, p.name)
+		for p.key == "" && taken[key] {
+			key = p.in + "_" + key
+		}
+		inputs[i].key, taken[key] = key, true
+	}
+}
+
+func (s Service) hasHeader(name string) bool {
+	for configured := range s.Headers {
+		if strings.EqualFold(configured, name) {
+			return true
+		}
+	}
+	return false
+}
