@@ -49,7 +49,14 @@ const hear = (/** @type {unknown[]} */ ...parts) => heard.push(parts.map((part) 
 const logger = { child: () => logger, info: hear, success: hear, warn: hear, error: hear, debug() {}, note() {} };
 
 /** @type {[RegExp, string][]} requests that are right by OpenAPI's text and that Prism refuses, with why */
-const prismFaults = [];
+const prismFaults = [
+  [/^2\.0.*(No supported content types|INVALID_CONTENT_TYPE)/, "it takes no body at all where Swagger has no consumes"],
+  [/TypeError: Cannot read properties of undefined \(reading 'split'\)/, "it crashes when an optional list is left out"],
+];
+
+/** @type {(error: Error) => void} */
+let onCrash;
+process.on("uncaughtException", (error) => onCrash(error));
 
 const counts = { passed: 0, "Prism's faults": 0, failed: 0 };
 const wanted = process.argv.slice(2);
@@ -65,20 +72,22 @@ for (const file of globSync("{2.0,3.0,3.1}/json/*.json", { cwd: folder }).sort()
   for (const { name, inputSchema } of (await gateway.request("tools/list")).result.tools) {
     for (const input of new Set([false, true].map((full) => JSON.stringify(sample(inputSchema, inputSchema, full))))) {
       heard = [];
-      const answer = await gateway.request("tools/call", { name, arguments: JSON.parse(input) });
+      const answer = await new Promise((settle) => {
+        onCrash = (error) => settle(hear(`Prism terminated with ${error}`));
+        gateway.request("tools/call", { name, arguments: JSON.parse(input) }).then(settle);
+      });
+      const why = heard.filter((line) => /Violation|terminated/.test(line)).join("; ") || JSON.stringify(answer);
       if (heard.some((line) => line.includes("passed the validation rules"))) {
         counts.passed++;
-      } else if (prismFaults.some(([pattern]) => pattern.test(`${file} ${name}`))) {
+      } else if (prismFaults.some(([pattern]) => pattern.test(`${file} ${name} ${why}`))) {
         counts["Prism's faults"]++;
       } else {
         counts.failed++;
-        const why = heard.filter((line) => /Violation|terminated/.test(line)).join("; ") || JSON.stringify(answer);
         console.log(`${file} ${name} ${input.slice(0, 160)}\n    ${why.slice(0, 260)}`);
       }
     }
   }
-  process.stdout.write(await gateway.close());
-  await server.close();
+  gateway.close().then((said) => process.stdout.write(said));
 }
 console.log(counts);
 process.exit(counts.failed === 0 && counts.passed > 0 ? 0 : 1);

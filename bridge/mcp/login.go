@@ -107,11 +107,15 @@ func (u *upstream) tokens() web.TokenFunc {
 	if !ok {
 		return nil
 	}
-	return store.Tokens(func(secret string) {
-		if _, known := u.hidden.Load(secret); secret != "" && !known {
-			// ADDSECRET
-			u.hidden.Store(secret, true)
+	return store.Tokens(func(secret string) error {
+		if _, known := u.hidden.Load(secret); secret == "" || known {
+			return nil
 		}
+		if err := u.host.AddSecret(u.names.Prefix()+"login", secret); err != nil {
+			return err
+		}
+		u.hidden.Store(secret, true)
+		return nil
 	})
 }
 

@@ -139,3 +139,23 @@ func TestAServerWithOnlySSE(t *testing.T) {
 	assert.Equal(t, "b", g.output("found_echo", `{"text":"b"}`))
 	assert.Empty(t, g.reports.all())
 }
+
+func TestASearchNamesAServerThatIsDownAndGivesInstructionsOnce(t *testing.T) {
+	t.Parallel()
+	down := quirky(t, "down")
+	down.Name = "ledger"
+	g := newGateway(t, bridge.Options{}, down, quirky(t, "instructions"))
+	eventually(t, func() bool {
+		return !slices.ContainsFunc(g.upstream.Status(), func(s mcp.Status) bool { return s.State == mcp.StateStarting })
+	})
+	assert.Equal(t, mcp.Status{Name: "ledger", State: mcp.StateDown, Reason: "its process ended (exit status 1)", Stderr: "cannot open the database"}, g.upstream.Status()[0])
+	c := g.connect("", nil)
+	first, _ := c.call("tool_search", `{"query":"erase"}`)
+	second, _ := c.run(`search({ query: "erase" }); return 1`)
+	assert.Contains(t, first, "Amounts are in cents")
+	assert.NotContains(t, second, "Amounts are in cents")
+	for _, answer := range []string{first, second} {
+		assert.Regexp(t, "ledger.*is down", answer)
+		assert.NotContains(t, answer, "database")
+	}
+}

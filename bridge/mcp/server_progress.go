@@ -68,5 +68,5 @@ func (c *connection) notify(ctx context.Context, token progressToken, t *turn, n
 		n.progress = t.progress
 	}
 	// A client that misses one still gets the result.
-	_ = c.peer.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n.progress, Total: n.total, Message: c.server.mask(n.message)})
+	_ = c.peer.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n.progress, Total: n.total, Message: c.server.host.Mask(n.message)})
 }

@@ -73,6 +73,7 @@ func newUpstream(client *Client, host *bridge.Host, config Upstream, names namin
 	u := &upstream{Upstream: config, client: client, host: host, names: names, wanted: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	u.subscriptions.watchers = map[string]int{}
 	u.state.Store(&state{replaced: make(chan struct{})})
+	host.SetGroupState(u.group(), bridge.GroupState{Unavailable: "its server is still starting"})
 	return u
 }
 
@@ -88,6 +89,7 @@ func (u *upstream) change(edit func(*state)) {
 // keep connects again and again until ctx ends.
 func (u *upstream) keep(ctx context.Context) {
 	defer u.host.SetGroup(u.group()) //nolint:errcheck // emptying a group cannot fail
+	defer u.host.SetGroupState(u.group(), bridge.GroupState{})
 	for delay := firstDelay; ; delay = min(2*delay, longestDelay) {
 		began := time.Now()
 		err := u.serve(ctx)
@@ -167,7 +169,6 @@ func nudge(c chan<- struct{}) {
 
 func (u *upstream) noteListing(l *link.Link, listing listing) {
 	isNew := u.state.Load().link != l
-	// READY
 	u.change(func(s *state) {
 		s.link, s.err, s.needsLogin = l, nil, false
 		s.listed, s.listing, s.server = true, listing, l.Server()
@@ -190,7 +191,7 @@ func (u *upstream) noteFault(ctx context.Context, err error) {
 		u.lastFault = reason
 		u.report("is down: "+reason, stderr)
 	}
-	// DOWN
+	u.host.SetGroupState(u.group(), bridge.GroupState{Unavailable: u.host.Mask("its server is down: " + reason)})
 	u.change(func(s *state) {
 		if s.link == nil {
 			s.failures++

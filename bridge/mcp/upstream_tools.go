@@ -85,6 +85,7 @@ func (u *upstream) list(ctx context.Context, l *link.Link) (result listing, err 
 		}
 	}
 	result.leftOut = leftOut
+	u.host.SetGroupState(u.group(), bridge.GroupState{Instructions: u.host.Mask(l.Server().Instructions)})
 	return result, u.host.SetGroup(u.group(), tools...)
 }
 

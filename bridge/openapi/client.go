@@ -16,6 +16,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/grant"
+	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/bridge/internal/web"
 )
 
@@ -85,10 +86,12 @@ func (d *description) client(host *bridge.Host) (*http.Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		name := "token"
-		hide := func(secret string) { _, _ = host, name } // ADDSECRET
+		name := naming.New(d.Name, nil).Prefix() + "login"
+		hide := func(secret string) error { return host.AddSecret(name, secret) }
 		if o.ClientSecret != "" {
-			hide(o.ClientSecret)
+			if err := hide(o.ClientSecret); err != nil {
+				return nil, err
+			}
 		}
 		credentials.Token = tokens(clientcredentials.Config{ClientID: o.ClientID, ClientSecret: o.ClientSecret, TokenURL: address, Scopes: o.Scopes}, hide)
 	}
@@ -133,7 +136,7 @@ func (d *description) tokenURL() (string, error) {
 
 // tokens gets one token however many calls need it, and another when that is
 // about to expire or has been refused.
-func tokens(config clientcredentials.Config, hide func(string)) web.TokenFunc {
+func tokens(config clientcredentials.Config, hide func(string) error) web.TokenFunc {
 	var (
 		turn    = make(chan struct{}, 1) // holds a token while the two below are used
 		current string
@@ -150,10 +153,12 @@ func tokens(config clientcredentials.Config, hide func(string)) web.TokenFunc {
 			return current, nil
 		}
 		token, err := grant.Token(ctx, config)
+		if err == nil {
+			err = hide(token.AccessToken)
+		}
 		if err != nil {
 			return "", err
 		}
-		hide(token.AccessToken)
 		current, renewAt = token.AccessToken, grant.RenewAt(token)
 		return current, nil
 	}

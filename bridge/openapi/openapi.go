@@ -89,17 +89,22 @@ func (s Service) Validate() error {
 }
 
 // Add reads the description, and makes its operations the whole of the service's
-// group in the host. One that cannot be expressed costs only itself.
+// group in the host. One that cannot be expressed costs only itself. If the
+// description cannot be read, searches name the service as unavailable.
 func Add(ctx context.Context, host *bridge.Host, service Service) (Report, error) {
 	if err := service.Validate(); err != nil {
 		return Report{}, err
 	}
 	report, err := add(ctx, host, service)
 	if err != nil {
+		host.SetGroupState(service.group(), bridge.GroupState{Unavailable: host.Mask("its service cannot be used: " + err.Error())})
 		return Report{}, fmt.Errorf("the service %q: %w", service.Name, err)
 	}
+	host.SetGroupState(service.group(), bridge.GroupState{})
 	return report, nil
 }
+
+func (s Service) group() string { return "openapi:" + s.Name }
 
 func add(ctx context.Context, host *bridge.Host, service Service) (report Report, err error) {
 	d, err := load(ctx, service)
@@ -110,7 +115,7 @@ func add(ctx context.Context, host *bridge.Host, service Service) (report Report
 	if err != nil {
 		return report, err
 	}
-	entries, group := d.entries(), "openapi:"+service.Name
+	entries, group := d.entries(), service.group()
 	ids := make([]string, len(entries))
 	for i, e := range entries {
 		ids[i] = e.id

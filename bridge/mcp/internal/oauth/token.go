@@ -18,18 +18,14 @@ import (
 
 // Tokens returns the source of the stored access token, which it refreshes when
 // that is due or refused. It reads the file each time, so it follows another
-// process's login, refresh and logout. Every secret goes to hide before it is used.
-func (s Store) Tokens(hide func(secret string)) web.TokenFunc {
+// process's login, refresh and logout. Every secret goes to hide first.
+func (s Store) Tokens(hide func(secret string) error) web.TokenFunc {
 	return func(ctx context.Context, refused string) (string, error) {
 		l, err := s.load()
 		if err == nil && l.stale(refused) {
-			hide(l.RefreshToken)
-			l, err = s.refresh(ctx, refused)
+			l, err = s.refresh(ctx, l)
 		}
-		for _, secret := range []string{l.AccessToken, l.RefreshToken, l.ClientSecret} {
-			hide(secret)
-		}
-		return l.AccessToken, err
+		return l.AccessToken, errors.Join(err, hide(l.AccessToken), hide(l.RefreshToken), hide(l.ClientSecret))
 	}
 }
 
@@ -40,11 +36,7 @@ func (l login) stale(refused string) bool {
 
 // refresh goes on even if its caller is cancelled: a refresh token may be good
 // only once, and its successor must be stored.
-func (s Store) refresh(ctx context.Context, refused string) (login, error) {
-	seen, err := s.load()
-	if err != nil || !seen.stale(refused) {
-		return seen, err
-	}
+func (s Store) refresh(ctx context.Context, seen login) (login, error) {
 	return s.change(ctx, func(l *login) error {
 		if l.AccessToken != seen.AccessToken || !l.RefreshAt.Equal(seen.RefreshAt) {
 			return nil // another has done it meanwhile
