@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -27,9 +28,6 @@ const executeLesson = `Runs a JavaScript or TypeScript program that reads the wo
 The program is the body of an async function: use await. ` + smallWorld + `- tools.NAME(input) resolves to the tool's data. A failed call rejects with an Error that has a kind. Only the tools below can be called: call any other, and any that needs approval, directly.
 - text(value) selects a string or JSON data for you to read. A final expression is not shown.
 You get {ok, text, value, error, logs, warnings, toolCalls}.
-`
-
-const confinedLesson = `Refused: .constructor, .prototype, __proto__, Object.defineProperty and its kin, new.target, tagged templates, enum, Symbol, BigInt, WeakMap, atob, TextEncoder, extending a built-in other than Error, and regular expressions with backreferences or nested repeats. Match long text line by line.
 `
 
 const standardLesson = "Refused: eval, Function, Proxy, decorators and namespace.\n"
@@ -69,7 +67,7 @@ func (l Lesson) rules() string {
 		operations = fmt.Sprintf(" %d operations,", n)
 	}
 	if l.Dialect == starhost.Confined {
-		refused = confinedLesson
+		refused = dialect.Lesson()
 	}
 	return fmt.Sprintf("%sLimits: %d tool calls %s (%d at once), %g s,%s %s of memory, %s of source, %s from a call, %s returned to you.\n%s",
 		text, l.Limits[starhost.ToolCalls], budgetScope, l.Limits[starhost.ConcurrentCalls], float64(l.Limits[starhost.TimeoutMS])/1000, operations,
