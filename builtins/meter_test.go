@@ -185,8 +185,11 @@ func TestAHoleWouldBeFound(t *testing.T) {
 	assert.True(t, l.measure(unpaid(func(text string) js.Value { return js.Integer(len(strings.ToUpper(text))) }), true).tooLarge())
 	assert.True(t, l.measure(unpaid(func(text string) js.Value {
 		counts := map[rune]int{}
-		for _, c := range text {
-			counts[c]++
+		// So many passes take too long even if a busy machine makes a step seem slow.
+		for range 30 {
+			for _, c := range text {
+				counts[c]++
+			}
 		}
 		return js.Integer(len(counts))
 	}), true).tooSlow(l.stepTime()))
