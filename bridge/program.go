@@ -12,10 +12,10 @@ import (
 	"github.com/codemode/codemode/bridge/internal/admit"
 	"github.com/codemode/codemode/bridge/internal/consent"
 	"github.com/codemode/codemode/bridge/internal/receipts"
-	"github.com/codemode/codemode/bridge/internal/runlog"
 	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/bridge/internal/worker"
 	"github.com/codemode/codemode/internal/order"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )

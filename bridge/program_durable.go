@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/receipts"
-	"github.com/codemode/codemode/bridge/internal/runlog"
 	"github.com/codemode/codemode/bridge/internal/worker"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
@@ -45,8 +45,11 @@ func (p *program) canPause() bool { return p != nil && p.run != nil && p.run.rec
 func (r *durableRun) record(p *program, live *world.Live, job *worker.Job) func() []world.Ending {
 	job.Tape = new(runlog.Tape)
 	if r.past == nil {
-		o := job.Options
-		r.recording = runlog.Record(runlog.Program{Source: job.Source, Profile: o.Profile, Dialect: o.Dialect, Limits: o.Limits, Worker: p.worker}, live, p)
+		logged := runlog.Program{Source: job.Source, Profile: string(p.profile), Dialect: string(p.dialectInForce()), Limits: map[string]int{}, Worker: p.worker}
+		for name, value := range job.Options.Limits {
+			logged.Limits[string(name)] = value
+		}
+		r.recording = runlog.Record(logged, live, p)
 	} else {
 		*job.Tape = r.past.Tape
 		r.recording = runlog.Resume(r.past, live, p, job.Stop)

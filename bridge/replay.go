@@ -5,11 +5,10 @@ import (
 	"fmt"
 
 	"github.com/codemode/codemode/bridge/internal/receipts"
-	"github.com/codemode/codemode/bridge/internal/runlog"
 	"github.com/codemode/codemode/bridge/internal/worker"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/meter"
-	"github.com/codemode/codemode/internal/world"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -80,55 +79,4 @@ func (run storedRun) replayed(receipt starhost.Receipt, recording *runlog.Record
 		return withoutWaiting(receipt)
 	}
 	return pausedReceipt(receipt, run.item.ID, sortedByStart(run.waiting), limit)
-}
-
-// A LoggedRun is a durable program as its log has it.
-type LoggedRun struct {
-	Source  string
-	Profile starhost.Profile
-	Dialect starhost.Dialect
-	// Limits has those that differ from the profile's.
-	Limits starhost.Limits
-	// Calls are those whose outcomes the program had, in the order of their making.
-	Calls []LoggedCall
-}
-
-// A LoggedCall is a call and its outcome, as its program saw them.
-type LoggedCall struct {
-	// ID is that of its item, which has the input.
-	ID, Name string
-	Result   starhost.Result
-	Error    *starhost.Error
-}
-
-// LoggedRun returns what the log of a durable program holds.
-func (h *Host) LoggedRun(ctx context.Context, id string) (LoggedRun, error) {
-	run, err := h.readRun(ctx, id)
-	if err != nil {
-		return LoggedRun{}, err
-	}
-	p := run.log.Program
-	logged := LoggedRun{Source: p.Source, Profile: p.Profile, Dialect: p.Dialect, Limits: starhost.Limits{}}
-	for name, usual := range p.Profile.Limits() {
-		if value, ok := p.Limits[name]; ok && value != usual {
-			logged.Limits[name] = value
-		}
-	}
-	var started []*runlog.Started
-	outcomes := map[int]*world.Outcome{}
-	for _, event := range run.log.Events {
-		if event.Started != nil {
-			started = append(started, event.Started)
-		}
-		if event.Seen != nil {
-			outcomes[event.Seen.Outcome.ID] = run.log.Whole(event.Seen)
-		}
-	}
-	for number, call := range started {
-		if o := outcomes[number]; o != nil {
-			result := starhost.Result{Output: o.Output, Title: o.Title, Truncated: o.Truncated, Meta: []byte(o.Meta), Data: []byte(o.Data)}
-			logged.Calls = append(logged.Calls, LoggedCall{ID: call.Item, Name: call.Name, Result: result, Error: receipts.Public(o.Error)})
-		}
-	}
-	return logged, nil
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/codemode/codemode/bridge/internal/runlog"
 	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/bridge/internal/worker"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
@@ -121,7 +121,12 @@ func readRun(ctx context.Context, store RunStore, id string) (run storedRun, err
 // runner returns how the program was run.
 func (run storedRun) runner() runner {
 	logged := run.log.Program
-	return runner{profile: logged.Profile, dialect: logged.Dialect, overrides: logged.Limits, worker: logged.Worker && worker.Available(), durable: true}.with(nil)
+	limits := starhost.Limits{}
+	for name, value := range logged.Limits {
+		limits[starhost.Limit(name)] = value
+	}
+	r := runner{profile: starhost.Profile(logged.Profile), dialect: starhost.Dialect(logged.Dialect), worker: logged.Worker && worker.Available(), durable: true}
+	return r.with(limits)
 }
 
 func (s *Step) resumed(run storedRun, store RunStore) *program {

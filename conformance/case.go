@@ -22,10 +22,10 @@ import (
 type Case struct {
 	Name    string           `json:"name"`
 	Source  string           `json:"source"`
-	Profile starhost.Profile `json:"profile"`
-	Dialect starhost.Dialect `json:"dialect"`
-	Limits  starhost.Limits  `json:"limits"`
-	Tools   []recorded.Tool  `json:"tools"`
+	Profile starhost.Profile `json:"profile,omitzero"`
+	Dialect starhost.Dialect `json:"dialect,omitzero"`
+	Limits  starhost.Limits  `json:"limits,omitzero"`
+	Tools   []recorded.Tool  `json:"tools,omitzero"`
 	Want    Want             `json:"want"`
 }
 

@@ -14,15 +14,15 @@ import (
 // Want is what a receipt must hold. What it leaves out is not compared, but
 // without Error the program must succeed.
 type Want struct {
-	Value     json.RawMessage   `json:"value"`
-	Logs      []string          `json:"logs"`
-	Text      []string          `json:"text"`
-	Truncated *bool             `json:"truncated"`
-	Error     Outcomes          `json:"error"`
-	Line      int               `json:"line"`
-	Mentions  []string          `json:"mentions"`
-	Warnings  []starhost.Kind   `json:"warnings"`
-	Calls     []starhost.Status `json:"calls"`
+	Value     json.RawMessage   `json:"value,omitzero"`
+	Logs      []string          `json:"logs,omitzero"`
+	Text      []string          `json:"text,omitzero"`
+	Truncated *bool             `json:"truncated,omitzero"`
+	Error     Outcomes          `json:"error,omitzero"`
+	Line      int               `json:"line,omitzero"`
+	Mentions  []string          `json:"mentions,omitzero"`
+	Warnings  []starhost.Kind   `json:"warnings,omitzero"`
+	Calls     []starhost.Status `json:"calls,omitzero"`
 }
 
 // Outcomes are the acceptable kinds of error, where "ok" stands for none.

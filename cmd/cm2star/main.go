@@ -15,6 +15,7 @@ import (
 
 	"github.com/codemode/codemode/builtins"
 	"github.com/codemode/codemode/cmd/internal/setup"
+	"github.com/codemode/codemode/conformance"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/printable"
 	"github.com/codemode/codemode/internal/version"
@@ -35,9 +36,13 @@ type command struct {
 	Stage        string           `enum:"js,scopes,starlark" default:"starlark" help:"js: with its types dropped. scopes: where each variable lives, and why. starlark: the tree that runs."`
 	ProfileLines bool             `help:"Run the program, and print the operations spent on each line."`
 	Tools        string           `placeholder:"FILE" help:"Recorded tools for --profile-lines, in place of the current folder's workspace tools."`
+	Replay       string           `placeholder:"ID" help:"Take the program from the journal: a durable one, which --profile-lines runs against its log."`
+	State        string           `placeholder:"DIR" help:"Where the journal is, as for codemode."`
+	Config       string           `placeholder:"FILE" help:"The configuration, as for codemode."`
 	Version      kong.VersionFlag `help:"Print the version."`
 
 	name, source string
+	records      *setup.Records // for --replay
 }
 
 // errFailed is a failure of the program, which has been shown.
@@ -63,7 +68,16 @@ func run(ctx context.Context, args []string) error {
 	if _, err := parser.Parse(args); err != nil {
 		return err
 	}
-	if err := c.read(os.Stdin); err != nil {
+	read := func() error { return c.read(os.Stdin) }
+	if c.Replay != "" {
+		records, err := setup.OpenRecords(ctx, c.Config, c.State)
+		if err != nil {
+			return err
+		}
+		defer records.Close()
+		c.records, read = records, func() error { return c.readLogged(ctx) }
+	}
+	if err := read(); err != nil {
 		return err
 	}
 	if c.ProfileLines {
@@ -100,6 +114,15 @@ func (c *command) read(input io.Reader) (err error) {
 		text, err = setup.ReadText(c.File)
 	}
 	c.source = string(text)
+	return err
+}
+
+func (c *command) readLogged(ctx context.Context) error {
+	if c.Eval != nil || c.File != "" || c.Tools != "" {
+		return errors.New("--replay takes the program and its tools' answers from the journal; give no file, -e or --tools")
+	}
+	logged, err := conformance.Logged(ctx, c.records.Store, c.Replay)
+	c.name, c.source, c.Dialect = c.Replay, logged.Source, logged.Dialect
 	return err
 }
 

@@ -12,17 +12,14 @@ import (
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/meter"
 	"github.com/codemode/codemode/internal/printable"
+	"github.com/codemode/codemode/starhost"
 	"github.com/codemode/codemode/translate"
 )
 
 // profile runs the program, and prints each line with its operations.
 func (c *command) profile(ctx context.Context) error {
-	tools, err := c.tools()
-	if err != nil {
-		return err
-	}
-	spent, program := meter.Profile{}, conformance.Case{Source: c.source, Dialect: c.Dialect}
-	receipt, err := program.Run(meter.WithProfile(ctx, spent), tools...)
+	spent := meter.Profile{}
+	receipt, err := c.execute(meter.WithProfile(ctx, spent))
 	if err != nil {
 		return err
 	}
@@ -39,6 +36,18 @@ func (c *command) profile(ctx context.Context) error {
 		return c.show(&diag.Error{Kind: diag.Kind(e.Kind), Message: e.Message, Line: e.Line, Column: e.Column, Hint: e.Hint})
 	}
 	return nil
+}
+
+func (c *command) execute(ctx context.Context) (starhost.Receipt, error) {
+	if c.records != nil {
+		return c.records.Replay(ctx, c.Replay)
+	}
+	tools, err := c.tools()
+	if err != nil {
+		return starhost.Receipt{}, err
+	}
+	program := conformance.Case{Source: c.source, Dialect: c.Dialect}
+	return program.Run(ctx, tools...)
 }
 
 func (c *command) tools() ([]bridge.Tool, error) {

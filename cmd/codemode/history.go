@@ -1,22 +1,28 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/journal"
 	"github.com/codemode/codemode/cmd/internal/rows"
 	"github.com/codemode/codemode/cmd/internal/setup"
 )
 
 type historyCommand struct {
-	ID     string `arg:"" optional:"" help:"A program, a call or a turn to show whole."`
-	JSON   bool   `help:"Print an item a line, as JSON."`
-	Limit  int    `default:"50" placeholder:"N" help:"Show the latest N items; 50 by default."`
-	Before string `placeholder:"ID" help:"Show the items before this one."`
+	ID     string        `arg:"" optional:"" help:"A program, a call or a turn to show whole."`
+	JSON   bool          `help:"Print an item a line, as JSON."`
+	Limit  int           `default:"50" placeholder:"N" help:"Show the latest N items; 50 by default."`
+	Before string        `placeholder:"ID" help:"Show the items before this one."`
+	Tool   string        `placeholder:"NAME" help:"Show only this tool's items; * stands for any text."`
+	Status bridge.Status `enum:",pending,waiting,running,paused,completed,failed,denied,cancelled,abandoned" default:"" placeholder:"NAME" help:"Show only items with this status, such as failed."`
+	Since  string        `placeholder:"WHEN" help:"Show only items that started since a date, such as 2026-03-01, or within a time, such as 2h or 7d."`
+	User   string        `placeholder:"NAME" help:"Show only this user's items."`
+	Stats  bool          `help:"Total what all the selected items used, by tool too, instead of showing them."`
 }
 
 func (*historyCommand) Help() string {
@@ -32,7 +38,8 @@ func (c *historyCommand) Run(g globals) error {
 	if c.Limit < 1 {
 		return setup.Usagef("--limit must be at least 1, not %d", c.Limit)
 	}
-	if err := setup.CheckConfig(g.Config); err != nil {
+	since, err := parseSince(c.Since, time.Now())
+	if err := cmp.Or(err, setup.CheckConfig(g.Config)); err != nil {
 		return err
 	}
 	j, err := setup.OpenJournal(ctx, g.State)
@@ -43,7 +50,11 @@ func (c *historyCommand) Run(g globals) error {
 	if c.ID != "" {
 		return c.showItem(ctx, j)
 	}
-	page, err := j.History(ctx, journal.Query{Before: c.Before, Limit: c.Limit})
+	query := bridge.Query{Before: c.Before, Limit: c.Limit, Tool: c.Tool, Status: c.Status, Since: since, User: c.User}
+	if c.Stats {
+		return printStats(ctx, j, query, c.JSON)
+	}
+	page, err := j.Items(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -68,7 +79,26 @@ func (c *historyCommand) Run(g globals) error {
 	return printLine(strings.Join(outline(page.Items), "\n"))
 }
 
-func (c *historyCommand) showItem(ctx context.Context, j *journal.Journal) error {
+// parseSince reads a date in the local zone, or a time before now.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return now.AddDate(0, 0, -int(days)), nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return now.Add(-ago), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04"} {
+		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, setup.Usagef("--since must be a date, such as 2026-03-01, or a time, such as 2h, not %q", text)
+}
+
+func (c *historyCommand) showItem(ctx context.Context, j bridge.HistoryStore) error {
 	item, err := j.Item(ctx, c.ID)
 	if err != nil {
 		return err
@@ -109,6 +139,9 @@ func describe(item bridge.Item) string {
 	parts := []string{item.ID, strings.TrimSpace(item.Name + " " + item.Meta.Summary), string(item.Status)}
 	if item.Meta.Error != "" && item.Status != bridge.StatusCancelled {
 		parts = append(parts, string(item.Meta.Error))
+	}
+	if item.Meta.User != "" && item.Meta.ParentItemID == "" {
+		parts = append(parts, "by "+item.Meta.User)
 	}
 	if item.Meta.MayHaveRun {
 		parts = append(parts, "may have run")

@@ -27,13 +27,18 @@ type commandLine struct {
 	globals
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Run      runCommand      `cmd:"" help:"Run one program and print its receipt as JSON."`
-	Serve    serveCommand    `cmd:"" help:"Be an MCP server, on stdio or streamable HTTP."`
-	Tools    toolsCommand    `cmd:"" help:"List or search the tools, as TypeScript signatures."`
-	History  historyCommand  `cmd:"" help:"Show programs with their calls, or one item whole."`
-	Settings settingsCommand `cmd:"" help:"Apply one settings message, or print the settings."`
-	Login    loginCommand    `cmd:"" help:"Log in to an MCP server by OAuth."`
-	Logout   logoutCommand   `cmd:"" help:"Delete the login to an MCP server."`
+	Run       runCommand       `cmd:"" help:"Run one program and print its receipt as JSON."`
+	Serve     serveCommand     `cmd:"" help:"Be an MCP server, on stdio or streamable HTTP."`
+	Tools     toolsCommand     `cmd:"" help:"List or search the tools, as TypeScript signatures."`
+	History   historyCommand   `cmd:"" help:"Show programs with their calls, or one item whole."`
+	Approvals approvalsCommand `cmd:"" help:"List the calls that paused programs wait for."`
+	Approve   approveCommand   `cmd:"" help:"Approve a waiting call, or all those of a paused program."`
+	Reject    rejectCommand    `cmd:"" help:"Reject a waiting call, or all those of a paused program."`
+	Resume    resumeCommand    `cmd:"" help:"Take up a paused program, and print its receipt."`
+	Replay    replayCommand    `cmd:"" help:"Run a durable program again against its log, calling no tool."`
+	Settings  settingsCommand  `cmd:"" help:"Apply one settings message, or print the settings."`
+	Login     loginCommand     `cmd:"" help:"Log in to an MCP server by OAuth."`
+	Logout    logoutCommand    `cmd:"" help:"Delete the login to an MCP server."`
 }
 
 type globals struct {

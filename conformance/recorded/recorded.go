@@ -19,19 +19,38 @@ import (
 // A Tool is one entry of a file of recorded tools.
 type Tool struct {
 	Name         string          `json:"name"`
-	Description  string          `json:"description"`
-	InputSchema  json.RawMessage `json:"inputSchema"`
-	OutputSchema json.RawMessage `json:"outputSchema"`
+	Description  string          `json:"description,omitzero"`
+	InputSchema  json.RawMessage `json:"inputSchema,omitzero"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitzero"`
 	Calls        []Call          `json:"calls"`
 }
 
 // A Call is one answer of a tool. With no Input it answers any.
 type Call struct {
-	Input   json.RawMessage `json:"input"`
-	Output  string          `json:"output"`
-	Data    json.RawMessage `json:"data"`
-	Error   *string         `json:"error"`
-	DelayMS float64         `json:"delay_ms"`
+	Input       json.RawMessage `json:"input,omitzero"`
+	Output      string          `json:"output,omitzero"`
+	Data        json.RawMessage `json:"data,omitzero"`
+	Error       *string         `json:"error,omitzero"`
+	DelayMS     float64         `json:"delay_ms,omitzero"`
+	Meta        json.RawMessage `json:"meta,omitzero"`
+	Attachments []Attachment    `json:"attachments,omitzero"`
+}
+
+// An Attachment is as a program sees it, with one of Text and Base64.
+type Attachment struct {
+	MIMEType string `json:"mimeType"`
+	URI      string `json:"uri,omitzero"`
+	Name     string `json:"name,omitzero"`
+	Text     string `json:"text,omitzero"`
+	Base64   []byte `json:"base64,omitzero"`
+}
+
+func (c *Call) result() bridge.Result {
+	result := bridge.Result{Output: c.Output, Data: c.Data, Meta: c.Meta}
+	for _, a := range c.Attachments {
+		result.Attachments = append(result.Attachments, bridge.Attachment{Name: a.Name, MIMEType: a.MIMEType, URI: a.URI, Content: append([]byte(a.Text), a.Base64...)})
+	}
+	return result
 }
 
 // Parse reads a JSON list of recorded tools. Its error names the line.
@@ -101,7 +120,7 @@ func (p *player) begin(input json.RawMessage) (run bridge.ToolFunc, immediate bo
 		if call.Error != nil {
 			return bridge.Result{}, errors.New(*call.Error)
 		}
-		return bridge.Result{Output: call.Output, Data: call.Data}, nil
+		return call.result(), nil
 	}, call == nil || call.DelayMS <= 0
 }
 
@@ -113,7 +132,8 @@ func (p *player) take(input any) (call *Call) {
 		if p.calls[i].Input != nil && !reflect.DeepEqual(p.inputs[i], input) {
 			continue
 		}
-		if call = &p.calls[i]; !p.used[i] {
+		call = &p.calls[i]
+		if !p.used[i] {
 			p.used[i] = true
 			break
 		}

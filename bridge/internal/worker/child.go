@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/codemode/codemode/bridge/internal/runlog"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )

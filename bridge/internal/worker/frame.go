@@ -13,8 +13,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/codemode/codemode/bridge/internal/runlog"
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/receipts"
-	"github.com/codemode/codemode/bridge/internal/runlog"
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )

@@ -33,6 +33,7 @@ var looks = map[bridge.Status]struct {
 }{
 	bridge.StatusPending:   {"·", faint},
 	bridge.StatusWaiting:   {"?", yellow},
+	bridge.StatusPaused:    {"?", yellow},
 	bridge.StatusRunning:   {"•", cyan},
 	bridge.StatusCompleted: {"✓", green},
 	bridge.StatusFailed:    {"✗", red},

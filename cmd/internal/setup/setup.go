@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/journal"
 	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/bridge/openapi"
 	"github.com/codemode/codemode/starhost"
@@ -94,7 +93,7 @@ func (p *Plan) OutputBytes(profile starhost.Profile) int {
 // behind it.
 type Host struct {
 	*bridge.Host
-	Journal  *journal.Journal // nil if it keeps none
+	Journal  Store // nil if it keeps none
 	Client   *mcp.Client
 	Services []ServiceStatus
 

@@ -7,11 +7,18 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/journal"
 )
 
+// A Store is a journal of any kind.
+type Store interface {
+	bridge.RunStore
+	Close() error
+}
+
 // OpenJournal opens the journal in the folder state, or in the default one.
-func OpenJournal(ctx context.Context, state string) (*journal.Journal, error) {
+func OpenJournal(ctx context.Context, state string) (Store, error) {
 	state, err := stateDir(state)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/world"
-	"github.com/codemode/codemode/starhost"
 )
 
 const (
@@ -47,11 +46,9 @@ type Log struct {
 
 // A Program is what was run, and how.
 type Program struct {
-	Source  string
-	Profile starhost.Profile
-	Dialect starhost.Dialect
-	Limits  starhost.Limits
-	Worker  bool
+	Source, Profile, Dialect string
+	Limits                   map[string]int
+	Worker                   bool
 }
 
 // An Event is one of the three things that a program does to its world.

@@ -1,0 +1,85 @@
+package storetest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+func checkWholeItems(t *testing.T, open func() bridge.HistoryStore) {
+	ctx, store := t.Context(), open()
+	require.NoError(t, store.Add(ctx, newItem("turn", bridge.TurnItem, bridge.StatusRunning)))
+	item := newItem("one", bridge.CallItem, bridge.StatusPending)
+	require.NoError(t, store.Add(ctx, item))
+	item.Status, item.Ended, item.Output, item.Input = bridge.StatusFailed, moment(), awkward, []byte(`{"b": 1.0, "a": "\u0000`+"\xff"+`"}`)
+	item.Meta.Title, item.Meta.Usage = "a\x00é", bridge.Usage{Running: time.Second, ResultBytes: 1 << 30}
+	require.NoError(t, store.Update(ctx, item))
+
+	got, err := open().Item(ctx, "one")
+	require.NoError(t, err)
+	item.Meta.TurnStatus = bridge.StatusRunning
+	assert.Equal(t, item, got)
+	_, err = store.Item(ctx, "none")
+	require.ErrorIs(t, err, bridge.ErrNotFound)
+	require.Error(t, store.Update(ctx, newItem("none", bridge.CallItem, bridge.StatusCompleted)))
+}
+
+func ids(items []bridge.Item) string {
+	var list []string
+	for _, item := range items {
+		list = append(list, item.ID)
+	}
+	return strings.Join(list, " ")
+}
+
+func checkQueries(t *testing.T, open func() bridge.HistoryStore) {
+	ctx, store, start := t.Context(), open(), moment()
+	for i, row := range []struct {
+		id, name, parent, user string
+		kind                   bridge.ItemKind
+		status                 bridge.Status
+	}{
+		{"t", "turn", "", "ann", bridge.TurnItem, bridge.StatusCompleted},
+		{"p", "code", "", "ann", bridge.ProgramItem, bridge.StatusCompleted},
+		{"a", "get_one", "p", "ann", bridge.CallItem, bridge.StatusCompleted},
+		{"b", "getXone", "", "bob", bridge.CallItem, bridge.StatusFailed},
+		{"c", "get[%?", "p", "ann", bridge.CallItem, bridge.StatusFailed},
+	} {
+		item := newItem(row.id, row.kind, row.status)
+		item.Name, item.Started = row.name, start.Add(time.Duration(i)*time.Second)
+		item.Meta.ParentItemID, item.Meta.User, item.Meta.SessionID = row.parent, row.user, "of "+row.user
+		require.NoError(t, store.Add(ctx, item))
+	}
+	for query, want := range map[bridge.Query]string{
+		{}:                                  "p a b c",
+		{Limit: 2}:                          "b c, earlier than b",
+		{Limit: 2, Before: "b"}:             "p a",
+		{SessionID: "of bob"}:               "b",
+		{User: "ann"}:                       "p a c",
+		{ParentID: "p"}:                     "a c",
+		{Tool: "get_one"}:                   "a",
+		{Tool: "get*"}:                      "a b c",
+		{Tool: "get[%?"}:                    "c",
+		{Tool: "GET*"}:                      "",
+		{Status: bridge.StatusFailed}:       "b c",
+		{Since: start.Add(3 * time.Second)}: "b c",
+	} {
+		page, err := store.Items(ctx, query)
+		require.NoError(t, err)
+		got := ids(page.Items)
+		if page.Earlier != "" {
+			got += ", earlier than " + page.Earlier
+		}
+		assert.Equal(t, want, got, "%+v", query)
+	}
+	children, err := store.Children(ctx, "p")
+	require.NoError(t, err)
+	assert.Equal(t, "a c", ids(children))
+	_, err = store.Items(ctx, bridge.Query{Before: "none"})
+	assert.ErrorIs(t, err, bridge.ErrNotFound)
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/cmd/internal/setup"
+	"github.com/codemode/codemode/internal/printable"
+)
+
+type approvalsCommand struct {
+	JSON bool `help:"Print a call a line, as JSON."`
+}
+
+func (c *approvalsCommand) Run(g globals) error {
+	ctx := untilSignal()
+	records, err := setup.OpenRecords(ctx, g.Config, g.State)
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	calls, err := records.Approvals(ctx, "")
+	if err != nil {
+		return err
+	}
+	if len(calls) == 0 && !c.JSON {
+		tell("no call waits for an approval")
+	}
+	for _, call := range calls {
+		if c.JSON {
+			err = printJSON(call)
+		} else {
+			err = printLine(waitingCall(call))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// waitingCall has the whole input, as any part left out could be the one that matters.
+func waitingCall(call bridge.Item) string {
+	owner := call.Meta.ParentItemID
+	if call.Meta.User != "" {
+		owner += ", of " + call.Meta.User
+	}
+	return printable.Line(fmt.Sprintf("%s  %s  (in %s)", call.ID, call.Name, owner)) + "\n    " + string(call.Input)
+}
+
+type approveCommand struct {
+	ID  string `arg:"" help:"A waiting call, or a paused program."`
+	Yes bool   `short:"y" help:"Do not ask. It is needed where there is no terminal."`
+}
+
+func (*approveCommand) Help() string {
+	return `It shows the inputs and asks. Nothing runs until the program is resumed. Whoever can write the journal can approve.
+
+Example:
+
+    codemode approve prog_fk3w2xq7mbz5a4hc && codemode resume prog_fk3w2xq7mbz5a4hc`
+}
+
+func (c *approveCommand) Run(g globals) error {
+	return answerCalls(g, c.ID, bridge.Once, func(ctx context.Context, calls []bridge.Item) error {
+		for _, call := range calls {
+			fmt.Fprintln(os.Stderr, printable.Text(waitingCall(call)))
+		}
+		switch {
+		case c.Yes:
+			return nil
+		case !isTerminal(os.Stdin) || !isTerminal(os.Stderr):
+			return setup.Usagef("there is no terminal to ask on; a person who has read the inputs can add --yes")
+		case !confirm(ctx, fmt.Sprintf("Approve %s?", countOf(len(calls), "call"))):
+			return errors.New("nothing was approved")
+		}
+		return nil
+	})
+}
+
+func confirm(ctx context.Context, question string) bool {
+	fmt.Fprint(os.Stderr, question+" [y/N] ")
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // with no line there is no yes
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-typed:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}
+
+type rejectCommand struct {
+	ID  string `arg:"" help:"A waiting call, or a paused program."`
+	Yes bool   `short:"y" hidden:"" help:"Accepted as approve takes it; reject never asks."`
+}
+
+func (c *rejectCommand) Run(g globals) error {
+	return answerCalls(g, c.ID, bridge.Reject, func(context.Context, []bridge.Item) error { return nil })
+}
+
+// answerCalls answers just the calls that agree was shown, as they were then.
+func answerCalls(g globals, id string, answer bridge.Answer, agree func(context.Context, []bridge.Item) error) error {
+	ctx := untilSignal()
+	records, err := setup.OpenRecords(ctx, g.Config, g.State)
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	calls, err := records.Approvals(ctx, "")
+	if err != nil {
+		return err
+	}
+	calls = slices.DeleteFunc(calls, func(call bridge.Item) bool { return call.ID != id && call.Meta.ParentItemID != id })
+	if len(calls) == 0 {
+		_, err := records.Store.Item(ctx, id)
+		return cmp.Or(err, fmt.Errorf("nothing of %q waits for an answer: it is stale, as it was answered, has ended or has expired", id))
+	}
+	if err := agree(ctx, calls); err != nil {
+		return err
+	}
+	for _, call := range calls {
+		if err := records.Answer(ctx, call, answer); err != nil {
+			return fmt.Errorf("%s: %w", call.ID, err)
+		}
+	}
+	tell(fmt.Sprintf("answered %s; to go on: codemode resume %s", countOf(len(calls), "call"), calls[0].Meta.ParentItemID))
+	return nil
+}
+
+func countOf(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,37 @@
+package setup
+
+import (
+	"context"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+// Records is a host that has only a journal, for a command that calls no tool
+// and starts no server.
+type Records struct {
+	*bridge.Host
+	Store Store
+}
+
+// OpenRecords checks the configuration, and opens the journal that state names.
+func OpenRecords(ctx context.Context, config, state string) (*Records, error) {
+	if err := CheckConfig(config); err != nil {
+		return nil, err
+	}
+	store, err := OpenJournal(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	host, err := bridge.New(bridge.Options{Store: store})
+	if err != nil {
+		store.Close()
+		return nil, err
+	}
+	return &Records{host, store}, nil
+}
+
+// Close closes the host and the journal.
+func (r *Records) Close() {
+	r.Host.Close()
+	r.Store.Close()
+}
