@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -199,21 +200,12 @@ func TestWithContinueLoopOnDenyARejectionCanBeCaught(t *testing.T) {
 	})
 }
 
-// shortTimeout is long enough for a program to reach its first call on a busy machine.
-const shortTimeout = time.Second
-
-func timingOut(code bridge.CodeOptions) bridge.CodeOptions {
-	code.Limits = starhost.Limits{starhost.TimeoutMS: int(shortTimeout.Milliseconds())}
-	return code
-}
-
 func TestAnApprovalAnsweredAfterTheTimeoutRunsNothing(t *testing.T) {
-	t.Parallel()
-	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+	synctest.Test(t, func(t *testing.T) {
 		for _, approvalTimeout := range []time.Duration{0, 50 * time.Millisecond} {
 			write, ran := writer("write")
 			session, asked := user()
-			f := start(t, bridge.Options{Tools: []bridge.Tool{write}, Code: timingOut(code), ApprovalTimeout: approvalTimeout}, session)
+			f := start(t, bridge.Options{Tools: []bridge.Tool{write}, ApprovalTimeout: approvalTimeout}, session)
 			receipt := f.code(`await tools.write()`)
 			require.Equal(t, starhost.TimeoutExceeded, kindOf(receipt))
 			assert.Contains(t, receipt.Error.Message, "write")
@@ -248,20 +240,26 @@ func TestAnApprovalIsAbandonedWhenItsProgramEnds(t *testing.T) {
 	})
 }
 
-func TestTheClockStopsOnlyWhileAProgramIsIdleAndTheUserIsAsked(t *testing.T) {
+func TestTheClockStopsWhileAProgramIsIdleAndTheUserIsAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		write, _ := writer("write")
+		session, asked := user()
+		f := start(t, bridge.Options{Tools: []bridge.Tool{write}, ApprovalTimeout: time.Hour}, session)
+		done := later(func() starhost.Receipt { return f.code(`return (await tools.write()).output`) })
+		approval := await(t, asked)
+		time.Sleep(time.Hour)
+		require.NoError(t, approval.Answer(bridge.Once))
+		assert.Equal(t, `"written"`, string(await(t, done).Value))
+	})
+}
+
+func TestTheClockRunsWhileAProgramComputesBesideAQuestion(t *testing.T) {
 	t.Parallel()
 	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
 		write, _ := writer("write")
-		session, asked := user()
-		code = timingOut(code)
-		code.Limits[starhost.Operations] = 0
+		session, _ := user()
+		code.Limits = starhost.Limits{starhost.TimeoutMS: 500, starhost.Operations: 0}
 		f := start(t, bridge.Options{Tools: []bridge.Tool{write, echo("echo")}, Code: code, ApprovalTimeout: time.Hour}, session)
-		done := later(func() starhost.Receipt { return f.code(`return (await tools.write()).output`) })
-		approval := await(t, asked)
-		time.Sleep(shortTimeout + 100*time.Millisecond)
-		require.NoError(t, approval.Answer(bridge.Once))
-		assert.Equal(t, `"written"`, string(await(t, done).Value))
-
 		busy := later(func() starhost.Receipt { return f.code(`tools.write(); await tools.echo(); for (;;);`) })
 		assert.Equal(t, starhost.TimeoutExceeded, kindOf(await(t, busy)))
 	})

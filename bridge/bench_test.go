@@ -134,3 +134,50 @@ func BenchmarkNestedCall(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkOpenSession(b *testing.B) {
+	f, own := plain(b, bridge.Options{Tools: catalog(10_000)}), catalog(50)
+	got(f.session.Search(b.Context(), "invoice", 1))
+	for b.Loop() {
+		session := got(f.host.OpenSession(b.Context(), bridge.SessionOptions{Tools: own, Secrets: tokenFor("*")}))
+		got(session.Search(b.Context(), "invoice", 1))
+		session.Close()
+	}
+}
+
+// BenchmarkLogging runs a program of 100 calls, each with a result of 1 KB, in
+// turn with and without a log, and reports the ratio.
+func BenchmarkLogging(b *testing.B) {
+	var spent [2]time.Duration
+	steps := each([]bool{false, true}, func(durable bool) *bridge.Step {
+		return plain(b, bridge.Options{
+			Store: openJournal(b, b.TempDir()), Code: bridge.CodeOptions{Profile: starhost.Large, Durable: durable},
+			Tools: []bridge.Tool{returning("get", bridge.Result{Output: strings.Repeat("x", 1000)})},
+		}).turn.Step()
+	})
+	for b.Loop() {
+		for i, step := range steps {
+			start := time.Now()
+			run(b, step, `for (let n = 0; n < 100; n++) await tools.get({ n })`)
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(spent[1])/float64(spent[0]), "logged/plain")
+}
+
+// BenchmarkResume takes up a program that has made 999 calls and waits for its last.
+func BenchmarkResume(b *testing.B) {
+	for name, worker := range map[string]bool{"in process": false, "in a worker": true} {
+		b.Run(name, func(b *testing.B) {
+			write, _ := writer("write")
+			f := start(b, bridge.Options{
+				Store: openJournal(b, b.TempDir()), Code: bridge.CodeOptions{Profile: starhost.Large, Durable: true, Worker: worker},
+				Tools: []bridge.Tool{write, returning("get", bridge.Result{Output: strings.Repeat("x", 1000)})},
+			})
+			id := f.code(`for (let n = 0; n < 999; n++) await tools.get({ n }); await tools.write()`).ID
+			for b.Loop() {
+				require.Equal(b, starhost.Paused, kindOf(f.resume(id)))
+			}
+		})
+	}
+}

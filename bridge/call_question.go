@@ -32,6 +32,8 @@ func (q *question) isPlain() bool { return !q.doomLoop && q.declared == nil }
 type (
 	questionQueue = consent.Queue[*question, response]
 	waiter        = consent.Waiter[*question, response]
+	// A returner queues a call for the gate again, once, and gives the wait for it.
+	returner = func() (await func(context.Context) error)
 )
 
 // ask puts the call before the user, when the session's other questions are
@@ -54,7 +56,7 @@ func (a *asker) ask(ctx context.Context, q question) error {
 	comeBack := sync.OnceValue(a.ticket.Return)
 	w := a.newWaiter(&q, func() { comeBack() })
 	a.session.questions.Join(w)
-	err := a.awaitAnswer(wait, w, mayPause)
+	err := a.awaitAnswer(wait, w, mayPause, comeBack)
 	w.Leave()
 	switch {
 	case err == nil:
@@ -95,7 +97,7 @@ func (a *asker) newWaiter(q *question, wake func()) *waiter {
 	return w
 }
 
-func (a *asker) awaitAnswer(ctx context.Context, w *waiter, mayPause bool) error {
+func (a *asker) awaitAnswer(ctx context.Context, w *waiter, mayPause bool, comeBack returner) error {
 	resume := a.stopClock(mayPause)
 	state, shared := w.Await(ctx)
 	resume()
@@ -110,14 +112,14 @@ func (a *asker) awaitAnswer(ctx context.Context, w *waiter, mayPause bool) error
 		return nil
 	case consent.HasFloor:
 		defer a.stopClock(mayPause)()
-		return a.putQuestion(ctx, w)
+		return a.putQuestion(ctx, w, comeBack)
 	default:
 		return ctx.Err()
 	}
 }
 
 // putQuestion asks for the call that has the floor, and for those of its group.
-func (a *asker) putQuestion(ctx context.Context, w *waiter) error {
+func (a *asker) putQuestion(ctx context.Context, w *waiter, comeBack returner) error {
 	q := w.Call
 	if w.Group != "" {
 		a.ticket.Gather(ctx)
@@ -141,6 +143,11 @@ func (a *asker) putQuestion(ctx context.Context, w *waiter) error {
 		return cmp.Or(ctx.Err(), failure(starhost.PermissionDenied, "", "%s needs approval, and the user could not be asked: %v", a.Name, err))
 	}
 	w.Settle(given)
+	if given.answer == Always || given.answer == Program {
+		// With this call at the gate, no later one can use the new permission
+		// before those that wait for it have their places.
+		_ = comeBack()(ctx) // the permission is given even if the call has ended
+	}
 	switch {
 	case given.answer == Always && q.isPlain():
 		a.report(a.session.change(func(state *saved.State) { state.Grant(grants) }))

@@ -29,14 +29,36 @@ func readCases(t *testing.T, pattern string) (cases []conformance.Case) {
 
 func runCase(t *testing.T, c conformance.Case, worker bool) (*fixture, starhost.Receipt) {
 	f := start(t, bridge.Options{Tools: recorded.Replay(c.Tools), Code: bridge.CodeOptions{Dialect: c.Dialect, Limits: c.Limits, Worker: worker}})
-	return f, f.turn.Step().Run(t.Context(), starhost.Code, c.Source)
+	return f, f.turn.Step().Run(t.Context(), c.Profile, c.Source)
+}
+
+// codeCases leaves out those of execute. The race detector looks for races in
+// the host, which a tenth of them exercise as well as all.
+func codeCases(t *testing.T) (cases []conformance.Case) {
+	for i, c := range readCases(t, "*.jsonl") {
+		if c.Profile != starhost.Execute && (!raceDetector() || i%10 == 0 && !strings.HasPrefix(c.Name, "limits/")) {
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func TestEveryCaseReplaysToTheSameReceipt(t *testing.T) {
+	t.Parallel()
+	store := openJournal(t, t.TempDir())
+	for _, c := range codeCases(t) {
+		options := bridge.CodeOptions{Profile: c.Profile, Dialect: c.Dialect, Limits: c.Limits, Durable: true}
+		f := start(t, bridge.Options{Tools: recorded.Replay(c.Tools), Store: store, Code: options})
+		reply := f.call("code", jsonOf(map[string]string{"code": c.Source}))
+		replayed, err := f.host.Replay(t.Context(), reply.ID)
+		require.NoError(t, err, c.Name)
+		assert.Equal(t, reply.Output, string(replayed.JSON()), c.Name)
+		f.host.Close()
+	}
 }
 
 func TestEveryCaseGivesTheSameReceiptInAWorker(t *testing.T) {
-	for _, c := range readCases(t, "*.jsonl") {
-		if c.Profile == starhost.Execute { // it runs nowhere else
-			continue
-		}
+	for _, c := range codeCases(t) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			_, here := runCase(t, c, false)

@@ -70,20 +70,39 @@ func TestExecuteHas32CallsATurnAcrossItsPrograms(t *testing.T) {
 	assert.Nil(t, f.execute(twenty).Error)
 }
 
-func TestExecuteMakesFourCallsAtOnce(t *testing.T) {
-	started, release := make(chan struct{}, 8), make(chan struct{})
+func TestExecuteMakesFourCallsAtOnceInATurn(t *testing.T) {
+	started, release := make(chan struct{}, 12), make(chan struct{})
 	f := executing(t, bridge.Options{Tools: []bridge.Tool{tool("read_file", func(context.Context, json.RawMessage) (bridge.Result, error) {
 		started <- struct{}{}
 		<-release
 		return bridge.Result{Data: []byte(`1`)}, nil
 	})}})
-	done := later(func() starhost.Receipt {
-		return f.execute(`text(await Promise.all([1, 2, 3, 4, 5, 6].map((n) => tools.read_file({ n }))))`)
+	done := each([]string{"a", "b"}, func(id string) <-chan bridge.Reply {
+		source := `text(await Promise.all([1, 2, 3, 4, 5, 6].map((n) => tools.read_file({ ` + id + `: n }))))`
+		return later(func() bridge.Reply {
+			return f.turn.Step().Call(t.Context(), bridge.Request{ID: id, Name: "execute", Input: []byte(jsonOf(map[string]string{"code": source}))})
+		})
 	})
-	for range 4 {
-		await(t, started)
-	}
-	assert.Never(t, func() bool { return len(started) > 0 }, shortTimeout/5, shortTimeout/20)
+	eventually(t, func() bool {
+		a, _ := f.session.Progress("a")
+		b, _ := f.session.Progress("b")
+		return len(a.ToolCalls)+len(b.ToolCalls) == 12 && len(started) >= 4
+	})
+	assert.Len(t, f.ledger.of(bridge.CallItem), 4)
 	close(release)
-	assert.Equal(t, []string{"[1,1,1,1,1,1]"}, await(t, done).Text)
+	for _, reply := range done {
+		assert.Contains(t, await(t, reply).Output, "[1,1,1,1,1,1]")
+	}
+}
+
+func TestAReadThatReturnsAfterItsTurnIsStoppedIsDropped(t *testing.T) {
+	var f *fixture
+	f = executing(t, bridge.Options{Tools: []bridge.Tool{tool("read_file", func(context.Context, json.RawMessage) (bridge.Result, error) {
+		f.turn.Stop()
+		return bridge.Result{Output: "contents"}, nil
+	})}})
+	assert.Equal(t, []string{"cancelled"}, statusesOf(f.execute(`await tools.read_file()`)))
+	item := f.ledger.last(bridge.CallItem)
+	assert.Equal(t, bridge.StatusCancelled, item.Status)
+	assert.NotContains(t, item.Output, "contents")
 }

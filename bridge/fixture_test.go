@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,8 +23,8 @@ import (
 	"github.com/codemode/codemode/starhost"
 )
 
-// patience bounds a wait for something that must happen.
-const patience = 30 * time.Second
+// longWait bounds a wait for something that must happen.
+const longWait = 30 * time.Second
 
 // roles are what the test binary can be started as, besides a worker.
 var roles = map[string]func(){}
@@ -334,7 +335,7 @@ func await[T any](t testing.TB, c <-chan T) T {
 	select {
 	case value := <-c:
 		return value
-	case <-time.After(patience):
+	case <-time.After(longWait):
 		require.FailNow(t, "nothing came")
 		panic("unreachable")
 	}
@@ -342,7 +343,7 @@ func await[T any](t testing.TB, c <-chan T) T {
 
 func eventually(t testing.TB, condition func() bool) {
 	t.Helper()
-	require.Eventually(t, condition, patience, time.Millisecond)
+	require.Eventually(t, condition, longWait, time.Millisecond)
 }
 
 func each[T, U any](values []T, f func(T) U) (mapped []U) {
@@ -381,4 +382,17 @@ func requireTypeScript(t testing.TB, text string) {
 	result := api.Transform(text, api.TransformOptions{Loader: api.LoaderTS})
 	require.Empty(t, result.Errors, text)
 	require.Empty(t, string(result.Code), text)
+}
+
+// raceDetector reports whether it is on; it multiplies a process's memory and time.
+func raceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func got[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

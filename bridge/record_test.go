@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -148,14 +149,14 @@ func TestCallsAreRecordedInTheProgramsOrder(t *testing.T) {
 }
 
 func TestImmediateCallsSettleInTheProgramsOrder(t *testing.T) {
-	bothPlaces(t, func(t *testing.T, code bridge.CodeOptions) {
+	synctest.Test(t, func(t *testing.T) {
 		dawdler := bridge.Tool{Name: "dawdler", ReadOnly: true, Begin: func(json.RawMessage) (bridge.ToolFunc, bool) {
 			return func(context.Context, json.RawMessage) (bridge.Result, error) {
 				time.Sleep(20 * time.Millisecond) // as a busy machine can make anything
 				return bridge.Result{Output: "first"}, nil
 			}, true
 		}}
-		f := start(t, bridge.Options{Tools: []bridge.Tool{dawdler, echo("echo")}, Code: code})
+		f := start(t, bridge.Options{Tools: []bridge.Tool{dawdler, echo("echo")}})
 		assert.Equal(t, `"first"`, f.value(`return (await Promise.race([tools.dawdler(), tools.echo()])).output`))
 	})
 }

@@ -105,7 +105,9 @@ func TestACallThatIgnoresItsCancellationIsAbandoned(t *testing.T) {
 	}
 }
 
-func TestAHostRuns32ProgramsAtOnce(t *testing.T) {
+func TestAHostRuns32ProgramsAtOnce(t *testing.T) { synctest.Test(t, runs32AtOnce) }
+
+func runs32AtOnce(t *testing.T) {
 	slow, started := blocker("slow")
 	f := start(t, bridge.Options{Tools: []bridge.Tool{slow}})
 	var done []<-chan starhost.Receipt
@@ -122,8 +124,9 @@ func TestAHostRuns32ProgramsAtOnce(t *testing.T) {
 	for range 31 {
 		await(t, started)
 	}
-	eventually(t, func() bool { return len(f.ledger.of(bridge.ProgramItem)) == 33 })
-	assert.Never(t, func() bool { return len(started) > 0 }, shortTimeout/5, shortTimeout/20)
+	synctest.Wait()
+	assert.Len(t, f.ledger.of(bridge.ProgramItem), 33)
+	assert.Empty(t, started)
 	first.turn.Stop()
 	await(t, started)
 	f.turn.Stop()

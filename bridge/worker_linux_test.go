@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -153,12 +152,6 @@ func TestAWorkerThatHangsIsKilledAndFreesItsSlot(t *testing.T) {
 	assert.Equal(t, []string{"1"}, f.execute(`text(1)`).Text)
 }
 
-// raceDetector reports whether it is on; it multiplies a process's memory.
-func raceDetector() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
 func TestAWorkerStaysUnder256MiB(t *testing.T) {
 	f := executing(t, bridge.Options{})
 	for _, source := range []string{
@@ -269,13 +262,6 @@ func (s stage) run(dir string, told func(bridge.Event), reached func(), resume <
 	}})).StartTurn(ctx))
 	defer turn.End()
 	return turn.Step().Run(ctx, profile, `await tools.read_file({ path: "first" }); `+s.last)
-}
-
-func got[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func init() {

@@ -1,0 +1,163 @@
+package bridge_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+func of(user string) bridge.SessionOptions { return as(bridge.SessionInfo{User: user}) }
+
+func TestNothingCrossesBetween200Users(t *testing.T) {
+	t.Parallel()
+	store := openJournal(t, t.TempDir())
+	f := start(t, bridge.Options{Code: large, Store: store, Tools: []bridge.Tool{echo("shared")}})
+	var all sync.WaitGroup
+	for n := range 200 {
+		user := fmt.Sprintf("user%03d", n)
+		session := of(user)
+		session.ID = "of-" + user
+		session.Secrets = []bridge.Secret{{Name: "key", Value: "the key of " + user, Tools: []string{"own_*"}}}
+		session.Tools = []bridge.Tool{tool("own_"+user, func(_ context.Context, input json.RawMessage) (bridge.Result, error) {
+			assert.JSONEq(t, `{"key":"the key of `+user+`"}`, string(input))
+			return bridge.Result{Output: gjson.GetBytes(input, "key").Str}, nil
+		})}
+		all.Go(func() {
+			f := f.open(session)
+			assert.Equal(t, "[null]", f.value(`const before = load("who"); store("who", "`+user+`"); return [before]`))
+			assert.JSONEq(t, fmt.Sprintf(`["%[1]s",["own_%[1]s","shared"],["own_%[1]s"],"[secret:key]"]`, user), f.value(`return [load("who"), Object.keys(tools),
+				search({ query: "own" }).tools.map((t) => t.name), (await tools.own_`+user+`({ key: "{{secret:key}}" })).output]`))
+			items := got(store.Items(t.Context(), bridge.Query{User: user})).Items
+			assert.Equal(t, []string{"code", "code", "own_" + user}, each(items, func(item bridge.Item) string { return item.Name }))
+			f.session.Close()
+			session.User = "another"
+			_, err := f.host.OpenSession(t.Context(), session)
+			assert.ErrorContains(t, err, "belongs to another user")
+		})
+	}
+	all.Wait()
+	assert.Empty(t, f.faults.all())
+}
+
+func TestASessionHasItsOwnSettingsAndHidesTheHostsTool(t *testing.T) {
+	f := start(t, bridge.Options{Tools: []bridge.Tool{returning("who", bridge.Result{Output: "host"})}})
+	own := f.open(bridge.SessionOptions{Tools: []bridge.Tool{returning("who", bridge.Result{Output: "session"})}, Settings: func(s bridge.Settings) bridge.Settings {
+		s.CodeMode = false
+		return s
+	}})
+	assert.Equal(t, []string{"code", "who"}, f.offered())
+	assert.Equal(t, []string{"who"}, own.offered())
+	assert.Len(t, got(own.session.Search(t.Context(), "who", 5)), 1)
+	assert.Equal(t, []string{"host", "session"}, []string{directly(f, "who", `{}`).Output, directly(own, "who", `{}`).Output})
+}
+
+func TestOneWhoSends1000DelaysAnotherByOneProgram(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, bridge.Options{Code: large, MaxPrograms: 4})
+		var flood sync.WaitGroup
+		for n := range 1000 {
+			f := f.open(of("ann"))
+			flood.Go(func() { f.code(fmt.Sprint("await sleep(1000) //", n)) })
+		}
+		synctest.Wait()
+		began := time.Now()
+		f.open(of("bob")).value(`return 1`)
+		assert.LessOrEqual(t, time.Since(began), time.Second)
+		flood.Wait()
+	})
+}
+
+func TestOpenQuestionsStarveNobody(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		write, ran := writer("write")
+		session, asked := user()
+		f := start(t, bridge.Options{Tools: []bridge.Tool{write}, MaxPrograms: 2, ApprovalTimeout: time.Hour})
+		var all sync.WaitGroup
+		for range 40 {
+			f := f.open(session)
+			all.Go(func() { assert.Nil(t, f.code(`await tools.write()`).Error) })
+		}
+		synctest.Wait()
+		assert.Equal(t, "1", f.value(`return 1`))
+		for range 40 {
+			require.NoError(t, await(t, asked).Answer(bridge.Once))
+		}
+		all.Wait()
+		assert.Len(t, ran.all(), 40)
+	})
+}
+
+func TestNewProgramsWaitWhileTheMemoryBudgetIsSpent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, bridge.Options{Code: large, MemoryBudget: 4 << 20})
+		done := later(func() string {
+			return f.value(`const held = "x".repeat(8 << 20).toUpperCase(); await sleep(5000); return held.length`)
+		})
+		synctest.Wait()
+		began := time.Now()
+		f.open(of("bob")).value(`return 1`)
+		assert.Equal(t, 5*time.Second, time.Since(began))
+		await(t, done)
+	})
+}
+
+// stalling is a store whose writes for one session last until their context ends.
+type stalling struct{ *ledger }
+
+func (s stalling) Add(ctx context.Context, item bridge.Item) error {
+	if item.Meta.SessionID == "stalled" && item.Kind == bridge.CallItem {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	return s.ledger.Add(ctx, item)
+}
+
+func (s stalling) SaveSession(ctx context.Context, id string, _ json.RawMessage) error {
+	if id == "stalled" {
+		<-ctx.Done()
+	}
+	return ctx.Err()
+}
+
+func TestAStalledWriteStopsNobodyElse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := discovering(t, bridge.Options{Store: stalling{new(ledger)}, Tools: []bridge.Tool{echo("echo")}})
+		stalled := f.open(as(bridge.SessionInfo{ID: "stalled"}))
+		call := later(func() outcome { return directly(stalled, "echo", `{}`) })
+		saving := later(func() error { return stalled.session.Compacted() })
+		synctest.Wait()
+		began := time.Now()
+		assert.Equal(t, `"{}"`, f.value(`search(); return (await tools.echo()).output`))
+		assert.Equal(t, "1", stalled.value(`return 1`))
+		assert.Empty(t, stalled.session.Grants())
+		assert.Zero(t, time.Since(began))
+		assert.Contains(t, (<-call).Message, "could not be recorded: context deadline exceeded")
+		assert.ErrorIs(t, <-saving, context.DeadlineExceeded)
+	})
+}
+
+func TestTwoHostsOnOneStoreDoNotBringBackARevokedGrant(t *testing.T) {
+	write, _ := writer("write")
+	other, _ := writer("other")
+	dir := t.TempDir()
+	session, asked := answering(bridge.Always)
+	session.ID = "shared"
+	one := start(t, bridge.Options{Tools: []bridge.Tool{write, other}, Store: openJournal(t, dir)}, session)
+	two := start(t, bridge.Options{Tools: []bridge.Tool{write, other}, Store: openJournal(t, dir)}, session)
+	assert.Equal(t, bridge.Ask, verdictOn(one, asked, directly, "write", `{}`))
+	assert.Equal(t, bridge.Allow, verdictOn(two, asked, directly, "write", `{}`))
+	require.NoError(t, one.session.Revoke(bridge.Grant{Tool: "write"}))
+	require.NoError(t, two.session.Compacted())
+	assert.Empty(t, one.session.Grants())
+	assert.Equal(t, bridge.Ask, verdictOn(two, asked, directly, "write", `{"n":2}`))
+}
