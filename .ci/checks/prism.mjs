@@ -24,12 +24,12 @@ function sample(schema, root, full, depth = 0) {
   if (schema.enum) return schema.enum.find((/** @type {unknown} */ value) => value !== "") ?? "";
   if (schema.allOf || schema.anyOf) {
     const { allOf = [], anyOf = [], ...own } = schema;
-    const parts = [...allOf, ...anyOf.slice(0, 1), ...(own.properties ? [own] : [])].map(inner);
+    const parts = [...allOf, ...anyOf.slice(0, 1), ...(own.properties || own.required ? [own] : [])].map(inner);
     return parts.every((part) => part?.constructor === Object) ? Object.assign({}, ...parts) : parts[0];
   }
   switch ([schema.type].flat()[0] ?? (schema.properties ? "object" : schema.items ? "array" : "string")) {
     case "object":
-      return Object.fromEntries([...new Set([...(schema.required ?? []), ...(full ? Object.keys(schema.properties ?? {}) : [])])]
+      return Object.fromEntries([...new Set([...(schema.required ?? []), ...(full ? Object.keys(schema.properties ?? {}) : Object.keys(schema.properties ?? {}).slice(0, Math.min(depth, 4 - depth, 1) > 0 ? 1 : 0))])]
         .map((name) => [name, inner(schema.properties?.[name])]));
     case "array":
       return Array.from({ length: Math.max(schema.minItems ?? 0, schema.uniqueItems || schema.maxItems === 1 ? 1 : 2) }, () => inner(schema.items));
@@ -39,7 +39,7 @@ function sample(schema, root, full, depth = 0) {
     }
     case "boolean": return true;
     case "null": return null;
-    default: return formats[schema.format] ?? "tea é".padEnd(schema.minLength ?? 0, "x").slice(0, schema.maxLength).replace(" é", full ? "-1" : "_2");
+    default: return formats[schema.format] ?? (full ? "a1b tea" : "a2b").padEnd(schema.minLength ?? 0, "x").slice(0, schema.maxLength);
   }
 }
 
@@ -51,6 +51,7 @@ const logger = { child: () => logger, info: hear, success: hear, warn: hear, err
 /** @type {[RegExp, string][]} requests that are right by OpenAPI's text and that Prism refuses, with why */
 const prismFaults = [
   [/^2\.0.*(No supported content types|INVALID_CONTENT_TYPE)/, "it takes no body at all where Swagger has no consumes"],
+  [/style.* Prism terminated with (TypeError: .* is not a function|Error: Space)/, "it crashes on an object in a path, or with a delimiter"],
   [/TypeError: Cannot read properties of undefined \(reading 'split'\)/, "it crashes when an optional list is left out"],
 ];
 
@@ -76,14 +77,14 @@ for (const file of globSync("{2.0,3.0,3.1}/json/*.json", { cwd: folder }).sort()
         onCrash = (error) => settle(hear(`Prism terminated with ${error}`));
         gateway.request("tools/call", { name, arguments: JSON.parse(input) }).then(settle);
       });
-      const why = heard.filter((line) => /Violation|terminated/.test(line)).join("; ") || JSON.stringify(answer);
+      const why = heard.filter((line) => /Violation|Prism terminated/.test(line)).join("; ") || (answer.result?.content[0].text ?? JSON.stringify(answer)).replace(/"type".*"validation"/, "");
       if (heard.some((line) => line.includes("passed the validation rules"))) {
         counts.passed++;
       } else if (prismFaults.some(([pattern]) => pattern.test(`${file} ${name} ${why}`))) {
         counts["Prism's faults"]++;
       } else {
         counts.failed++;
-        console.log(`${file} ${name} ${input.slice(0, 160)}\n    ${why.slice(0, 260)}`);
+        console.log(`${file} ${name} ${input.slice(0, 110)}\n    ${why.slice(0, 260)}`);
       }
     }
   }

@@ -114,8 +114,8 @@ func (g *gateway) streams() (io.ReadCloser, io.WriteCloser) {
 // A client is the SDK's, with what it has been told.
 type client struct {
 	*sdk.ClientSession
-	t                            testing.TB
-	questions, progress, changes record
+	t                                     testing.TB
+	questions, progress, changes, updates record
 }
 
 // An answerer is a user. A client with none cannot elicit.
@@ -131,6 +131,7 @@ func connect(t testing.TB, transport sdk.Transport, protocol string, user answer
 	c := &client{t: t}
 	options := &sdk.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { c.changes.add("changed") },
+		ResourceUpdatedHandler:      func(_ context.Context, r *sdk.ResourceUpdatedNotificationRequest) { c.updates.add(r.Params.URI) },
 		ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { c.progress.add(r.Params.Message) },
 	}
 	if user != nil {

@@ -41,8 +41,8 @@ type inputParameter struct {
 }
 
 // ownHeaders are never an input's: OpenAPI has other ways to say the first
-// three, and the rest decide where a request goes or where it ends.
-var ownHeaders = []string{"Accept", "Content-Type", "Authorization", "Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}
+// two, and the rest decide where a request goes or where it ends.
+var ownHeaders = []string{"Accept", "Content-Type", "Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}
 
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 
@@ -123,11 +123,12 @@ func giveKeys(inputs []inputParameter) {
 	}
 }
 
+// hasHeader reports whether the service sets a header itself.
 func (s Service) hasHeader(name string) bool {
 	for configured := range s.Headers {
 		if strings.EqualFold(configured, name) {
 			return true
 		}
 	}
-	return false
+	return s.OAuth.ClientID != "" && strings.EqualFold(name, "Authorization")
 }

@@ -46,6 +46,8 @@ func (s Store) Login(ctx context.Context, client Client, challenge http.Header, 
 
 	fresh := login{URL: s.URL}
 	config := client.config("http://" + listener.Addr().String() + callbackPath)
+	issuer := &ownIssuer{server: web.Parse(s.URL)}
+	config.Client = &http.Client{Transport: issuer, Timeout: 30 * time.Second}
 	config.ScopeFilter = func(discovered []string) []string {
 		if len(client.Scopes) > 0 {
 			return client.Scopes
@@ -58,7 +60,11 @@ func (s Store) Login(ctx context.Context, client Client, challenge http.Header, 
 			return nil, errors.New("its authorization endpoint is no web address")
 		}
 		fresh.Resource = page.Query().Get("resource")
-		return awaitRedirect(ctx, listener, page, visit)
+		result, err := awaitRedirect(ctx, listener, page, visit)
+		if err == nil {
+			result.Iss = issuer.shown(result.Iss)
+		}
+		return result, err
 	}
 	config.NewTokenSource = func(_ context.Context, used *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 		fresh.TokenURL, fresh.AuthStyle = used.Endpoint.TokenURL, used.Endpoint.AuthStyle
@@ -80,7 +86,6 @@ func (s Store) Login(ctx context.Context, client Client, challenge http.Header, 
 func (c Client) config(redirect string) *auth.AuthorizationCodeHandlerConfig {
 	config := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
-		Client: &http.Client{Timeout: 30 * time.Second},
 		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
 			ClientName: "codemode", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: "none",
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
