@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -158,4 +159,35 @@ func TestASearchNamesAServerThatIsDownAndGivesInstructionsOnce(t *testing.T) {
 		assert.Regexp(t, "ledger.*is down", answer)
 		assert.NotContains(t, answer, "database")
 	}
+}
+
+func TestALookaheadIsLeftToTheServer(t *testing.T) {
+	t.Parallel()
+	g := behind(t, fake("s", "hand", `{"tools":[{"name":"x","inputSchema":{"type":"object","patternProperties":{"^(?!_)":{"type":"string"}},"additionalProperties":false}}]}`))
+	assert.Equal(t, "x", g.output("s_x", `{"item":"tea"}`))
+}
+
+func TestAServerThatIsGoneDidNotGetTheCall(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(shopHandler(sdk.StreamableHTTPOptions{Stateless: true}))
+	server.Config.SetKeepAlivesEnabled(false)
+	g := behind(t, mcp.Upstream{Name: "shop", URL: server.URL})
+	server.Config.Close()
+	assert.Regexp(t, `"shop" is down: it cannot be reached: dial`, g.output("shop_place_order", `{}`))
+	assert.Equal(t, mcp.StateDown, g.upstream.Status()[0].State)
+}
+
+func TestAWriteThatFailsAfterItsTurnIsNotCancelled(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	handler := shopHandler(sdk.StreamableHTTPOptions{Stateless: true})
+	g := behind(t, mcp.Upstream{Name: "shop", URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Name") == "place-order" {
+			cancel()
+			panic(http.ErrAbortHandler)
+		}
+		handler.ServeHTTP(w, r)
+	}))})
+	assert.Regexp(t, "^ToolFailure: .*may have taken effect", g.call(ctx, "shop_place_order", `{}`).Output)
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,22 +55,26 @@ func (u *upstream) call(ctx context.Context, tool link.Tool, readOnly bool, inpu
 	return result.forHost()
 }
 
-// use sends a request when the server is connected, and explains its failure.
+// use sends a request when the server is connected. One that a lost link has
+// certainly not run is sent once more, on the next.
 func (u *upstream) use(ctx context.Context, call bridge.Call, send func(*link.Link, *link.Caller) (json.RawMessage, error)) (json.RawMessage, error) {
-	l, err := u.await(ctx)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	for again := false; ; again = true {
+		l, err := u.await(ctx)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		result, err := send(l, u.caller(call))
+		if err == nil || errors.Is(err, ctx.Err()) {
+			return result, err
+		}
+		if again || l.Err() == nil || !errors.As(err, new(link.Unrun)) {
+			return nil, u.explain(ctx, call, l, err)
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	result, err := send(l, u.caller(call))
-	if err == nil {
-		return result, nil
-	}
-	if errors.Is(err, ctx.Err()) {
-		return nil, err
-	}
+}
+
+// explain says whether a request that failed may have run, and what can be done.
+func (u *upstream) explain(ctx context.Context, call bridge.Call, l *link.Link, err error) error {
 	if refusal, user := new(link.Refusal), u.client.userOf(call.TurnID); user != nil && errors.As(err, &refusal) {
 		user.lastCode.Store(refusal.Code)
 	}
@@ -88,5 +93,5 @@ func (u *upstream) use(ctx context.Context, call bridge.Call, send func(*link.Li
 	if refusal := new(link.StatusError); errors.As(err, &refusal) {
 		failure.Status, failure.RetryAfterMS = refusal.Status, int(web.RetryAfter(refusal.Header).Milliseconds())
 	}
-	return nil, failure
+	return failure
 }

@@ -132,10 +132,11 @@ func (o *operation) fillPath(input jsontext.Value) (string, error) {
 			continue
 		}
 		value := input.Get(p.key)
-		if value.Kind() <= jsontext.Null || leaves(p.style.joined(value, ",", percent)) {
+		segment := p.style.segment(p.name, value)
+		if value.Kind() <= jsontext.Null || leaves(p.style.joined(value, ",", percent)) || leaves(segment) {
 			return "", fmt.Errorf(`%s is a part of the path, so it cannot be empty, "." or ".."`, p.key)
 		}
-		values["{"+p.name+"}"] = p.style.segment(p.name, value)
+		values["{"+p.name+"}"] = segment
 	}
 	var path strings.Builder
 	literals := placeholder.Split(o.path, -1)

@@ -62,6 +62,11 @@ func TestAnInputChoosesOnlyValues(t *testing.T) {
 	}
 }
 
+func TestALabelMakesNoDotSegment(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{"/a/{id}": {get: {parameters: [{name: id, in: path, style: label, explode: true}]}}}`, echo))
+	assert.Contains(t, f.call("s_get_a_id", `{"id":["",""]}`).Output, "InvalidToolInput")
+}
+
 func TestBodies(t *testing.T) {
 	f := add(t, bridge.Options{}, serving(t, `{
   /json: {post: {requestBody: {content: {application/xml: {}, application/merge-patch+json: {schema: {type: object, required: [id],

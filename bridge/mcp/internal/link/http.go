@@ -131,8 +131,8 @@ func mediaType(response *http.Response) string {
 
 func (r *remote) send(ctx context.Context, m message) error {
 	response, err := r.do(ctx, http.MethodPost, m)
-	if errors.As(err, new(Unrun)) && ctx.Err() == nil {
-		r.link.endIfIdle(err)
+	if unrun := new(Unrun); errors.As(err, unrun) && ctx.Err() == nil && !r.link.hasCallsBeside(m.exchange) {
+		r.link.endUnrun(m.exchange, *unrun)
 	}
 	if err != nil {
 		return err
@@ -157,22 +157,6 @@ func (r *remote) send(ctx context.Context, m message) error {
 	}
 	r.link.receive(text, m.session, x)
 	return fmt.Errorf("%w (it sent %d bytes of %q)", errNoAnswer, len(text), mediaType(response)) // which counts only if x is still open
-}
-
-// endIfIdle ends the link of a server that cannot be reached, unless it is
-// still answering another call.
-func (l *Link) endIfIdle(err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	calls := 0
-	for _, x := range l.open {
-		if x.Caller != nil {
-			calls++
-		}
-	}
-	if calls <= 1 {
-		l.end(err)
-	}
 }
 
 // readAnswer reads a request's stream, and takes it up again if it ends early

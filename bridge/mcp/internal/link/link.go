@@ -93,3 +93,24 @@ func (l *Link) Close() {
 	l.end(errors.New("the connection was closed"))
 	l.carrier.release()
 }
+
+// endUnrun ends the link for a reason that kept a request, if x is one, from
+// running. Any other that is open may have run.
+func (l *Link) endUnrun(x *exchange, why Unrun) {
+	if x != nil {
+		x.unrun.Store(true)
+	}
+	l.end(why.error)
+}
+
+// hasCallsBeside reports whether a user waits for any other request than x.
+func (l *Link) hasCallsBeside(x *exchange) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, other := range l.open {
+		if other != x && other.Caller != nil {
+			return true
+		}
+	}
+	return false
+}

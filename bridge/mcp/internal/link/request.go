@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -53,9 +54,10 @@ type Caller struct {
 // An exchange is a request that waits for its answer.
 type exchange struct {
 	Request
-	id   int64
-	open context.Context // it ends with the outcome, which is its cause
-	end  context.CancelCauseFunc
+	id    int64
+	open  context.Context // it ends with the outcome, which is its cause
+	end   context.CancelCauseFunc
+	unrun atomic.Bool // it has certainly not run, whatever ends it
 }
 
 // A reply is the cause that ends an exchange which has its result.
@@ -160,6 +162,9 @@ func (l *Link) exchange(ctx context.Context, s *session, r Request) (json.RawMes
 	err := context.Cause(x.open)
 	if result := new(reply); errors.As(err, result) {
 		return json.RawMessage(*result), nil
+	}
+	if x.unrun.Load() {
+		return nil, Unrun{err}
 	}
 	if refusal := new(Refusal); errors.As(err, &refusal) && x.Method != "initialize" {
 		refusal.Message, refusal.Data = s.hideID(refusal.Message), json.RawMessage(s.hideID(string(refusal.Data)))

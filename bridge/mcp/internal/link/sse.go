@@ -77,8 +77,8 @@ func (c *sse) send(ctx context.Context, m message) error {
 	}
 	response, err := c.inbox.do(ctx, http.MethodPost, message{text: m.text, session: new(session)})
 	if hasStatus(err, http.StatusNotFound) { // its body may show the session's ID
-		err = Unrun{errors.New("it has forgotten the session")}
-		c.stream.link.end(err)
+		c.stream.link.endUnrun(m.exchange, Unrun{errors.New("it no longer knows its stream")})
+		return c.stream.link.Err()
 	}
 	if err != nil {
 		return err
