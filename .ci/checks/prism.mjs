@@ -27,9 +27,10 @@ function sample(schema, root, full, depth = 0) {
     const parts = [...allOf, ...anyOf.slice(0, 1), ...(own.properties || own.required ? [own] : [])].map(inner);
     return parts.every((part) => part?.constructor === Object) ? Object.assign({}, ...parts) : parts[0];
   }
+  const names = Object.keys(schema.properties ?? {}); // an object has at least one near the top, since a path takes no empty one
   switch ([schema.type].flat()[0] ?? (schema.properties ? "object" : schema.items ? "array" : "string")) {
     case "object":
-      return Object.fromEntries([...new Set([...(schema.required ?? []), ...(full ? Object.keys(schema.properties ?? {}) : Object.keys(schema.properties ?? {}).slice(0, Math.min(depth, 4 - depth, 1) > 0 ? 1 : 0))])]
+      return Object.fromEntries([...new Set([...(schema.required ?? []), ...(full ? names : depth > 0 && depth < 4 ? names.slice(0, 1) : [])])]
         .map((name) => [name, inner(schema.properties?.[name])]));
     case "array":
       return Array.from({ length: Math.max(schema.minItems ?? 0, schema.uniqueItems || schema.maxItems === 1 ? 1 : 2) }, () => inner(schema.items));
@@ -52,14 +53,28 @@ const logger = { child: () => logger, info: hear, success: hear, warn: hear, err
 const prismFaults = [
   [/^2\.0.*(No supported content types|INVALID_CONTENT_TYPE)/, "it takes no body at all where Swagger has no consumes"],
   [/style.* Prism terminated with (TypeError: .* is not a function|Error: Space)/, "it crashes on an object in a path, or with a delimiter"],
+  [/(file-uploads|parameters-style).* s_(put_anything_multipart|formData)_.*\["body",/, "it reads no list or object in a multipart form"],
+  [/circular-paths.*\["header","content"/, "it reads no list of objects in a header"],
   [/TypeError: Cannot read properties of undefined \(reading 'split'\)/, "it crashes when an optional list is left out"],
+];
+
+/** @type {[RegExp, string][]} inputs of `sample` that do not fit the description, with why */
+const unfitSamples = [
+  [/InvalidToolInput: .* must match the pattern/, "it knows no patterns"],
+  [/jsonschema_formats.*"code":"format"/, "it knows few formats"],
+  [/must match exactly one schema in oneOf|one_of_complex.*"code":"required"/, "it fits several branches of a oneOf, or none"],
+  [/(s_quirks_\w*ncompatible|additional-properties.json s_post_post|s_directCircular)\w* InvalidToolInput/, "no value fits"],
+  [/readme-legacy.json s_createDoc InvalidToolInput/, "it takes a branch with no type for a text"],
 ];
 
 /** @type {(error: Error) => void} */
 let onCrash;
-process.on("uncaughtException", (error) => onCrash(error));
+process.on("uncaughtException", (error) => {
+  if (!error.stack?.includes("@stoplight")) throw error;
+  onCrash(error);
+});
 
-const counts = { passed: 0, "Prism's faults": 0, failed: 0 };
+const counts = { passed: 0, "Prism's faults": 0, "unfit samples": 0, failed: 0 };
 const wanted = process.argv.slice(2);
 for (const file of globSync("{2.0,3.0,3.1}/json/*.json", { cwd: folder }).sort()) {
   if (wanted.length > 0 && !wanted.some((part) => file.includes(part))) continue;
@@ -77,11 +92,13 @@ for (const file of globSync("{2.0,3.0,3.1}/json/*.json", { cwd: folder }).sort()
         onCrash = (error) => settle(hear(`Prism terminated with ${error}`));
         gateway.request("tools/call", { name, arguments: JSON.parse(input) }).then(settle);
       });
-      const why = heard.filter((line) => /Violation|Prism terminated/.test(line)).join("; ") || (answer.result?.content[0].text ?? JSON.stringify(answer)).replace(/"type".*"validation"/, "");
+      const why = heard.filter((line) => /Violation|Prism terminated/.test(line)).join("; ") || (answer.result?.content[0]?.text ?? JSON.stringify(answer)).replace(/"type".*"validation"/, "");
       if (heard.some((line) => line.includes("passed the validation rules"))) {
         counts.passed++;
       } else if (prismFaults.some(([pattern]) => pattern.test(`${file} ${name} ${why}`))) {
         counts["Prism's faults"]++;
+      } else if (unfitSamples.some(([pattern]) => pattern.test(`${file} ${name} ${why}`))) {
+        counts["unfit samples"]++;
       } else {
         counts.failed++;
         console.log(`${file} ${name} ${input.slice(0, 110)}\n    ${why.slice(0, 260)}`);

@@ -170,7 +170,7 @@ func (d *description) readOutput(e entry) (schema json.RawMessage, accept string
 				continue
 			}
 			if !strings.Contains(m.name, "*") {
-				accept = m.name + ", */*;q=0.1"
+				accept = m.name
 			}
 			r := &rewriter{schemas: d.schemas, purpose: forOutput}
 			if root := r.write(m.schema, 0); root != nil {

@@ -40,9 +40,9 @@ type inputParameter struct {
 	required    bool
 }
 
-// ownHeaders are never an input's: OpenAPI has other ways to say the first
-// two, and the rest decide where a request goes or where it ends.
-var ownHeaders = []string{"Accept", "Content-Type", "Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}
+// ownHeaders are never an input's: they say where a request goes, or how its
+// body and its response are to be read.
+var ownHeaders = []string{"Content-Type", "Host", "Content-Length", "Transfer-Encoding", "Connection", "Upgrade", "Accept-Encoding"}
 
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 

@@ -31,6 +31,8 @@ func (o *ownIssuer) shown(issuer string) string {
 }
 
 func (o *ownIssuer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Close = true // a connection would go stale while the user is in the browser
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil || request.URL.String() != o.origin()+"/.well-known/oauth-authorization-server" {
 		return response, err
