@@ -116,3 +116,10 @@ func FuzzAdd(f *testing.F) {
 		}
 	})
 }
+
+func TestSearchFindsAnOperationByItsSummary(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{
+  /a: {get: {operationId: repos/get-repository-webhook, summary: Get a repository webhook, description: Gets a webhook of the repository.}},
+  /b: {get: {operationId: repos/get, summary: Get a repository, description: The parent and the source are present in a fork.}}}`, echo))
+	assert.Contains(t, f.run(`return search({query: "get a repository"}).tools[0].name`), `"value":"s_repos_get"`)
+}

@@ -20,6 +20,9 @@ const (
 	lengthPenalty   = 0.6 // BM25's b
 	synonymDiscount = 0.9
 	exactName       = 1e6
+	// wholeHeadline is the factor for a tool whose headline has no word that the
+	// query lacks. It tells "Get a repository" from "Get a repository webhook".
+	wholeHeadline = 1.4
 )
 
 // The fields of a tool, and what a word counts in each.
@@ -40,10 +43,11 @@ type Tool struct {
 
 // An Index answers queries about a fixed list of tools, from any goroutine.
 type Index struct {
-	size     int
-	names    map[string][]int // by the name in lower case
-	terms    map[string]int32 // by stem
-	postings [][]posting      // by term
+	size      int
+	names     map[string][]int // by the name in lower case
+	terms     map[string]int32 // by stem
+	postings  [][]posting      // by term
+	headlines [][]int32        // by tool, the terms of its description's first phrase
 }
 
 type posting struct {
@@ -73,6 +77,7 @@ func New(tools []Tool) *Index {
 			}
 			total[field] += len(texts[i][field])
 		}
+		x.headlines = append(x.headlines, headline(tool.Description, known))
 	}
 	for i, text := range texts {
 		for field, terms := range text {
@@ -86,6 +91,20 @@ func New(tools []Tool) *Index {
 		}
 	}
 	return x
+}
+
+// headline returns the terms of a description's first phrase, whose words are known.
+func headline(description string, known map[string]int32) (terms []int32) {
+	phrase := diag.Prefix(description, maxFieldBytes)
+	if end := strings.IndexAny(phrase, ".(\n"); end >= 0 {
+		phrase = phrase[:end]
+	}
+	for word := range words(phrase) {
+		if term := known[word]; term >= 0 {
+			terms = append(terms, term)
+		}
+	}
+	return terms
 }
 
 // term numbers a stem; the empty one is -1.
@@ -162,6 +181,7 @@ func (all Indexes) score(query string) []float32 {
 	}
 	rarity := func(uses int) float32 { return float32(math.Log(1 + float64(size)/float64(uses+1))) }
 	scores, ofWord := make([]float32, size), make([]float32, size)
+	var meant []string
 	for _, said := range meanings(query, func(stem string) bool { return all.uses(stem) > 0 }) {
 		// A meaning counts once for a tool, through its best word. A synonym is
 		// as common as the whole meaning, or a rare one would beat the word itself.
@@ -179,15 +199,31 @@ func (all Indexes) score(query string) []float32 {
 			scores[tool] += score
 		}
 		clear(ofWord)
+		meant = slices.Concat(meant, said, synonyms)
 	}
 	name, first := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(query), "tools.")), 0
 	for _, x := range all {
+		x.favourHeadlines(scores[first:], meant)
 		for _, tool := range x.names[name] {
 			scores[first+tool] += exactName
 		}
 		first += x.size
 	}
 	return scores
+}
+
+func (x *Index) favourHeadlines(scores []float32, stems []string) {
+	meant := make([]bool, len(x.postings))
+	for _, stem := range stems {
+		if term, ok := x.terms[stem]; ok {
+			meant[term] = true
+		}
+	}
+	for tool, terms := range x.headlines {
+		if len(terms) > 0 && !slices.ContainsFunc(terms, func(term int32) bool { return !meant[term] }) {
+			scores[tool] *= wholeHeadline
+		}
+	}
 }
 
 func (x *Index) toolsWith(stem string) []posting {
