@@ -10,8 +10,10 @@ import (
 )
 
 func TestTheContractOfStores(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) storetest.Opener {
+	create := func(t *testing.T) storetest.Opener {
 		path := filepath.Join(t.TempDir(), "journal.db")
 		return func() bridge.Store { return must(journal.Open(t.Context(), path, journal.Options{})) }
-	})
+	}
+	storetest.Run(t, create)
+	storetest.RunPruning(t, create)
 }

@@ -52,7 +52,15 @@ func waitingCall(call bridge.Item) string {
 	if call.Meta.User != "" {
 		owner += ", of " + call.Meta.User
 	}
-	return printable.Line(fmt.Sprintf("%s  %s  (in %s)", call.ID, call.Name, owner)) + "\n    " + string(call.Input)
+	return fmt.Sprintf("%s  %s  (in %s)\n    %s", printable.Line(call.ID), printable.Line(call.Name), printable.Line(owner), call.Input)
+}
+
+func (*approvalsCommand) Help() string {
+	return `Programs pause only with durable = true under [code] in the configuration.
+
+Example:
+
+    codemode approvals --json`
 }
 
 type approveCommand struct {
@@ -103,6 +111,14 @@ func confirm(ctx context.Context, question string) bool {
 type rejectCommand struct {
 	ID  string `arg:"" help:"A waiting call, or a paused program."`
 	Yes bool   `short:"y" hidden:"" help:"Accepted as approve takes it; reject never asks."`
+}
+
+func (*rejectCommand) Help() string {
+	return `When the program is resumed, it ends as UserRejected.
+
+Example:
+
+    codemode reject call_fk3w2xq7mbz5a4hc`
 }
 
 func (c *rejectCommand) Run(g globals) error {

@@ -42,7 +42,7 @@ func (c *historyCommand) Run(g globals) error {
 	if err := cmp.Or(err, setup.CheckConfig(g.Config)); err != nil {
 		return err
 	}
-	j, err := setup.OpenJournal(ctx, g.State)
+	j, err := setup.OpenJournal(ctx, g.State, warn)
 	if err != nil {
 		return err
 	}

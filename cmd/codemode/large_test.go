@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -14,6 +15,8 @@ import (
 	"github.com/codemode/codemode/starhost"
 )
 
+var tasksFile = flag.String("tasks", "tasks.jsonl", "the file of testdata/large that TestWorkOfRealSize runs")
+
 // TestWorkOfRealSize sends each task to a gateway that has no limit set, with
 // a world of its own, as some tasks write.
 func TestWorkOfRealSize(t *testing.T) {
@@ -24,18 +27,16 @@ func TestWorkOfRealSize(t *testing.T) {
 	require.NoError(t, err)
 	servers, err := json.Marshal(map[string]any{"mcpServers": map[string]any{"world": map[string]any{"command": "node", "args": []string{filepath.Join(folder, "world.mjs")}}}})
 	require.NoError(t, err)
-	for _, file := range []string{"tasks.jsonl"} {
-		tasks, err := conformance.ReadCases(filepath.Join(folder, file))
-		require.NoError(t, err)
-		for _, task := range tasks {
-			t.Run(task.Name, func(t *testing.T) {
-				t.Parallel()
-				home := homeWith(t, "servers.json", string(servers), "c.toml", "permissions.mode = 'full'")
-				c := connect(t, &sdk.CommandTransport{Command: command(t, home, "codemode", "serve", "--config", "c.toml", "--mcp-config", "servers.json")})
-				var receipt starhost.Receipt
-				require.NoError(t, json.Unmarshal([]byte(c.call("code", "code", task.Source)), &receipt))
-				assert.Empty(t, task.Want.Differences(receipt))
-			})
-		}
+	tasks, err := conformance.ReadCases(filepath.Join(folder, *tasksFile))
+	require.NoError(t, err)
+	for _, task := range tasks {
+		t.Run(task.Name, func(t *testing.T) {
+			t.Parallel()
+			home := homeWith(t, "servers.json", string(servers), "c.toml", "permissions.mode = 'full'")
+			c := connect(t, &sdk.CommandTransport{Command: command(t, home, "codemode", "serve", "--config", "c.toml", "--mcp-config", "servers.json")})
+			var receipt starhost.Receipt
+			require.NoError(t, json.Unmarshal([]byte(c.call("code", "code", task.Source)), &receipt))
+			assert.Empty(t, task.Want.Differences(receipt))
+		})
 	}
 }

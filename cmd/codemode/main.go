@@ -36,6 +36,7 @@ type commandLine struct {
 	Reject    rejectCommand    `cmd:"" help:"Reject a waiting call, or all those of a paused program."`
 	Resume    resumeCommand    `cmd:"" help:"Take up a paused program, and print its receipt."`
 	Replay    replayCommand    `cmd:"" help:"Run a durable program again against its log, calling no tool."`
+	Migrate   migrateCommand   `cmd:"" help:"Copy a SQLite journal into PostgreSQL."`
 	Settings  settingsCommand  `cmd:"" help:"Apply one settings message, or print the settings."`
 	Login     loginCommand     `cmd:"" help:"Log in to an MCP server by OAuth."`
 	Logout    logoutCommand    `cmd:"" help:"Delete the login to an MCP server."`
@@ -43,7 +44,7 @@ type commandLine struct {
 
 type globals struct {
 	Config string `placeholder:"FILE" help:"The configuration; by default codemode/config.toml in your configuration folder."`
-	State  string `placeholder:"DIR" help:"Where the journal and the logins are; by default codemode in your state folder."`
+	State  string `placeholder:"DIR" help:"Where the journal and the logins are; by default codemode in your state folder. A postgres:// URL puts the journal there."`
 }
 
 // catalogFlags say where the tools come from.

@@ -25,7 +25,7 @@ func (c *settingsCommand) Run(g globals) error {
 	if err := setup.CheckConfig(g.Config); err != nil {
 		return err
 	}
-	j, err := setup.OpenJournal(ctx, g.State)
+	j, err := setup.OpenJournal(ctx, g.State, warn)
 	if err != nil {
 		return err
 	}

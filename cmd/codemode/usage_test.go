@@ -26,7 +26,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 func TestEachHelpHasAnExampleThatRuns(t *testing.T) {
 	t.Parallel()
 	home := homeWith(t, "servers.json", notesConfig)
-	for _, name := range []string{"", "run", "serve", "tools", "history", "settings"} {
+	for _, name := range []string{"", "run", "serve", "tools", "history", "settings", "approvals"} {
 		help, err := command(t, home, "sh", "-c", "codemode "+name+" --help").Output()
 		require.NoError(t, err)
 		example := regexp.MustCompile(`Example:\n\n +(codemode ` + name + `.*)\n`).FindSubmatch(help)

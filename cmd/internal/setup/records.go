@@ -18,7 +18,7 @@ func OpenRecords(ctx context.Context, config, state string) (*Records, error) {
 	if err := CheckConfig(config); err != nil {
 		return nil, err
 	}
-	store, err := OpenJournal(ctx, state)
+	store, err := OpenJournal(ctx, state, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -102,7 +102,7 @@ type Host struct {
 
 // Open starts the host on the journal in the folder state, or in the default one.
 func (p *Plan) Open(ctx context.Context, state string) (*Host, error) {
-	j, err := OpenJournal(ctx, state)
+	j, err := OpenJournal(ctx, state, p.options.OnError)
 	if err != nil {
 		return nil, err
 	}

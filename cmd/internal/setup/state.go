@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/journal"
+	"github.com/codemode/codemode/bridge/postgres"
 )
 
 // A Store is a journal of any kind.
@@ -17,8 +19,21 @@ type Store interface {
 	Close() error
 }
 
-// OpenJournal opens the journal in the folder state, or in the default one.
-func OpenJournal(ctx context.Context, state string) (Store, error) {
+// IsDatabase reports whether the value of --state names a PostgreSQL database.
+func IsDatabase(state string) bool {
+	return strings.HasPrefix(state, "postgres://") || strings.HasPrefix(state, "postgresql://")
+}
+
+// OpenJournal opens the journal in the database or the folder state, or in the
+// default folder. Warn, if not nil, is told when a database goes away.
+func OpenJournal(ctx context.Context, state string, warn func(error)) (Store, error) {
+	if IsDatabase(state) {
+		store, err := postgres.Open(ctx, state, postgres.Options{OnError: warn})
+		if err != nil {
+			return nil, err
+		}
+		return store, nil
+	}
 	state, err := stateDir(state)
 	if err != nil {
 		return nil, err
@@ -30,8 +45,13 @@ func OpenJournal(ctx context.Context, state string) (Store, error) {
 	return j, nil
 }
 
+// stateDir returns the folder for the journal and for logins. Beside a database,
+// the logins are in the default one.
 func stateDir(given string) (string, error) {
-	if given != "" {
+	if strings.Contains(given, "://") && !IsDatabase(given) {
+		return "", Usagef("--state must be a folder, or a URL that begins with postgres://")
+	}
+	if given != "" && !IsDatabase(given) {
 		return given, nil
 	}
 	base, err := stateHome()

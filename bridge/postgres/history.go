@@ -1,0 +1,109 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/starhost"
+)
+
+const defaultPageSize = 50
+
+// patternOf turns a name with stars into a pattern of LIKE.
+var patternOf = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`)
+
+// Items implements bridge.HistoryStore.
+func (s *Store) Items(ctx context.Context, query bridge.Query) (bridge.Page, error) {
+	limit := min(cmp.Or(query.Limit, defaultPageSize), math.MaxInt32)
+	if limit < 0 {
+		return bridge.Page{}, errors.New("the limit of a page may not be negative")
+	}
+	if query.Before != "" {
+		if _, err := s.Item(ctx, query.Before); err != nil {
+			return bridge.Page{}, err
+		}
+	}
+	condition, args := `i.kind != 'turn'`, []any{int64(limit) + 1}
+	and := func(isSet bool, test string, value any) {
+		if isSet {
+			args = append(args, value)
+			condition += " AND " + fmt.Sprintf(test, len(args))
+		}
+	}
+	and(query.Before != "", `i.seq < (SELECT seq FROM codemode_items WHERE id = $%d)`, query.Before)
+	and(query.SessionID != "", `i.session = $%d`, query.SessionID)
+	and(query.User != "", `i.username != '' AND i.username = $%d`, query.User)
+	and(query.ParentID != "", `i.parent = $%d`, query.ParentID)
+	and(query.Tool != "", `i.name LIKE $%d`, patternOf.Replace(query.Tool))
+	and(query.Status != "", `i.status = $%d`, query.Status)
+	and(!query.Since.IsZero(), `i.started >= $%d`, query.Since)
+	if query.Status == bridge.StatusPaused { // by an index
+		condition += ` AND i.id IN (SELECT id FROM codemode_runs WHERE expires IS NOT NULL)`
+	}
+	items, err := s.items(ctx, condition+` ORDER BY i.seq DESC LIMIT $1`, args...)
+	page := bridge.Page{Items: items}
+	if len(items) > limit {
+		page = bridge.Page{Items: items[:limit], Earlier: items[limit-1].ID}
+	}
+	slices.Reverse(page.Items)
+	return page, err
+}
+
+// Item implements bridge.HistoryStore.
+func (s *Store) Item(ctx context.Context, id string) (bridge.Item, error) {
+	items, err := s.items(ctx, `i.id = $1`, id)
+	if len(items) == 0 {
+		return bridge.Item{}, cmp.Or(err, notFound(id))
+	}
+	return items[0], err
+}
+
+// Children implements bridge.HistoryStore.
+func (s *Store) Children(ctx context.Context, id string) ([]bridge.Item, error) {
+	return s.items(ctx, `i.parent = $1 ORDER BY i.seq`, id)
+}
+
+func (s *Store) items(ctx context.Context, condition string, args ...any) (items []bridge.Item, err error) {
+	err = s.repeatable(ctx, func() error {
+		rows, _ := s.pool.Query(ctx, `SELECT i.id, i.kind, i.name, i.status, i.started, i.ended, i.meta, i.input, i.output,
+				i.approval, i.error, i.may_have_run, coalesce(t.status, '')
+			FROM codemode_items i LEFT JOIN codemode_items t ON t.id = i.turn WHERE `+condition, args...)
+		items, err = pgx.CollectRows(rows, scanItem)
+		return err
+	})
+	return items, err
+}
+
+func scanItem(row pgx.CollectableRow) (item bridge.Item, err error) {
+	var (
+		ended               *time.Time
+		meta, input, output []byte
+		approval            string
+		failure             starhost.Kind
+		mayHaveRun          bool
+		turnStatus          bridge.Status
+	)
+	err = row.Scan(&item.ID, &item.Kind, &item.Name, &item.Status, &item.Started, &ended, &meta, &input, &output, &approval, &failure, &mayHaveRun, &turnStatus)
+	if err != nil {
+		return item, err
+	}
+	if err := json.Unmarshal(meta, &item.Meta); err != nil {
+		return item, fmt.Errorf("the item %q is damaged: %v", item.ID, err) //nolint:errorlint // or it could pass for a broken connection
+	}
+	item.Input, item.Output, item.Started = input, string(output), item.Started.UTC()
+	item.Meta.Approval, item.Meta.Error, item.Meta.MayHaveRun, item.Meta.TurnStatus = approval, failure, mayHaveRun, turnStatus
+	if ended != nil {
+		item.Ended = ended.UTC()
+	}
+	return item, nil
+}

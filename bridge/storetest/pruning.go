@@ -1,0 +1,54 @@
+package storetest
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+// RunPruning is for a store that, when it is opened, deletes what is older than
+// some age between a day and a year, and ends the pauses that have expired.
+func RunPruning(t *testing.T, create func(t *testing.T) Opener) {
+	check(t, create, "pruning", func(t *testing.T, open func() bridge.RunStore) {
+		ctx, store := t.Context(), open()
+		for _, p := range []struct {
+			id      string
+			age     time.Duration
+			status  bridge.Status
+			expires time.Duration
+		}{
+			{"paused", 2 * year, bridge.StatusPaused, time.Hour},
+			{"old", 2 * year, bridge.StatusCompleted, 0},
+			{"new", time.Hour, bridge.StatusCompleted, 0},
+			{"expired", time.Hour, bridge.StatusPaused, -time.Minute},
+		} {
+			program, done := newItem(p.id, bridge.ProgramItem, bridge.StatusRunning), newItem(p.id+"-done", bridge.CallItem, bridge.StatusCompleted)
+			program.Started, done.Started, done.Meta.ParentItemID = moment().Add(-p.age), moment().Add(-p.age), p.id
+			require.NoError(t, store.Add(ctx, program))
+			require.NoError(t, store.Add(ctx, done))
+			if p.status == bridge.StatusPaused {
+				done.ID, done.Status = p.id+"-waiting", bridge.StatusWaiting
+				require.NoError(t, store.Add(ctx, done))
+			}
+			program.Status, program.Meta.Expires = p.status, moment().Add(p.expires)
+			require.NoError(t, store.SaveRun(ctx, program, []byte("log")))
+		}
+		closeStore(store)
+
+		store = open()
+		page, err := store.Items(ctx, bridge.Query{})
+		require.NoError(t, err)
+		assert.Equal(t, "paused paused-done paused-waiting new new-done expired expired-done expired-waiting", ids(page.Items))
+		page, err = store.Items(ctx, bridge.Query{Status: bridge.StatusCancelled})
+		require.NoError(t, err)
+		assert.Equal(t, "expired expired-waiting", ids(page.Items))
+		_, err = store.RunLog(ctx, "old")
+		assert.ErrorIs(t, err, bridge.ErrNotFound)
+	})
+}
+
+const year = 365 * 24 * time.Hour
