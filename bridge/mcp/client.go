@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
@@ -69,14 +70,22 @@ type ClientOptions struct {
 // reconnects a server that is lost, whose tools stay listed meanwhile, and it
 // never sends a call twice that may have run.
 type Client struct {
-	options   ClientOptions
-	upstreams []*upstream
-	stop      context.CancelFunc
-	running   sync.WaitGroup
+	options ClientOptions
+	list    atomic.Pointer[[]*upstream] // what it points to never changes
+	stop    context.CancelFunc
+	running sync.WaitGroup
 
 	// Each [Server] on the client adds itself and its turns.
 	servers sync.Map // of *Server, to nothing
 	users   sync.Map // from a turn's ID to its *user
+}
+
+// upstreams returns the servers as they are now. The caller may not change the list.
+func (c *Client) upstreams() []*upstream {
+	if list := c.list.Load(); list != nil {
+		return *list
+	}
+	return nil
 }
 
 func (c *Client) userOf(turnID string) *user {
@@ -110,11 +119,13 @@ func Connect(host *bridge.Host, options ClientOptions) (*Client, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	c := &Client{options: options, stop: stop}
+	var list []*upstream
 	for _, config := range options.Upstreams {
 		u := newUpstream(c, host, config, naming.New(config.Name, names))
-		c.upstreams = append(c.upstreams, u)
+		list = append(list, u)
 		c.running.Go(func() { u.keep(ctx) })
 	}
+	c.list.Store(&list)
 	return c, nil
 }
 
@@ -122,7 +133,7 @@ func Connect(host *bridge.Host, options ClientOptions) (*Client, error) {
 // seconds. A server that has outlasted one Wait is not waited for again.
 func (c *Client) Wait(ctx context.Context) {
 	var waiting sync.WaitGroup
-	for _, u := range c.upstreams {
+	for _, u := range c.upstreams() {
 		waiting.Go(func() { u.awaitStart(ctx) })
 	}
 	waiting.Wait()
@@ -164,5 +175,5 @@ func (c *Client) whyUnknown(message string) string {
 }
 
 func (c *Client) unlisted() []*upstream {
-	return slices.DeleteFunc(slices.Clone(c.upstreams), func(u *upstream) bool { return u.state.Load().listed })
+	return slices.DeleteFunc(slices.Clone(c.upstreams()), func(u *upstream) bool { return u.state.Load().listed })
 }

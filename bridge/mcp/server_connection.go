@@ -44,7 +44,7 @@ func (s *Server) newConnection() *connection {
 		stale: make(chan struct{}, 1), notices: make(chan notice, maxProgress), closed: make(chan struct{}),
 	}
 	options := &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}, Instructions: s.instructions()}
-	if len(s.options.Client.upstreams) > 0 { // what they have is not known before they start
+	if len(s.options.Client.upstreams()) > 0 { // what they have is not known before they start
 		options.Capabilities.Resources = &sdk.ResourceCapabilities{ListChanged: true, Subscribe: true}
 		options.Capabilities.Prompts = &sdk.PromptCapabilities{ListChanged: true}
 		options.Capabilities.Completions = &sdk.CompletionCapabilities{}
@@ -59,7 +59,7 @@ func (s *Server) newConnection() *connection {
 // that lists the tools once and never again.
 func (s *Server) instructions() string {
 	var names []string
-	for _, u := range s.options.Client.upstreams {
+	for _, u := range s.options.Client.upstreams() {
 		names = append(names, u.Name)
 	}
 	if len(names) == 0 {

@@ -77,7 +77,7 @@ func (c *connection) protocolError(t *turn, message string) error {
 // having returns the servers that declare a capability, once all have started.
 func (c *Client) having(ctx context.Context, capability string) (servers []*upstream) {
 	c.Wait(ctx)
-	for _, u := range c.upstreams {
+	for _, u := range c.upstreams() {
 		if u.state.Load().server.Has(capability) {
 			servers = append(servers, u)
 		}

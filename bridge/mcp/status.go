@@ -35,8 +35,9 @@ type LeftOut struct {
 
 // Status returns that of each server, in the order of the options.
 func (c *Client) Status() []Status {
-	statuses := make([]Status, len(c.upstreams))
-	for i, u := range c.upstreams {
+	upstreams := c.upstreams()
+	statuses := make([]Status, len(upstreams))
+	for i, u := range upstreams {
 		s := u.state.Load()
 		statuses[i] = Status{Name: u.Name, State: StateStarting, Tools: slices.Clone(s.tools), LeftOut: slices.Clone(s.leftOut)}
 		switch status := &statuses[i]; {
