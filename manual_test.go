@@ -66,3 +66,16 @@ func TestTheLibraryLinksOnlyWhatItNeeds(t *testing.T) {
 		assert.NotContains(t, string(output), heavy)
 	}
 }
+
+func TestOnlyThoseWhoAskLinkOpenTelemetry(t *testing.T) {
+	linkedBy := func(packages ...string) string {
+		output, err := exec.Command("go", append([]string{"list", "-deps"}, packages...)...).Output()
+		require.NoError(t, err)
+		return string(output)
+	}
+	assert.NotContains(t, linkedBy("./bridge", "./bridge/journal", "./bridge/mcp", "./bridge/openapi", "./bridge/workspace"), "opentelemetry")
+	library := linkedBy("./bridge/otel")
+	assert.Contains(t, library, "go.opentelemetry.io/otel/trace\n")
+	assert.NotContains(t, library, "go.opentelemetry.io/otel/sdk")
+	assert.NotContains(t, linkedBy("./cmd/codemode"), "google.golang.org/grpc", "each worker would initialise it")
+}

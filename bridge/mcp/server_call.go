@@ -25,7 +25,7 @@ func (c *connection) callTool(ctx context.Context, request *sdk.CallToolRequest)
 		client.prepare(ctx, call.Name)
 	}
 	j := newJob(request, "tool "+p.Name, func(t *turn) (sdk.Result, error) {
-		return c.resultOf(t.Step().Call(c.life, call), t.protocol)
+		return c.resultOf(t.Step().Call(t.traced, call), t.protocol)
 	})
 	tool, _ := c.server.host.Tool(p.Name)
 	j.token, j.state, j.answers, j.direct = p.GetProgressToken(), p.RequestState, p.InputResponses, strings.HasPrefix(tool.Group, groupPrefix)

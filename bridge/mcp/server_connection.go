@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/tracing"
 	"github.com/codemode/codemode/internal/version"
 )
 
@@ -78,6 +79,7 @@ func (c *connection) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 		if c.failed != nil {
 			return nil, c.failed
 		}
+		ctx = tracing.WithIncoming(ctx, tracing.Incoming{Request: tracing.Request{Method: method}, Fields: traceOf(request)})
 		switch request := request.(type) {
 		case *sdk.ListToolsRequest:
 			return c.listTools(request)

@@ -137,7 +137,7 @@ func (list resourceList) claim(uri string) claim {
 func (c *connection) read(t *turn, uri string) (found resource, reply bridge.Reply) {
 	reply.Error = &starhost.Error{Kind: starhost.UnknownTool}
 	for i, place := range c.server.options.Client.locate(t.life, uri) {
-		attempt := place.server.callResourceTool(c.life, t, readResource, encode(map[string]string{"uri": place.uri}))
+		attempt := place.server.callResourceTool(t.traced, t, readResource, encode(map[string]string{"uri": place.uri}))
 		if i == 0 || attempt.Error == nil {
 			found, reply = place, attempt
 		}

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/tracing"
 )
 
 // lastEventTime bounds the wait for a turn's last event, which a journal that
@@ -39,6 +40,8 @@ type turn struct {
 	*bridge.Turn
 	job
 	user user
+	// traced is the connection's life, with the trace context of the request.
+	traced context.Context
 	// life ends when the turn is stopped.
 	life context.Context
 	stop func()
@@ -75,13 +78,16 @@ func (c *connection) start(ctx context.Context, j job) (*turn, error) {
 	if err := cmp.Or(ctx.Err(), c.noteCapabilities(j.can)); err != nil {
 		return nil, err
 	}
-	life, stop := context.WithCancel(c.life)
-	started, err := c.session.StartTurn(c.life)
+	incoming := tracing.IncomingOf(ctx)
+	incoming.Protocol = j.protocol
+	traced := tracing.WithIncoming(c.life, incoming)
+	life, stop := context.WithCancel(traced)
+	started, err := c.session.StartTurn(traced)
 	if err != nil {
 		stop()
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	t := &turn{Turn: started, job: j, life: life, request: ctx, questions: make(chan *question), done: make(chan struct{})}
+	t := &turn{Turn: started, job: j, traced: traced, life: life, request: ctx, questions: make(chan *question), done: make(chan struct{})}
 	t.stop = func() {
 		t.Stop()
 		stop()

@@ -17,6 +17,7 @@ import (
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/effect"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/tracing"
 	"github.com/codemode/codemode/bridge/internal/web"
 	"github.com/codemode/codemode/internal/version"
 	"github.com/codemode/codemode/starhost"
@@ -35,6 +36,7 @@ func (o *operation) run(ctx context.Context, input json.RawMessage) (bridge.Resu
 		ctx, cancel = effect.Outlast(ctx)
 		defer cancel()
 	}
+	tracing.Send(ctx, tracing.Request{}).AddTo(request.Header)
 	response, err := o.client.Do(request.WithContext(ctx))
 	switch {
 	case err == nil:

@@ -97,7 +97,8 @@ type Host struct {
 	Client   *mcp.Client
 	Services []ServiceStatus
 
-	warn func(error)
+	telemetry telemetry
+	warn      func(error)
 }
 
 // Open starts the host on the journal in the folder state, or in the default one.
@@ -106,13 +107,15 @@ func (p *Plan) Open(ctx context.Context, state string) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.options.Store = j
+	telemetry := startTelemetry(ctx, p.options.OnError)
+	p.options.Store, p.options.Tracer = j, telemetry.tracer
 	host, err := p.OpenUnrecorded(state)
 	if err != nil {
+		telemetry.close()
 		j.Close()
 		return nil, err
 	}
-	host.Journal = j
+	host.Journal, host.telemetry = j, telemetry
 	return host, nil
 }
 
@@ -141,6 +144,7 @@ func (p *Plan) OpenUnrecorded(state string) (*Host, error) {
 func (h *Host) Close() {
 	h.Host.Close()
 	h.Client.Close()
+	h.telemetry.close()
 	if h.Journal != nil {
 		if err := h.Journal.Close(); err != nil {
 			h.warn(err)

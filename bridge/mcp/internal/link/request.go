@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/tracing"
 )
 
 const (
@@ -141,7 +142,11 @@ func (l *Link) exchange(ctx context.Context, s *session, r Request) (json.RawMes
 	l.mu.Unlock()
 
 	sending, hangUp := context.WithCancel(l.life)
-	m := x.message(s)
+	var trace tracing.Fields
+	if r.Caller != nil {
+		trace = tracing.Send(ctx, tracing.Request{Method: r.Method, Protocol: s.protocol})
+	}
+	m := x.message(s, trace)
 	go func() {
 		if err := l.carrier.send(sending, m); err != nil {
 			x.end(err)
@@ -172,18 +177,22 @@ func (l *Link) exchange(ctx context.Context, s *session, r Request) (json.RawMes
 	return nil, err
 }
 
-func (x *exchange) message(s *session) message {
+func (x *exchange) message(s *session, trace tracing.Fields) message {
 	params, meta := Params{}, Params{}
 	maps.Copy(params, x.Params)
 	if x.Caller != nil && x.Caller.Progress != nil {
 		meta["progressToken"] = encode(x.id)
 	}
-	var header http.Header
+	header := http.Header{}
 	if s.stateless() {
 		meta["io.modelcontextprotocol/protocolVersion"] = encode(s.protocol)
 		meta["io.modelcontextprotocol/clientInfo"] = clientInfo()
 		meta["io.modelcontextprotocol/clientCapabilities"] = json.RawMessage(capabilities)
 		header = x.routingHeader()
+	}
+	trace.AddTo(header)
+	for name, value := range trace {
+		meta[name] = encode(value)
 	}
 	if len(meta) > 0 {
 		params["_meta"] = encode(meta)

@@ -1,0 +1,85 @@
+// Package tracing carries a trace's context from an MCP client's request to the
+// requests that tools send, and tells a tracer of both. It lets the packages that
+// speak the protocols do that with no word of OpenTelemetry.
+package tracing
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+)
+
+// Fields are a trace's context, under the names that it has in HTTP headers and
+// in MCP's _meta.
+type Fields map[string]string
+
+// AddTo sets the headers that are not set yet.
+func (f Fields) AddTo(header http.Header) {
+	for name, value := range f {
+		if header.Get(name) == "" {
+			header.Set(name, value)
+		}
+	}
+}
+
+// A Request is one of MCP. The zero value stands for a plain one of HTTP.
+type Request struct {
+	Method, Protocol string
+}
+
+// An Incoming is a client's request, with the context that came with it.
+type Incoming struct {
+	Request
+	Fields Fields
+}
+
+// A Sender is told of a request that a tool is about to send, and returns the
+// context to send with it.
+type Sender func(Request) Fields
+
+type (
+	incomingKey struct{}
+	senderKey   struct{}
+)
+
+// WithIncoming returns the context for the work on a client's request.
+func WithIncoming(ctx context.Context, incoming Incoming) context.Context {
+	return context.WithValue(ctx, incomingKey{}, incoming)
+}
+
+// IncomingOf returns the request that ctx works on, or the zero value.
+func IncomingOf(ctx context.Context) Incoming {
+	incoming, _ := ctx.Value(incomingKey{}).(Incoming)
+	return incoming
+}
+
+// WithSender returns the context for a call that a tracer follows.
+func WithSender(ctx context.Context, sender Sender) context.Context {
+	return context.WithValue(ctx, senderKey{}, sender)
+}
+
+// These are what W3C Trace Context allows, so any header can hold them.
+var (
+	validParent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+	validState  = regexp.MustCompile(`^[ -~]+$`)
+)
+
+const maxStateBytes = 512
+
+// Send returns the context to send with a tool's request. With no tracer that is
+// the client's own, so that its trace does not break here. Its baggage stays
+// behind, as it may tell of the user.
+func Send(ctx context.Context, request Request) Fields {
+	if sender, ok := ctx.Value(senderKey{}).(Sender); ok {
+		return sender(request)
+	}
+	received := IncomingOf(ctx).Fields
+	if !validParent.MatchString(received["traceparent"]) {
+		return nil
+	}
+	fields := Fields{"traceparent": received["traceparent"]}
+	if state := received["tracestate"]; len(state) <= maxStateBytes && validState.MatchString(state) {
+		fields["tracestate"] = state
+	}
+	return fields
+}
