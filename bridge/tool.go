@@ -3,13 +3,8 @@ package bridge
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"reflect"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -112,72 +107,6 @@ type callKey struct{}
 func CallFrom(ctx context.Context) Call {
 	call, _ := ctx.Value(callKey{}).(Call)
 	return call
-}
-
-// NewTool makes a tool of a typed function, and derives both schemas from its
-// types. A field is required unless it is omitempty, and its jsonschema tag is
-// its description. Registering the tool reports a type that has no schema.
-//
-// If Out is a string, that is the output, and if it is a [Result], the result.
-// Any other Out is the data, and as JSON also the output, unless it has a method
-//
-//	Result() bridge.Result
-//
-// that gives the rest of the result.
-func NewTool[In, Out any](name, description string, run func(context.Context, In) (Out, error)) Tool {
-	tool := Tool{Name: name, Description: description}
-	tool.InputSchema, tool.invalid = schemaOf[In]()
-	if out := reflect.TypeFor[Out](); tool.invalid == nil && out != reflect.TypeFor[string]() && out != reflect.TypeFor[Result]() {
-		tool.OutputSchema, tool.invalid = schemaOf[Out]()
-	}
-	tool.Run = func(ctx context.Context, input json.RawMessage) (Result, error) {
-		in, err := inputOf[In](input)
-		if err != nil {
-			return Result{}, failure(starhost.InvalidToolInput, "", "The input of %s is not valid: %v", name, err)
-		}
-		out, err := run(ctx, in)
-		if err != nil {
-			return Result{}, err
-		}
-		return resultOf(out)
-	}
-	return tool
-}
-
-func schemaOf[T any]() (json.RawMessage, error) {
-	derived, err := jsonschema.For[T](nil)
-	if err != nil {
-		return nil, err
-	}
-	return jsontext.Marshal(derived)
-}
-
-func inputOf[In any](input json.RawMessage) (in In, err error) {
-	var mismatch *json.UnmarshalTypeError
-	if err = json.Unmarshal(input, &in); errors.As(err, &mismatch) {
-		err = json.Unmarshal(jsontext.Canonical(input), &in) // to a schema 3.0 is an integer, but not to Go
-	}
-	if errors.As(err, &mismatch) {
-		err = fmt.Errorf("%s cannot be the %s", mismatch.Field, mismatch.Value)
-	}
-	return in, err
-}
-
-func resultOf[Out any](out Out) (Result, error) {
-	var result Result
-	switch out := any(out).(type) {
-	case string:
-		return Result{Output: out}, nil
-	case Result:
-		return out, nil
-	case interface{ Result() Result }:
-		result = out.Result()
-		data, err := jsontext.Marshal(out)
-		result.Data = data
-		return result, err
-	}
-	data, err := jsontext.Marshal(out)
-	return Result{Output: string(data), Data: data}, err
 }
 
 // Validate says why the tool could not be registered with any host.

@@ -1,0 +1,86 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/codemode/codemode/bridge/internal/gotype"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/starhost"
+)
+
+// NewTool makes a tool of a typed function. Both schemas say what encoding/json
+// makes of its types. A field is required unless it is omitempty or omitzero, and
+// its jsonschema tag is its description. Registering the tool reports a type that
+// has no schema.
+//
+// A program's numbers are JavaScript's, so one beyond 2^53 may have been rounded,
+// and is refused for a field that holds an integer. Give a 64-bit ID the option
+// string, as in `json:"id,string"`, in inputs and outputs alike.
+//
+// If Out is a string, that is the output, and if it is a [Result], the result.
+// Any other Out is the data, and as JSON also the output, unless it has a method
+//
+//	Result() bridge.Result
+//
+// that gives the rest of the result.
+func NewTool[In, Out any](name, description string, run func(context.Context, In) (Out, error)) Tool {
+	tool := Tool{Name: name, Description: description}
+	tool.InputSchema, tool.invalid = gotype.InputSchema(reflect.TypeFor[In]())
+	if out := reflect.TypeFor[Out](); tool.invalid == nil && out != reflect.TypeFor[string]() && out != reflect.TypeFor[Result]() {
+		tool.OutputSchema, tool.invalid = gotype.OutputSchema(out)
+	}
+	tool.Run = func(ctx context.Context, input json.RawMessage) (Result, error) {
+		in, err := inputOf[In](name, input, CallFrom(ctx).ParentID != "")
+		if err != nil {
+			return Result{}, err
+		}
+		out, err := run(ctx, in)
+		if err != nil {
+			return Result{}, err
+		}
+		return resultOf(out)
+	}
+	return tool
+}
+
+func inputOf[In any](tool string, input json.RawMessage, isFromProgram bool) (in In, err error) {
+	parsed, _ := jsontext.Parse(input) // Unmarshal reports what is not JSON
+	odd := gotype.OddIntegers(reflect.TypeFor[In](), parsed)
+	if i := slices.IndexFunc(odd, gotype.Integer.IsUnsafe); i >= 0 && isFromProgram {
+		return in, failure(starhost.InvalidToolInput,
+			"Call "+tool+" directly, outside a program, with the number's exact digits. A result's output text has them; its data and JSON.parse round them.",
+			"The input of %s is not valid: %s is %s, which may have been rounded, as a program's numbers are exact only up to 2^53 - 1", tool, odd[i].Path, odd[i].Raw())
+	}
+	if odd != nil {
+		input = gotype.InPlainDigits(input, odd)
+	}
+	err = json.Unmarshal(input, &in)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be the %s", mismatch.Field, mismatch.Value)
+	}
+	if err != nil {
+		return in, failure(starhost.InvalidToolInput, "", "The input of %s is not valid: %v", tool, err)
+	}
+	return in, nil
+}
+
+func resultOf[Out any](out Out) (Result, error) {
+	switch out := any(out).(type) {
+	case string:
+		return Result{Output: out}, nil
+	case Result:
+		return out, nil
+	}
+	data, err := jsontext.Marshal(&out) // by its address, so that the methods of pointers count
+	result := Result{Output: string(data)}
+	if own, ok := any(out).(interface{ Result() Result }); ok {
+		result = own.Result()
+	}
+	result.Data = data
+	return result, err
+}
