@@ -23,7 +23,7 @@ var update = flag.Bool("update", false, "add new names to the listing of the API
 
 const listing = "testdata/api.txt"
 
-var apiPackages = []string{"starhost", "bridge", "bridge/journal", "bridge/mcp", "bridge/openapi", "bridge/otel", "bridge/workspace"}
+var apiPackages = []string{"starhost", "bridge", "bridge/journal", "bridge/mcp", "bridge/openapi", "bridge/otel", "bridge/provider", "bridge/workspace"}
 
 // A line of the listing may never change or go. -update only adds lines.
 func TestTheAPIOnlyGrows(t *testing.T) {

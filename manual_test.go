@@ -73,7 +73,7 @@ func TestOnlyThoseWhoAskLinkOpenTelemetry(t *testing.T) {
 		require.NoError(t, err)
 		return string(output)
 	}
-	assert.NotContains(t, linkedBy("./bridge", "./bridge/journal", "./bridge/mcp", "./bridge/openapi", "./bridge/workspace"), "opentelemetry")
+	assert.NotContains(t, linkedBy("./bridge", "./bridge/journal", "./bridge/mcp", "./bridge/openapi", "./bridge/provider", "./bridge/workspace"), "opentelemetry")
 	library := linkedBy("./bridge/otel")
 	assert.Contains(t, library, "go.opentelemetry.io/otel/trace\n")
 	assert.NotContains(t, library, "go.opentelemetry.io/otel/sdk")

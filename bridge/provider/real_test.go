@@ -1,0 +1,110 @@
+package provider_test
+
+import (
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/schema"
+	"github.com/codemode/codemode/bridge/mcp"
+	"github.com/codemode/codemode/bridge/openapi"
+)
+
+// realDefinitions are those of installed MCP servers and OpenAPI descriptions. No tool is called.
+func realDefinitions(t *testing.T) []bridge.Definition {
+	packages := os.Getenv("CODEMODE_PACKAGES")
+	if packages == "" {
+		t.Skip("it needs packages from npm: run .ci/providers")
+	}
+	host, err := bridge.New(bridge.Options{})
+	require.NoError(t, err)
+	t.Cleanup(host.Close)
+	specs, err := filepath.Glob(packages + "/@readme/oas-examples/*/json/*.json")
+	require.NoError(t, err)
+	for i, spec := range append(specs, packages+"/@octokit/openapi/generated/api.github.com.json") {
+		name := strings.TrimSuffix(filepath.Base(spec), ".json") + strconv.Itoa(i)
+		if _, err := openapi.Add(t.Context(), host, openapi.Service{Name: name, Spec: spec, BaseURL: "http://unused.invalid"}); err != nil {
+			t.Log(err)
+		}
+	}
+	var servers []mcp.Upstream
+	for _, name := range []string{"mcp-server-everything", "mcp-server-filesystem", "mcp-server-memory", "mcp-server-github", "notion-mcp-server", "playwright-mcp"} {
+		servers = append(servers, mcp.Upstream{Name: name, Command: filepath.Join(packages, ".bin", name)})
+	}
+	client, err := mcp.Connect(host, mcp.ClientOptions{Upstreams: servers, OnError: func(err error) { t.Error(err) }})
+	require.NoError(t, err)
+	t.Cleanup(client.Close)
+	client.Wait(t.Context())
+	session, err := host.OpenSession(t.Context(), bridge.SessionOptions{})
+	require.NoError(t, err)
+	return session.Tools()
+}
+
+func TestRealSchemas(t *testing.T) {
+	definitions := realDefinitions(t)
+	require.Greater(t, len(definitions), 1500)
+	for api, adapt := range apis {
+		offer := adapt(definitions)
+		strict, valid := 0, 0
+		for i, tool := range offer.Tools {
+			root := checkRules(t, api, tool)
+			sent, err := json.Marshal(leastInput(root, root, 0))
+			require.NoError(t, err)
+			request := offer.Request("", tool.Name, sent)
+			assert.Equal(t, definitions[i].Name, request.Name)
+			validator, err := schema.Compile(definitions[i].InputSchema)
+			require.NoError(t, err)
+			if err := validator.Validate(t.Context(), request.Input); err != nil {
+				t.Logf("%s, %s: %.200v", api, request.Name, err)
+			} else {
+				valid++
+			}
+			if tool.Strict {
+				strict++
+			}
+		}
+		t.Logf("%s: %d tools, %d strict, %d calls valid", api, len(offer.Tools), strict, valid)
+		assert.Greater(t, valid, len(definitions)*97/100, "only patterns, lengths and what is told in words should fail")
+	}
+}
+
+// leastInput is what a model would send that says as little as the schema lets it.
+func leastInput(root, s object, depth int) any {
+	alternatives, _ := s["anyOf"].([]any)
+	enum, _ := s["enum"].([]any)
+	switch {
+	case depth > 20, enum == nil && hasType(s, "null"), slices.ContainsFunc(alternatives, func(a any) bool { return hasType(a.(object), "null") }):
+		return nil
+	case s["$ref"] != nil:
+		return leastInput(root, root["$defs"].(object)[path.Base(s["$ref"].(string))].(object), depth+1)
+	case alternatives != nil:
+		return leastInput(root, alternatives[0].(object), depth+1)
+	case enum != nil:
+		return enum[0]
+	case hasType(s, "object"):
+		input := object{}
+		required, _ := s["required"].([]any)
+		for _, key := range required {
+			input[key.(string)] = leastInput(root, s["properties"].(object)[key.(string)].(object), depth+1)
+		}
+		return input
+	case hasType(s, "array"):
+		return []any{leastInput(root, s["items"].(object), depth+1)}
+	case hasType(s, "boolean"):
+		return true
+	case hasType(s, "number"), hasType(s, "integer"):
+		least, _ := s["minimum"].(float64)
+		return max(least, 1)
+	default:
+		return "text"
+	}
+}
