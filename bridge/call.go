@@ -58,7 +58,7 @@ func (c *call) take(ctx context.Context) Reply {
 	if err := c.open(ctx); err != nil { // 2. Record.
 		return c.unopened(ctx, err)
 	}
-	ctx, untrace := c.record.trace(ctx)
+	ctx, untrace := c.record.trace(ctx, c.step.turn.id)
 	defer untrace()
 	repeats, noteFailure := c.row().Add(loops.Call{Name: c.Name, Input: c.Input, Decoded: c.decoded, ReadOnly: c.tool != nil && c.tool.ReadOnly})
 

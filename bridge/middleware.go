@@ -22,4 +22,7 @@ func wrap(middleware []Middleware, call Call, tool Tool, run func(context.Contex
 // A Tracer is told that an item has started. The context that it returns is the
 // item's from then on, and so the parent of those of a program's calls and of
 // a tool's. End is given the item as it ended or paused. Neither may block.
+//
+// A model's own call comes with the context given to [Step.Call], not its turn's:
+// find that by Meta.TurnID. Package otel has a Tracer.
 type Tracer func(ctx context.Context, item Item) (traced context.Context, end func(Item))

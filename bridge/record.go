@@ -97,12 +97,14 @@ func (r *record) adopt(item Item) {
 	r.item, r.added = item, true
 }
 
-// trace tells the tracer, if there is one, that the item has started.
-func (r *record) trace(ctx context.Context) (traced context.Context, end func()) {
+// trace tells the tracer, if there is one, that the item has started in a turn.
+func (r *record) trace(ctx context.Context, turnID string) (traced context.Context, end func()) {
 	if r.clerk.tracer == nil {
 		return ctx, func() {}
 	}
-	ctx, ended := r.clerk.tracer(ctx, r.current())
+	started := r.current()
+	started.Meta.TurnID = turnID // the record of one that is resumed keeps its first
+	ctx, ended := r.clerk.tracer(ctx, started)
 	return ctx, func() { ended(r.current()) }
 }
 

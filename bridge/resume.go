@@ -23,7 +23,7 @@ func (s *Step) Resume(ctx context.Context, id string) Reply {
 			return failedReply(id, err)
 		}
 		p.self.stop = stop
-		ctx, untrace := p.self.record.trace(ctx)
+		ctx, untrace := p.self.record.trace(ctx, s.turn.id)
 		defer untrace()
 		return p.self.close(ctx, p.outcomeOf(p.perform(ctx)))
 	})

@@ -46,7 +46,7 @@ func (s *Session) StartTurn(ctx context.Context) (*Turn, error) {
 		s.host.clerk.reportLost(item, err)
 		return nil, fmt.Errorf("recording the turn: %w", err)
 	}
-	ctx, untrace := t.record.trace(ctx)
+	ctx, untrace := t.record.trace(ctx, t.id)
 	t.untrace = sync.OnceFunc(untrace)
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	s.mu.Lock()

@@ -25,6 +25,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/journal"
 	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/bridge/openapi"
 	"github.com/codemode/codemode/bridge/otel"
@@ -249,4 +250,39 @@ func TestWithNoTracerAValidContextPassesThrough(t *testing.T) {
 
 	got = throughGateway(t, nil, sdk.Meta{"traceparent": clientParent + "\n"}, nil)
 	assert.NotContains(t, got.Meta, "traceparent")
+}
+
+func TestAResumedProgramIsUnderTheTurnThatResumesIt(t *testing.T) {
+	o := observe(t, nil)
+	store, err := journal.Open(t.Context(), filepath.Join(t.TempDir(), "journal.db"), journal.Options{})
+	require.NoError(t, err)
+	defer store.Close()
+	write := bridge.Tool{Name: "write", Run: func(context.Context, json.RawMessage) (bridge.Result, error) { return bridge.Result{}, nil }}
+	host, err := bridge.New(bridge.Options{
+		Tracer: o.tracer, Store: store, Tools: []bridge.Tool{write}, Defaults: bridge.Settings{CodeMode: true}, Code: bridge.CodeOptions{Durable: true},
+	})
+	require.NoError(t, err)
+	defer host.Close()
+	session, err := host.OpenSession(t.Context(), bridge.SessionOptions{})
+	require.NoError(t, err)
+	inTurn := func(want string, work func(*bridge.Step)) {
+		o.spans.Reset()
+		turn, err := session.StartTurn(t.Context())
+		require.NoError(t, err)
+		work(turn.Step())
+		turn.End()
+		assert.Equal(t, o.span(t, "invoke_agent").SpanContext, o.span(t, "execute_tool code").Parent)
+		assert.Equal(t, o.span(t, "execute_tool code").SpanContext, o.span(t, "execute_tool write").Parent)
+		assert.Equal(t, want, attributeOf(o.span(t, "execute_tool code"), "codemode.status"))
+		for _, span := range o.spans.GetSpans() {
+			assert.Equal(t, codes.Unset, span.Status.Code, span.Name)
+		}
+	}
+	inTurn("paused", func(step *bridge.Step) {
+		step.Call(t.Context(), bridge.Request{ID: "p1", Name: "code", Input: program(`await tools.write()`)})
+	})
+	waiting, err := host.Approvals(t.Context(), "")
+	require.NoError(t, err)
+	require.NoError(t, host.Answer(t.Context(), waiting[0], bridge.Once))
+	inTurn("completed", func(step *bridge.Step) { step.Resume(t.Context(), "p1") })
 }
