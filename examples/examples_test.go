@@ -62,7 +62,7 @@ func TestCountTestsAgreesWithGrep(t *testing.T) {
 // The sources searched are all run by tests, which check their output.
 func TestTheManualQuotesCodeThatRuns(t *testing.T) {
 	var sources strings.Builder
-	for _, pattern := range []string{"agent/*.go", "../bridge/example*_test.go", "../bridge/*/example*_test.go", "../starhost/example_test.go"} {
+	for _, pattern := range []string{"agent/*.go", "sdk/*/main.go", "../bridge/example*_test.go", "../bridge/*/example*_test.go", "../starhost/example_test.go"} {
 		files, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, file := range files {
@@ -72,7 +72,13 @@ func TestTheManualQuotesCodeThatRuns(t *testing.T) {
 	plain := func(text string) string {
 		return strings.Join(strings.Fields(strings.ReplaceAll(text, "// ", "")), " ")
 	}
-	blocks := regexp.MustCompile("(?s)```(?:go|text)\r?\n(.*?)```").FindAllStringSubmatch(read(t, "../README.md")+read(t, "../docs/embedding.md"), -1)
+	pages, err := filepath.Glob("../docs/embedding*.md")
+	require.NoError(t, err)
+	manual := read(t, "../README.md")
+	for _, page := range pages {
+		manual += read(t, page)
+	}
+	blocks := regexp.MustCompile("(?s)```(?:go|text)\r?\n(.*?)```").FindAllStringSubmatch(manual, -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
 		assert.True(t, strings.Contains(plain(sources.String()), plain(block[1])), block[1])
