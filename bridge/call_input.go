@@ -8,6 +8,7 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/catalog"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/paths"
 	"github.com/codemode/codemode/bridge/internal/schema"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/printable"
@@ -111,7 +112,7 @@ func directCallRequired(tool, why string) error {
 func (s *subject) judge(ctx context.Context) (err error) {
 	v := s.session.view()
 	s.Session = v.session
-	s.verdict, err = v.judge(ctx, s.Call, s.tool, s.tool.pathsIn(s.Input))
+	s.verdict, err = v.judge(ctx, s.Call, s.tool, paths.WithHome(s.tool.pathsIn(s.Input)))
 	return err
 }
 

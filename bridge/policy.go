@@ -200,7 +200,8 @@ func hasField(keys []string, field string, equal func(a, b string) bool) bool {
 
 // Decide says what the call's session would be told if it used a tool on a path:
 // Allow, Ask or Deny. A tool that lists or searches files uses it to leave out
-// those that could not be read.
+// those that could not be read. The policy sees the call's own input, or for
+// another tool one that has only the path.
 func (c Call) Decide(tool, path string) Action {
 	if c.session == nil {
 		return Allow
@@ -208,9 +209,11 @@ func (c Call) Decide(tool, path string) Action {
 	v := c.session.view()
 	e := v.LookUp(tool)
 	if e == nil || len(e.Paths) == 0 { // its rules still say which paths are private
-		e = &entry{Tool: Tool{ReadOnly: true, Root: c.root}}
+		e = &entry{Tool: Tool{ReadOnly: true, Root: c.root, Paths: []string{"path"}}}
 	}
-	c.Name, c.Input = tool, nil
+	if tool != c.Name {
+		c.Name, c.Input = tool, inputWith(e.Paths[0], path)
+	}
 	result, err := v.judge(context.Background(), c, e, []string{path})
 	if err != nil {
 		return Deny

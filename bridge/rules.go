@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -25,14 +26,27 @@ type Rule struct {
 	// does not count.
 	Path   string
 	Action Action
+	// Field, if not empty, limits the rule to calls whose input has text there
+	// that fits Match. It has dots between the keys of nested objects. In Match,
+	// * is any text without a slash, ** is any text, and all else is itself.
+	//
+	// A rule that allows needs text that matches, or a list of such text that is
+	// not empty. One that asks or denies ignores letter case, and applies unless
+	// the field is text that does not match, or such a list of it. An input with
+	// a second key that differs from the field's only in case is denied.
+	Field, Match string
 }
 
 // String returns the rule as the configuration file spells it.
 func (r Rule) String() string {
-	if r.Path == "" {
-		return fmt.Sprintf("{ tool = %q, action = %q }", r.Tool, r.Action)
+	text := fmt.Sprintf("{ tool = %q", r.Tool)
+	if r.Path != "" {
+		text += fmt.Sprintf(", path = %q", r.Path)
 	}
-	return fmt.Sprintf("{ tool = %q, path = %q, action = %q }", r.Tool, r.Path, r.Action)
+	if r.Field != "" || r.Match != "" {
+		text += fmt.Sprintf(", field = %q, match = %q", r.Field, r.Match)
+	}
+	return text + fmt.Sprintf(", action = %q }", r.Action)
 }
 
 // Validate names the first rule that is not valid.
@@ -47,6 +61,12 @@ func (r Rules) Validate() error {
 			return fmt.Errorf("rule %s: the path is not a valid pattern", rule)
 		case strings.HasPrefix(rule.Path, "~/") || slices.Contains(strings.Split(rule.Path, "/"), ".."):
 			return fmt.Errorf("rule %s: the path could never match; write it in full, with no \"~\" or \"..\" in it", rule)
+		case (rule.Field == "") != (rule.Match == ""):
+			return fmt.Errorf("rule %s: field and match go together", rule)
+		case rule.Field != "" && slices.Contains(strings.Split(rule.Field, "."), ""):
+			return fmt.Errorf("rule %s: the field must be a key, or keys with dots between them", rule)
+		case !utf8.ValidString(rule.Match):
+			return fmt.Errorf("rule %s: the match is not text", rule)
 		}
 	}
 	return nil
@@ -56,8 +76,20 @@ func (r Rules) Validate() error {
 func (r Rules) Decide(access Access) Decision {
 	var chosen Rule
 	for _, rule := range r {
-		if rule.Action.strictness() > chosen.Action.strictness() && matchTool(rule.Tool, access.Name) && rule.covers(access) {
-			chosen = rule
+		isStricter := rule.Action.strictness() > chosen.Action.strictness()
+		switch {
+		case rule.Field == "":
+			if isStricter && matchTool(rule.Tool, access.Name) && rule.covers(access) {
+				chosen = rule
+			}
+		case len(access.Input) > 0 && matchTool(rule.Tool, access.Name) && rule.covers(access):
+			value, err := fieldOf(access.Input, rule.Field)
+			if err != nil {
+				return Decision{Deny, fmt.Sprintf("%v, and the rule %s tests that field", err, rule)}
+			}
+			if isStricter && rule.fits(value) {
+				chosen = rule
+			}
 		}
 	}
 	if chosen.Action == "" {

@@ -83,13 +83,38 @@ func (h *Host) AddSecret(name, value string) error {
 		return err
 	}
 	h.vault.Store(&vault{before.secrets, masker})
+	h.maskCatalog(added.masker)
+	return nil
+}
+
+// SetSecrets replaces [Options.Secrets], for every call from now on. No tool is
+// given a former value, but it stays masked. An error changes nothing.
+func (h *Host) SetSecrets(secrets []Secret) error {
+	added, err := newVault(secrets)
+	if err != nil {
+		return err
+	}
+	h.replacing.Lock()
+	defer h.replacing.Unlock()
+	masker := h.vault.Load().masker
+	for _, s := range secrets {
+		if masker, err = masker.With(s.Name, s.Value); err != nil {
+			return err
+		}
+	}
+	h.vault.Store(&vault{added.secrets, masker})
+	h.maskCatalog(added.masker)
+	return nil
+}
+
+// maskCatalog hides new secrets in the cards. The caller holds h.replacing.
+func (h *Host) maskCatalog(masker *secret.Masker) {
 	entries := h.catalog.Load().Entries()
-	if maskCards(entries, added.masker) {
+	if maskCards(entries, masker) {
 		masked, _ := h.catalog.Load().WithEntries(entries) // the names are as they were
 		h.catalog.Store(masked)
 		h.clerk.publish(Event{Kind: ToolsChanged})
 	}
-	return nil
 }
 
 // Mask returns text with the host's secrets masked, for what a daemon passes on

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/bridge/internal/web"
 )
 
@@ -39,6 +38,19 @@ type Upstream struct {
 	// SSE says that the URL has the older transport. That is otherwise found out.
 	SSE   bool
 	OAuth OAuth
+
+	// Paths names the inputs that are paths, in each of its tools, as
+	// [bridge.Tool] does. A relative path starts from Dir.
+	Paths []string
+	// Switches turn tools off. Of those that match a tool, the last holds.
+	Switches []Switch
+}
+
+// A Switch turns off, or on again, some of a server's tools.
+type Switch struct {
+	// Tools is the server's own name for one, or a pattern such as "delete_*".
+	Tools string
+	On    bool
 }
 
 // Validate says why [Connect] would refuse the upstream.
@@ -48,6 +60,8 @@ func (u Upstream) Validate() error {
 		return errors.New("an MCP server needs a name")
 	case (u.Command == "") == (u.URL == ""):
 		return fmt.Errorf("the MCP server %q needs either a command or a url", u.Name)
+	case slices.Contains(u.Paths, ""):
+		return fmt.Errorf("one of the paths of the MCP server %q is empty; each names an input", u.Name)
 	case u.URL != "" && web.Parse(u.URL) == nil:
 		return fmt.Errorf("the url of the MCP server %q must begin with http:// or https:// and a host", u.Name)
 	}
@@ -70,10 +84,12 @@ type ClientOptions struct {
 // reconnects a server that is lost, whose tools stay listed meanwhile, and it
 // never sends a call twice that may have run.
 type Client struct {
+	host    *bridge.Host
 	options ClientOptions
 	list    atomic.Pointer[[]*upstream] // what it points to never changes
-	stop    context.CancelFunc
-	running sync.WaitGroup
+
+	changing sync.Mutex // is held while servers are stopped and started, and guards closed
+	closed   bool
 
 	// Each [Server] on the client adds itself and its turns.
 	servers sync.Map // of *Server, to nothing
@@ -107,25 +123,10 @@ func Connect(host *bridge.Host, options ClientOptions) (*Client, error) {
 	if options.OnError == nil {
 		options.OnError = func(err error) { slog.Error("codemode", "error", err) }
 	}
-	var names []string
-	for _, u := range options.Upstreams {
-		if err := u.Validate(); err != nil {
-			return nil, err
-		}
-		if slices.Contains(names, u.Name) {
-			return nil, fmt.Errorf("two MCP servers are named %q", u.Name)
-		}
-		names = append(names, u.Name)
+	c := &Client{host: host, options: options}
+	if err := c.Replace(options.Upstreams, nil); err != nil {
+		return nil, err
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	c := &Client{options: options, stop: stop}
-	var list []*upstream
-	for _, config := range options.Upstreams {
-		u := newUpstream(c, host, config, naming.New(config.Name, names))
-		list = append(list, u)
-		c.running.Go(func() { u.keep(ctx) })
-	}
-	c.list.Store(&list)
 	return c, nil
 }
 
@@ -142,8 +143,10 @@ func (c *Client) Wait(ctx context.Context) {
 // Close ends the connections and the servers' processes, and takes their tools
 // out of the host.
 func (c *Client) Close() {
-	c.stop()
-	c.running.Wait()
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	c.closed = true
+	stopAll(c.upstreams())
 }
 
 // catalogUse matches where a program or a tool's name may reach the catalog. Its

@@ -24,6 +24,8 @@ type Status struct {
 	// Tools are the names of its tools in the host.
 	Tools   []string
 	LeftOut []LeftOut
+	// Off has the server's own names for the tools that a [Switch] turns off.
+	Off []string
 }
 
 // A LeftOut is a tool that a server lists and the host does not have.
@@ -39,7 +41,7 @@ func (c *Client) Status() []Status {
 	statuses := make([]Status, len(upstreams))
 	for i, u := range upstreams {
 		s := u.state.Load()
-		statuses[i] = Status{Name: u.Name, State: StateStarting, Tools: slices.Clone(s.tools), LeftOut: slices.Clone(s.leftOut)}
+		statuses[i] = Status{Name: u.Name, State: StateStarting, Tools: slices.Clone(s.tools), LeftOut: slices.Clone(s.leftOut), Off: slices.Clone(s.off)}
 		switch status := &statuses[i]; {
 		case s.link != nil:
 			status.State = StateReady

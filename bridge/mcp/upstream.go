@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,6 +42,9 @@ type upstream struct {
 	names  naming.Namer
 	stderr child.Tail
 
+	stop    context.CancelFunc // set by start
+	stopped chan struct{}      // closed when its tools have left the host for good
+
 	state   atomic.Pointer[state]
 	wanted  chan struct{} // cuts short the delay before the next attempt
 	changed chan struct{} // has a value when its tools may have changed
@@ -69,12 +73,24 @@ type state struct {
 	server link.Server
 }
 
-func newUpstream(client *Client, host *bridge.Host, config Upstream, names naming.Namer) *upstream {
-	u := &upstream{Upstream: config, client: client, host: host, names: names, wanted: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+func newUpstream(client *Client, config Upstream, names naming.Namer) *upstream {
+	u := &upstream{
+		Upstream: config, client: client, host: client.host, names: names,
+		wanted: make(chan struct{}, 1), changed: make(chan struct{}, 1), stopped: make(chan struct{}),
+	}
 	u.subscriptions.watchers = map[string]int{}
 	u.state.Store(&state{replaced: make(chan struct{})})
-	host.SetGroupState(u.group(), bridge.GroupState{Unavailable: "its server is still starting"})
 	return u
+}
+
+func (u *upstream) start() {
+	u.host.SetGroupState(u.group(), bridge.GroupState{Unavailable: "its server is still starting"})
+	ctx, stop := context.WithCancel(context.Background())
+	u.stop = stop
+	go func() {
+		defer close(u.stopped)
+		u.keep(ctx)
+	}()
 }
 
 func (u *upstream) change(edit func(*state)) {
@@ -144,6 +160,9 @@ func (u *upstream) dial(ctx context.Context) (*link.Link, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errTimeout)
 	defer cancel()
 	if u.Command != "" {
+		if info, err := os.Stat(u.Dir); u.Dir != "" && (err != nil || !info.IsDir()) { // the system would blame the command
+			return nil, fmt.Errorf("its cwd, %s, is not a folder that exists", u.Dir)
+		}
 		return link.Start(ctx, child.Command{Path: u.Command, Args: u.Args, Env: u.Env, Dir: u.Dir}, &u.stderr, u.hear)
 	}
 	return u.dialURL(ctx, u.tokens(), u.hear)
@@ -174,11 +193,8 @@ func (u *upstream) noteListing(l *link.Link, listing listing) {
 		s.listed, s.listing, s.server = true, listing, l.Server()
 	})
 	u.lastFault = ""
-	if isNew && l.Server().Has("resources") {
-		u.hear(link.ResourcesChanged, nil)
-	}
-	if isNew && l.Server().Has("prompts") {
-		u.hear(link.PromptsChanged, nil)
+	if isNew {
+		u.announceLists(l.Server())
 	}
 }
 
@@ -238,6 +254,7 @@ func (u *upstream) outlast(ctx context.Context, s *state, deadline time.Time) bo
 	case <-s.replaced:
 		return true
 	case <-ctx.Done():
+	case <-u.stopped:
 	case <-time.After(time.Until(deadline)):
 		if !u.tardy.Swap(true) {
 			u.report("is slow to start; its tools will join when it has", u.stderr.Take())

@@ -6,12 +6,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/bridge/internal/schema"
+	"github.com/codemode/codemode/bridge/internal/web"
 	"github.com/codemode/codemode/bridge/mcp/internal/link"
 	"github.com/codemode/codemode/internal/diag"
 )
@@ -45,6 +50,7 @@ type execution struct {
 type listing struct {
 	tools   []string // by their names in the host
 	leftOut []LeftOut
+	off     []string // by the server's own names
 	// resourceTools has the host's names for listResources and readResource, if
 	// the server has resources.
 	resourceTools map[string]string
@@ -65,7 +71,9 @@ func (u *upstream) list(ctx context.Context, l *link.Link) (result listing, err 
 	names := u.names.Names(own, u.taken)
 	var tools []bridge.Tool
 	for _, name := range own {
-		if tool, err := u.tool(names[name], definitions[name]); err != nil {
+		if !u.isOn(name) {
+			result.off = append(result.off, name)
+		} else if tool, err := u.tool(names[name], definitions[name]); err != nil {
 			leftOut = append(leftOut, LeftOut{name, diag.Clip(err.Error(), reasonBytes)})
 		} else {
 			tools = append(tools, tool)
@@ -76,8 +84,9 @@ func (u *upstream) list(ctx context.Context, l *link.Link) (result listing, err 
 		result.resourceTools = u.names.Names([]string{listResources, readResource}, func(name string) bool { return u.taken(name) || slices.Contains(given, name) })
 		tools = append(tools, u.resourceTools(result.resourceTools)...)
 	}
-	for _, tool := range tools {
-		result.tools = append(result.tools, tool.Name)
+	origin := u.origin()
+	for i, tool := range tools {
+		tools[i].Origin, result.tools = origin, append(result.tools, tool.Name)
 	}
 	for _, left := range leftOut[:min(len(leftOut), maxReported)] {
 		if !slices.Contains(u.state.Load().leftOut, left) {
@@ -105,6 +114,28 @@ func decodeDefinitions(listed []json.RawMessage) (definitions map[string]definit
 	return definitions, leftOut
 }
 
+func (u Upstream) isOn(tool string) bool {
+	for _, s := range slices.Backward(u.Switches) {
+		// A slash in a name separates nothing.
+		matches, _ := path.Match(strings.ReplaceAll(s.Tools, "/", "\x00"), strings.ReplaceAll(tool, "/", "\x00"))
+		if matches || s.Tools == tool {
+			return s.On
+		}
+	}
+	return true
+}
+
+// origin leaves out the environment, the headers and a URL's password, where
+// tokens come and go.
+func (u Upstream) origin() string {
+	if address := web.Parse(u.URL); address != nil {
+		address.User = nil
+		return naming.Origin(address.String())
+	}
+	dir, _ := filepath.Abs(u.Dir) // a process has started there
+	return naming.Origin(append([]string{dir, u.Command}, u.Args...)...)
+}
+
 func (u *upstream) taken(name string) bool {
 	tool, ok := u.host.Tool(name)
 	return ok && tool.Group != u.group() || name == "tool_search"
@@ -119,6 +150,9 @@ func (u *upstream) tool(name string, d definition) (bridge.Tool, error) {
 		Run: func(ctx context.Context, input json.RawMessage) (bridge.Result, error) {
 			return u.call(ctx, target, d.Annotations.ReadOnlyHint, input)
 		},
+	}
+	if len(u.Paths) > 0 {
+		tool.Paths, tool.Root = u.Paths, u.Dir
 	}
 	if tool.Validate() == nil {
 		return tool, nil

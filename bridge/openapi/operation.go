@@ -12,6 +12,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/internal/diag"
 )
 
@@ -85,6 +86,7 @@ func (d *description) tool(name string, e entry, client *http.Client) (tool brid
 	o.path, o.query = "/"+strings.TrimPrefix(path, "/"), strings.Trim(o.server.RawQuery+"&"+placeholderPair.ReplaceAllString(query, ""), "&")
 
 	tool = bridge.Tool{Name: name, Description: e.describe(), ReadOnly: o.readOnly(), Run: o.run}
+	tool.Origin = naming.Origin(o.method, o.server.Scheme, o.server.Host, o.server.Path, o.path, o.query)
 	if tool.InputSchema, err = d.readInput(o, e); err != nil {
 		return tool, err
 	}

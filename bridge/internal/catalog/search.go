@@ -123,7 +123,12 @@ func (v View[E]) Notes(found Found, isNew func(group, instructions string) bool)
 
 // WhyNot returns why there is no tool of that name, if a group's state explains it.
 func (v View[E]) WhyNot(name string) string {
-	why := v.unavailable(func(group string) bool { return strings.HasPrefix(letters(name), letters(group)) })
+	why := v.unavailable(func(group string) bool {
+		if _, source, ok := strings.Cut(group, ":"); ok { // as in mcp:github
+			group = source
+		}
+		return strings.HasPrefix(letters(name), letters(group))
+	})
 	if why == "" && len(v.Shared.entries) == 0 {
 		why = v.unavailable(func(string) bool { return true })
 	}

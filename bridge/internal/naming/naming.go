@@ -27,7 +27,7 @@ func New(server string, all []string) Namer {
 		prefix := prefixOf(other)
 		// Of two with one prefix, it is that one's which is spelt so, or else the first's.
 		outranks := prefix == other+"_" || n.prefix != server+"_" && other < server
-		if other != server && (len(prefix) > len(n.prefix) || prefix == n.prefix && outranks) {
+		if other != server && strings.HasPrefix(prefix, n.prefix) && (prefix != n.prefix || outranks) {
 			n.yieldsTo = append(n.yieldsTo, prefix)
 		}
 	}
@@ -41,6 +41,16 @@ func prefixOf(server string) string {
 		server = "_" + server
 	}
 	return notInIdentifier.ReplaceAllString(server, "_") + "_"
+}
+
+// Equal reports whether the two give the same names.
+func (n Namer) Equal(other Namer) bool {
+	return n.server == other.server && slices.Equal(n.yieldsTo, other.yieldsTo)
+}
+
+// Origin returns a tool's Origin, from what makes its server that server.
+func Origin(parts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 
 // Prefix begins every name.

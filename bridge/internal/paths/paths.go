@@ -54,6 +54,19 @@ func Resolve(root, name string) ([]Path, error) {
 	return slices.Compact(places), nil
 }
 
+// WithHome adds, for each name that begins with ~, what it means to a tool that
+// reads that as the home folder.
+func WithHome(names []string) []string {
+	for _, name := range names {
+		if name == "~" || strings.HasPrefix(filepath.ToSlash(name), "~/") {
+			if home, err := os.UserHomeDir(); err == nil {
+				names = append(names, home+name[1:])
+			}
+		}
+	}
+	return names
+}
+
 // isPlain reports whether name goes down from root through no link, which takes
 // fewer system calls to learn than resolving the whole path. Windows also has
 // short names, so there no path is plain.
