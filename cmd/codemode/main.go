@@ -30,6 +30,7 @@ type commandLine struct {
 	Run       runCommand       `cmd:"" help:"Run one program and print its receipt as JSON."`
 	Serve     serveCommand     `cmd:"" help:"Be an MCP server, on stdio or streamable HTTP."`
 	Tools     toolsCommand     `cmd:"" help:"List or search the tools, as TypeScript signatures."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the servers, the services and the rules, and print the entry for a client."`
 	History   historyCommand   `cmd:"" help:"Show programs with their calls, or one item whole."`
 	Approvals approvalsCommand `cmd:"" help:"List the calls that paused programs wait for."`
 	Approve   approveCommand   `cmd:"" help:"Approve a waiting call, or all those of a paused program."`
@@ -51,7 +52,7 @@ type globals struct {
 type catalogFlags struct {
 	Workspace string   `placeholder:"DIR" help:"The folder of the workspace tools; by default the current one, but none for serve."`
 	Tools     string   `placeholder:"FILE" help:"Recorded tools: the whole catalog, unless --workspace is given too."`
-	MCPConfig string   `name:"mcp-config" placeholder:"FILE" help:"MCP servers, as Claude Desktop, Cursor or VS Code keeps them."`
+	MCPConfig string   `name:"mcp-config" placeholder:"FILE" help:"MCP servers, in the file of a client such as Claude Code, Codex, Cursor or VS Code."`
 	OpenAPI   []string `name:"openapi" sep:"none" placeholder:"NAME=FILE" help:"An HTTP service, by the file or URL of its OpenAPI description. Repeatable."`
 }
 

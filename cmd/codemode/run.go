@@ -85,7 +85,7 @@ func inTurn(g globals, flags setup.Flags, program func(context.Context, *setup.P
 	}
 	onTerminal := rows.Fit(os.Stderr)
 	if onTerminal {
-		plan.Session.Approver = live.Approve
+		plan.Session.Approver, plan.Session.GroupApprovals = live.Approve, true
 	}
 	host, err := plan.Open(ctx, g.State)
 	if err != nil {
@@ -93,6 +93,9 @@ func inTurn(g globals, flags setup.Flags, program func(context.Context, *setup.P
 	}
 	defer host.Close()
 	host.Client.Wait(ctx)
+	if flags.Tools == "" { // recorded tools stand in for those that the rules are about
+		host.ReportRules(ctx)
+	}
 	session, err := host.OpenSession(ctx, plan.Session)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -111,4 +112,17 @@ func TestExpandingAndStopping(t *testing.T) {
 	shown := runOnTerminal(t, terminalHome(t), `await tools.get_order({id: 1}); await tools.slow({})`).on("slow", "\x0f").on(`\u0007tea`, "\x03").exits(1)
 	assert.Regexp(t, `- slow +cancelled`, shown)
 	assert.Contains(t, shown, `"kind":"Cancelled"`)
+}
+
+func TestOneQuestionCoversManyCalls(t *testing.T) {
+	home := terminalHome(t)
+	const three = `await Promise.all([1, 2, 3].map((n) => tools.refund({n}))); await tools.refund({later: true})`
+	shown := runOnTerminal(t, home, three).on("Allow 3 calls of refund?", "p").on(`"n": 3`, "y").on("later", "n").exits(1)
+	assert.Equal(t, 3, strings.Count(shown, `"status":"completed"`))
+	assert.NotContains(t, shown, "for this program", "a rule asks")
+
+	require.NoError(t, os.WriteFile(filepath.Join(home, "notes.json"), []byte(`{"mcpServers": {"notes": {"command": "${NOTES}", "args": ["notes"]}}}`), 0o600))
+	const loop = `for (let n = 0; n < 130; n++) await tools.notes_write({text: "" + n}); return "written"`
+	run := command(t, home, "codemode", "run", "--profile", "large", "--mcp-config", "notes.json", "-e", loop)
+	assert.Contains(t, onTerminal(t, run).on("p for this program", "p").exits(0), `"value":"written"`)
 }

@@ -24,7 +24,7 @@ func (*toolsCommand) Help() string {
 
 func (c *toolsCommand) Run(g globals) error {
 	ctx := untilSignal()
-	plan, err := setup.NewPlan(g.Config, c.flagsHere(), warn)
+	plan, err := setup.NewPlan(g.Config, c.flags(), warn)
 	if err != nil {
 		return err
 	}
@@ -34,6 +34,18 @@ func (c *toolsCommand) Run(g globals) error {
 	}
 	defer host.Close()
 	host.Client.Wait(ctx)
+	if c.Workspace == "" && c.Tools == "" { // after the servers, so that their tools have the names of serve
+		taken, err := host.AddWorkspace(".")
+		if err != nil {
+			return err
+		}
+		for _, name := range taken {
+			tell(name + " is shown as serve names it; with a workspace, as in run, the workspace's tool has that name (see codemode tools --workspace .)")
+		}
+	}
+	if c.Tools == "" {
+		host.ReportRules(ctx)
+	}
 	session, err := host.OpenSession(ctx, plan.Session)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package rows
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/codemode/codemode/bridge"
@@ -17,36 +18,53 @@ type prompt struct {
 	width   int
 }
 
-var answers = map[string]bridge.Answer{"y": bridge.Once, "a": bridge.Always, "n": bridge.Reject, "esc": bridge.Reject}
+var answers = map[string]bridge.Answer{"y": bridge.Once, "p": bridge.Program, "a": bridge.Always, "n": bridge.Reject, "esc": bridge.Reject}
 
 // answer reports whether the key was an answer.
 func (p *prompt) answer(key string) bool {
 	answer, ok := answers[strings.ToLower(key)]
-	if ok {
-		_ = p.Answer(answer) // if it comes too late, the call's row says so
+	if !ok || answer == bridge.Program && !p.offersProgram() {
+		return false
 	}
-	return ok
+	_ = p.Answer(answer) // if it comes too late, the call's row says so
+	return true
 }
 
-// input is whole, as any part left out could be the one that matters.
+func (p *prompt) offersProgram() bool { return p.ParentID != "" && !p.ByRule && !p.DoomLoop }
+
+// input has that of every call whole, as any part left out could be the one that matters.
 func (p *prompt) input(l layout) []string {
-	if p.width != l.width {
-		var text bytes.Buffer
-		if json.Indent(&text, p.Input, "", " ") != nil {
-			text.Write(p.Input)
+	if p.width == l.width {
+		return p.wrapped
+	}
+	p.width, p.wrapped = l.width, nil
+	calls := append([]bridge.Call{p.Call}, p.Others...)
+	for i, call := range calls {
+		p.wrapped = append(p.wrapped, "")
+		if len(calls) > 1 {
+			p.wrapped = append(p.wrapped, faint.paint(fmt.Sprintf("Call %d of %d", i+1, len(calls))))
 		}
-		p.width, p.wrapped = l.width, append([]string{""}, l.paragraph("› ", plain, text.String(), text.Len())...)
+		var text bytes.Buffer
+		if json.Indent(&text, call.Input, "", " ") != nil {
+			text.Write(call.Input)
+		}
+		p.wrapped = append(p.wrapped, l.paragraph("› ", plain, text.String(), text.Len())...)
 	}
 	return p.wrapped
 }
 
 func (p *prompt) question(l layout) []string {
-	subject := strings.Join(append([]string{p.Name}, p.Paths...), " ")
+	subject, keys := strings.Join(append([]string{p.Name}, p.Paths...), " "), []string{bold.paint("y") + " once"}
+	if count := 1 + len(p.Others); count > 1 {
+		subject, keys[0] = fmt.Sprintf("%d calls of %s", count, subject), fmt.Sprintf("%s these %d", bold.paint("y"), count)
+	}
+	if p.offersProgram() {
+		keys = append(keys, bold.paint("p")+" for this program")
+	}
+	if !p.DoomLoop {
+		keys = append(keys, bold.paint("a")+" always")
+	}
 	lines := l.paragraph("", bold, "Allow "+printable.Line(subject)+"?", detailLines/2)
 	lines = append(lines, l.paragraph("", faint, "Asked because "+printable.Line(p.Reason)+".", detailLines/2)...)
-	always := bold.paint("a") + " always · "
-	if p.DoomLoop {
-		always = ""
-	}
-	return append(lines, bold.paint("y")+" once · "+always+bold.paint("n")+" reject")
+	return append(lines, strings.Join(append(keys, bold.paint("n")+" reject"), " · "))
 }

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"context"
+
 	"github.com/tidwall/jsonc"
 
 	"github.com/codemode/codemode/bridge"
@@ -54,4 +56,29 @@ func recordedTools(path string) ([]bridge.Tool, error) {
 		seen[tool.Name] = true
 	}
 	return tools, nil
+}
+
+// AddWorkspace adds those tools of a workspace whose names are still free, and
+// returns the names that are not.
+func (h *Host) AddWorkspace(dir string) (taken []string, err error) {
+	tools, err := workspace.Tools(dir)
+	if err != nil {
+		return nil, Usagef("--%w", err)
+	}
+	for _, tool := range tools {
+		if h.Register(tool) != nil {
+			taken = append(taken, tool.Name)
+		}
+	}
+	return taken, nil
+}
+
+// ReportRules waits for the servers, and then tells of each rule that cannot apply.
+func (h *Host) ReportRules(ctx context.Context) {
+	h.Client.Wait(ctx)
+	for _, fault := range h.CheckRules() {
+		if ctx.Err() == nil {
+			h.warn(fault)
+		}
+	}
 }

@@ -86,28 +86,36 @@ func loadConfig(path string) (*config, error) {
 }
 
 func (c *config) decode() error {
+	if err := toml.NewDecoder(bytes.NewReader(c.text)).DisallowUnknownFields().Decode(c); err != nil {
+		return tomlError(c.path, c.text, err)
+	}
+	return nil
+}
+
+const noBreakSpace = "there is a no-break space, as in text copied from a web page; type a plain one"
+
+// tomlError puts a decoder's error in a user's words, with its line.
+func tomlError(path string, text []byte, err error) error {
 	var (
 		unknown *toml.StrictMissingError
 		invalid *toml.DecodeError
 	)
-	switch err := toml.NewDecoder(bytes.NewReader(c.text)).DisallowUnknownFields().Decode(c); {
-	case err == nil:
-		return nil
+	switch {
 	case errors.As(err, &unknown):
 		line, _ := unknown.Errors[0].Position()
-		return Usagef("%s:%d: unknown key %s", c.path, line, strings.Join(unknown.Errors[0].Key(), "."))
+		return Usagef("%s:%d: unknown key %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	case errors.As(err, &invalid):
 		line, _ := invalid.Position()
 		message := strings.TrimPrefix(invalid.Error(), "toml: ")
 		if found, _, ok := strings.Cut(strings.TrimPrefix(message, "cannot decode TOML "), " into "); ok {
 			message = fmt.Sprintf("%s has the wrong type (%s)", strings.Join(invalid.Key(), "."), found)
 		}
-		if lines := strings.Split(string(c.text), "\n"); strings.Contains(message, "U+00C2") && strings.Contains(lines[line-1], "\u00a0") {
-			message = "there is a no-break space, as in text copied from a web page; type a plain one"
+		if lines := strings.Split(string(text), "\n"); strings.Contains(message, "U+00C2") && strings.Contains(lines[line-1], "\u00a0") {
+			message = noBreakSpace
 		}
-		return Usagef("%s:%d: %s", c.path, line, message)
+		return Usagef("%s:%d: %s", path, line, message)
 	default:
-		return Usagef("%s: %v", c.path, err)
+		return Usagef("%s: %v", path, err)
 	}
 }
 
@@ -138,7 +146,7 @@ func (c *config) validate() error {
 		}
 	}
 	for name, server := range c.MCP.Servers {
-		if (server.Command == "") == (server.URL == "") {
+		if (server.Command == "") == (server.URL == "") && !server.hasOnlyPaths() {
 			return c.errorAt("mcp.servers."+name, "the MCP server %q needs either a command or a url", name)
 		}
 		if !slices.Contains([]string{"", "stdio", "http", "sse"}, server.Type) {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -23,8 +24,10 @@ type login struct {
 func (l *login) UnmarshalJSON(text []byte) error {
 	keys := gjson.ParseBytes(text).Map()
 	*l = login{
-		ClientID: keys["clientId"].String(), ClientSecret: keys["clientSecret"].String(),
-		ClientMetadataURL: keys["clientMetadataUrl"].Str, CallbackPort: uint16(keys["callbackPort"].Uint()),
+		ClientID:          cmp.Or(keys["clientId"].String(), keys["client_id"].String()),
+		ClientSecret:      cmp.Or(keys["clientSecret"].String(), keys["client_secret"].String()),
+		ClientMetadataURL: keys["clientMetadataUrl"].Str,
+		CallbackPort:      uint16(cmp.Or(keys["callbackPort"].Uint(), keys["callback_port"].Uint())),
 	}
 	for _, scopes := range append(keys["scopes"].Array(), keys["scope"]) {
 		l.Scopes = append(l.Scopes, strings.Fields(scopes.Str)...)
@@ -55,12 +58,12 @@ func FindServer(path, mcpConfig, name string, warn func(error)) (mcp.Upstream, e
 	if err != nil {
 		return mcp.Upstream{}, err
 	}
-	upstreams, err := c.upstreams(Flags{MCPConfig: mcpConfig}, warn)
+	list, err := c.servers(Flags{MCPConfig: mcpConfig}, warn)
 	if err != nil {
 		return mcp.Upstream{}, err
 	}
 	var names []string
-	for _, u := range upstreams {
+	for _, u := range list.upstreams {
 		if u.Name == name {
 			return u, nil
 		}

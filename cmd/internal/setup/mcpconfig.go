@@ -2,93 +2,176 @@ package setup
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
-	"maps"
+	"fmt"
+	"path/filepath"
 	"reflect"
+	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/jsonc"
 )
 
-// An mcpConfig is a client's own file. The keys that it does not name are the
-// client's business.
-type mcpConfig struct {
-	MCPServers map[string]mcpEntry `json:"mcpServers"` // Claude Desktop and Cursor
-	Servers    map[string]mcpEntry `json:"servers"`    // VS Code's mcp.json
-	MCP        struct {
-		Servers map[string]mcpEntry `json:"servers"` // VS Code's settings.json
-	} `json:"mcp"`
+// A client is a program whose list of servers --mcp-config can read. Its value
+// is its name for a user.
+type client string
+
+const (
+	// anyClient is for mcpServers in a file whose path says no more.
+	anyClient     client = ""
+	claudeCode    client = "Claude Code"
+	claudeDesktop client = "Claude Desktop"
+	codex         client = "Codex"
+	cursor        client = "Cursor"
+	geminiCLI     client = "Gemini CLI"
+	openCode      client = "OpenCode"
+	vsCode        client = "VS Code"
+	windsurf      client = "Windsurf"
+	zed           client = "Zed"
+)
+
+// A clientFile is a client's own file. The keys beside its servers are the
+// client's business, but for those that turn a server or a tool off.
+type clientFile struct {
+	serverFile
+	text []byte
+	// root is the file as JSON. If it was that already, no byte has moved.
+	root gjson.Result
 }
 
-type mcpEntry struct {
-	Command  string            `json:"command"`
-	Args     []scalar          `json:"args"`
-	Env      map[string]scalar `json:"env"`
-	EnvFile  string            `json:"envFile"`
-	Cwd      string            `json:"cwd"`
-	URL      string            `json:"url"`
-	Headers  map[string]scalar `json:"headers"`
-	Type     scalar            `json:"type"`
-	OAuth    login             `json:"oauth"`
-	Disabled bool              `json:"disabled"`
+// readMCPConfig reads a client's file. The error names the file and the line.
+func readMCPConfig(path, workspace string) (serverFile, error) {
+	f := clientFile{serverFile: serverFile{path: path, servers: map[string]server{}}}
+	var err error
+	if f.text, err = ReadText(path); err != nil {
+		return f.serverFile, err
+	}
+	if strings.EqualFold(filepath.Ext(path), ".toml") {
+		f.client, err = codex, f.parseTOML()
+	} else {
+		err = f.parseJSON()
+		f.client = f.recognise()
+	}
+	if err == nil {
+		err = f.readServers(workspace)
+	}
+	return f.serverFile, err
 }
 
-// A scalar is text, also where it is written as a number or a boolean.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(text []byte) error {
-	*s = scalar(gjson.ParseBytes(text).String())
+func (f *clientFile) parseJSON() error {
+	plain := jsonc.ToJSON(f.text)
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(plain, new(json.RawMessage))); ok {
+		if line := f.lineAt(int(syntax.Offset)); bytes.Contains(bytes.Split(f.text, []byte("\n"))[line-1], []byte("\u00a0")) {
+			return Usagef("%s:%d: %s", f.path, line, noBreakSpace)
+		}
+		return Usagef("%s:%d: %w", f.path, f.lineAt(int(syntax.Offset)), syntax)
+	}
+	f.root = gjson.ParseBytes(plain)
 	return nil
 }
 
-func readMCPConfig(path string) (map[string]server, error) {
-	text, err := ReadText(path)
+func (f *clientFile) parseTOML() error {
+	var file struct {
+		Servers any `toml:"mcp_servers" json:"mcp_servers,omitempty"`
+	}
+	if err := toml.Unmarshal(f.text, &file); err != nil {
+		return tomlError(f.path, f.text, err)
+	}
+	plain, err := json.Marshal(file)
 	if err != nil {
-		return nil, err
+		return Usagef("%s: %w", f.path, err)
 	}
-	var (
-		file   mcpConfig
-		syntax *json.SyntaxError
-		typed  *json.UnmarshalTypeError
-	)
-	line := func(offset int64) int {
-		return 1 + bytes.Count(text[:min(max(int(offset)-1, 0), len(text))], []byte("\n"))
+	f.root = gjson.ParseBytes(plain)
+	return nil
+}
+
+func (f *clientFile) lineAt(offset int) int {
+	return 1 + bytes.Count(f.text[:min(max(offset-1, 0), len(f.text))], []byte("\n"))
+}
+
+// recognise goes by the keys, and by the path where clients share the key mcpServers.
+func (f *clientFile) recognise() client {
+	whole, _ := filepath.Abs(f.path) // with no working directory, it was not read
+	name, folder := filepath.Base(whole), filepath.Base(filepath.Dir(whole))
+	switch {
+	case name == ".mcp.json" || name == ".claude.json":
+		return claudeCode
+	case name == "claude_desktop_config.json":
+		return claudeDesktop
+	case name == "mcp_config.json":
+		return windsurf
+	case folder == ".cursor":
+		return cursor
+	case folder == ".gemini" || name == "gemini-extension.json" || name == "settings.json" && f.root.Get("mcpServers").Exists():
+		return geminiCLI
+	case folder == ".vscode":
+		return vsCode
+	case f.root.Get("mcpServers").Exists():
+		return anyClient
+	case f.root.Get("servers").Exists() || f.root.Get("mcp.servers").Exists():
+		return vsCode
+	case f.root.Get("context_servers").Exists():
+		return zed
+	case f.root.Get("mcp").Exists():
+		return openCode
 	}
-	switch err := json.Unmarshal(jsonc.ToJSON(text), &file); { // which moves no byte
-	case errors.As(err, &syntax):
-		return nil, Usagef("%s:%d: %w", path, line(syntax.Offset), err)
-	case errors.As(err, &typed):
-		return nil, Usagef("%s:%d: %s must be %s, not a JSON %s", path, line(typed.Offset), cmp.Or(typed.Field, "the file"), jsonKinds[typed.Type.Kind()], typed.Value)
-	case file.MCPServers == nil && file.Servers == nil && file.MCP.Servers == nil:
-		return nil, Usagef("%s: it has neither mcpServers nor servers", path)
+	return anyClient
+}
+
+func (f *clientFile) readServers(workspace string) error {
+	var project gjson.Result
+	if f.client == claudeCode {
+		project = claudeProject(f.root, workspace)
 	}
-	entries := map[string]mcpEntry{}
-	for _, more := range []map[string]mcpEntry{file.MCP.Servers, file.Servers, file.MCPServers} {
-		maps.Copy(entries, more)
+	// Of two servers with one name, the later holds.
+	lists := []gjson.Result{f.root.Get("mcp.servers"), f.root.Get("servers"), f.root.Get("mcpServers"), project.Get("mcpServers")}
+	if key, ok := map[client]string{codex: "mcp_servers", openCode: "mcp", zed: "context_servers"}[f.client]; ok {
+		lists = []gjson.Result{f.root.Get(key)}
 	}
-	servers := map[string]server{}
-	for name, e := range entries {
-		s := server{Command: e.Command, Env: texts(e.Env), envFile: e.EnvFile, Cwd: e.Cwd, URL: e.URL, Headers: texts(e.Headers), Type: string(e.Type), OAuth: e.OAuth}
-		for _, arg := range e.Args {
-			s.Args = append(s.Args, string(arg))
+	found := filepath.Base(f.path) == ".claude.json" // which is there before it has a server
+	for _, list := range lists {
+		if list.Type == gjson.Null {
+			continue
 		}
-		if !e.Disabled {
-			servers[name] = s
+		if !list.IsObject() {
+			return f.errorAt(list.Index+1, "", "the servers must be an object, with each under its name")
+		}
+		found = true
+		for name, entry := range list.ForEach {
+			if err := f.readServer(name.Str, entry); err != nil {
+				return err
+			}
 		}
 	}
-	return servers, nil
+	if !found {
+		return Usagef("%s: it has neither mcpServers nor servers, nor the mcp_servers of Codex, the mcp of OpenCode or the context_servers of Zed", f.path)
+	}
+	f.applySwitches(project)
+	return nil
+}
+
+func (f *clientFile) readServer(name string, text gjson.Result) error {
+	var entry mcpEntry
+	if typed, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal([]byte(text.Raw), &entry)); ok {
+		key := strings.TrimSuffix(name+"."+typed.Field, ".")
+		return f.errorAt(text.Index+int(typed.Offset), key, fmt.Sprintf("%s must be %s, not a JSON %s", key, jsonKinds[typed.Type.Kind()], typed.Value))
+	}
+	s := entry.server(f.client)
+	s.unknown = unknownKeys(text)
+	f.servers[name] = s
+	return nil
+}
+
+// errorAt finds the line by the offset in JSON, and by the key among the servers in TOML.
+func (f *clientFile) errorAt(offset int, key, message string) error {
+	if f.client == codex {
+		return Usagef("%s:%d: %s", f.path, lineOf(f.text, strings.TrimSuffix("mcp_servers."+key, ".")), strings.Replace(message, "a JSON", "a TOML", 1))
+	}
+	return Usagef("%s:%d: %s", f.path, f.lineAt(offset), message)
 }
 
 var jsonKinds = map[reflect.Kind]string{
 	reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list", reflect.Map: "an object", reflect.Struct: "an object",
-}
-
-func texts(scalars map[string]scalar) map[string]string {
-	texts := map[string]string{}
-	for key, value := range scalars {
-		texts[key] = string(value)
-	}
-	return texts
 }

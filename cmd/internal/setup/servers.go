@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joho/godotenv"
-
 	"github.com/codemode/codemode/bridge/mcp"
 )
 
@@ -30,133 +28,156 @@ type server struct {
 	Headers map[string]string `toml:"headers"`
 	Type    string            `toml:"type"`
 	OAuth   login             `toml:"oauth"`
+	Paths   []string          `toml:"paths"`
 
-	envFile string
+	// Only a client's file has the rest.
+	envFile        string
+	passed         []string          // the variables that it gets from codemode's own environment
+	envHeaders     map[string]string // from a header to the variable that has its value
+	bearerVariable string
+	off            bool
+	switches       []mcp.Switch
+	isExtension    bool     // of Zed, which alone knows how to start it
+	unknown        []string // keys
 }
 
-// upstreams returns the MCP servers to connect to. One that cannot be used is
+// hasOnlyPaths is true of a server in the configuration that adds its paths to
+// the one of that name in a client's file.
+func (s server) hasOnlyPaths() bool { return s.Command == "" && s.URL == "" && len(s.Paths) > 0 }
+
+// A serverFile is the servers of the configuration, or of a client's file.
+type serverFile struct {
+	path    string
+	client  client
+	servers map[string]server
+}
+
+// A serverList is what has become of the servers of both files.
+type serverList struct {
+	upstreams []mcp.Upstream // by name
+	off       []string
+	client    client // whose file --mcp-config names
+}
+
+// servers returns the MCP servers to connect to. One that cannot be used is
 // left out, and warn is told why. Of two with one name, --mcp-config's holds.
-func (c *config) upstreams(flags Flags, warn func(error)) ([]mcp.Upstream, error) {
-	files := []serverFile{{path: c.path}, {path: flags.MCPConfig}}
-	if flags.Tools == "" { // recorded tools are for a run with no side effects
-		files[0].servers = c.MCP.Servers
-	}
+func (c *config) servers(flags Flags, warn func(error)) (list serverList, err error) {
+	own, theirs := serverFile{path: c.path}, serverFile{}
 	if flags.MCPConfig != "" {
-		var err error
-		if files[1].servers, err = readMCPConfig(flags.MCPConfig); err != nil {
-			return nil, err
+		if theirs, err = readMCPConfig(flags.MCPConfig, flags.Workspace); err != nil {
+			return list, err
+		}
+	}
+	if flags.Tools == "" { // recorded tools are for a run with no side effects
+		own.servers = maps.Clone(c.MCP.Servers)
+	}
+	for name, s := range own.servers {
+		if other, ok := theirs.servers[name]; ok {
+			other.Paths = slices.Concat(other.Paths, s.Paths)
+			theirs.servers[name] = other
+		}
+		if s.hasOnlyPaths() && (flags.MCPConfig == "" || len(theirs.servers[name].Paths) > 0) {
+			delete(own.servers, name)
 		}
 	}
 	serving := filepath.SplitList(os.Getenv(servingVariable))
 	upstreams := map[string]mcp.Upstream{}
-	for _, file := range files {
-		path, _ := filepath.Abs(file.path) // with no working directory, it was not read
-		if len(file.servers) == 0 || slices.Contains(serving, path) {
+	for _, file := range []serverFile{own, theirs} {
+		if path, _ := filepath.Abs(file.path); file.path != "" && !slices.Contains(serving, path) {
+			serving = append(serving, path)
+			maps.Copy(upstreams, file.upstreams(flags.Workspace, warn))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(upstreams)) {
+		upstreams[name].Env[servingVariable] = strings.Join(serving, string(filepath.ListSeparator))
+		list.upstreams = append(list.upstreams, upstreams[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(theirs.servers)) {
+		if _, isOn := upstreams[name]; theirs.servers[name].off && !isOn {
+			list.off = append(list.off, name)
+		}
+	}
+	list.client = theirs.client
+	return list, nil
+}
+
+// upstreams returns the file's servers that are on and can be used, by name.
+func (f serverFile) upstreams(workspace string, warn func(error)) map[string]mcp.Upstream {
+	upstreams := map[string]mcp.Upstream{}
+	for _, name := range slices.Sorted(maps.Keys(f.servers)) {
+		s, v := f.servers[name], newVariables(f.client, f.path, workspace)
+		u := s.upstream(name, v)
+		if s.off || isCodemode(u) {
 			continue
 		}
-		serving = append(serving, path)
-		for _, name := range slices.Sorted(maps.Keys(file.servers)) {
-			if u, err := file.servers[name].upstream(name, projectOf(path, flags.Workspace)); err != nil {
-				warn(fmt.Errorf("%s: %w, so it is left out", file.path, err))
-			} else if !isCodemode(u) {
-				upstreams[name] = u
-			}
+		tell := func(format string, args ...any) {
+			warn(fmt.Errorf("%s: the MCP server %q %s", f.path, name, fmt.Sprintf(format, args...)))
+		}
+		for _, key := range s.unknown {
+			tell("has the unknown key %q, which is ignored", key)
+		}
+		for _, note := range v.unset {
+			tell("uses %s", note)
+		}
+		switch err := u.Validate(); {
+		case s.isExtension:
+			tell("is an extension, which only Zed can start, so it is left out")
+		case v.err != nil:
+			tell("needs %v, so it is left out", v.err)
+		case err != nil:
+			warn(fmt.Errorf("%s: %w, so it is left out", f.path, err))
+		default:
+			upstreams[name] = u
 		}
 	}
-	for _, u := range upstreams {
-		u.Env[servingVariable] = strings.Join(serving, string(filepath.ListSeparator))
+	return upstreams
+}
+
+func (s server) upstream(name string, v *variables) mcp.Upstream {
+	u := mcp.Upstream{
+		Name: name, Command: inHome(v.expand(s.Command)), Dir: inHome(v.expand(s.Cwd)), Env: s.environment(v),
+		URL: v.expand(s.URL), SSE: s.Type == "sse", Headers: s.headers(v), OAuth: s.OAuth.oauth(v),
+		Paths: s.Paths, Switches: s.switches,
 	}
-	return slices.SortedFunc(maps.Values(upstreams), func(a, b mcp.Upstream) int { return strings.Compare(a.Name, b.Name) }), nil
-}
-
-type serverFile struct {
-	path    string
-	servers map[string]server
-}
-
-// projectOf returns what a file means by ${workspaceFolder}: the project whose
-// editor's folder it is in, or else the workspace, or else the current folder.
-func projectOf(path, workspace string) string {
-	home, _ := os.UserHomeDir() // an unknown one equals no folder
-	if dir := filepath.Dir(path); slices.Contains([]string{".vscode", ".cursor"}, filepath.Base(dir)) && filepath.Dir(dir) != home {
-		return filepath.Dir(dir)
-	}
-	project, _ := filepath.Abs(workspace)
-	return project
-}
-
-func (s server) upstream(name, project string) (mcp.Upstream, error) {
-	v := variables{project: project}
-	u := mcp.Upstream{Name: name, Command: v.expand(s.Command), Dir: v.expand(s.Cwd), URL: v.expand(s.URL), Env: map[string]string{}, Headers: map[string]string{}}
-	u.SSE, u.OAuth = s.Type == "sse", s.OAuth.oauth(&v)
 	for _, arg := range s.Args {
 		u.Args = append(u.Args, v.expand(arg))
 	}
-	if file := v.expand(s.envFile); file != "" && v.err == nil {
-		u.Env, v.err = readEnvFile(file, project)
-	}
-	for key, value := range s.Env {
-		u.Env[key] = v.expand(value)
-	}
-	for key, value := range s.Headers {
-		u.Headers[key] = v.expand(value)
-	}
-	if v.err != nil {
-		return u, fmt.Errorf("the MCP server %q needs %w", name, v.err)
-	}
-	return u, u.Validate()
+	return u
 }
 
-func readEnvFile(path, project string) (map[string]string, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(project, path)
+func (s server) environment(v *variables) map[string]string {
+	env := map[string]string{}
+	if v.client == claudeCode {
+		env["CLAUDE_PROJECT_DIR"] = v.project
 	}
-	text, err := ReadText(path)
-	if err != nil {
-		return map[string]string{}, fmt.Errorf("its envFile (%w)", err)
-	}
-	env, err := godotenv.UnmarshalBytes(text)
-	if err != nil { // which quotes the file, secrets and all
-		return map[string]string{}, fmt.Errorf("its envFile (%s: it is not a list of NAME=value lines)", path)
-	}
-	return env, nil
-}
-
-// variables fills in the variables of VS Code and Cursor. Any other ${…} stays,
-// for a shell or the server to read.
-type variables struct {
-	project string
-	err     error // what is missing
-}
-
-var variable = regexp.MustCompile(`\$\{[^{}]+\}`)
-
-func (v *variables) expand(text string) string {
-	return variable.ReplaceAllStringFunc(text, func(whole string) string {
-		switch kind, name, _ := strings.Cut(whole[2:len(whole)-1], ":"); kind {
-		case "env":
-			value, ok := os.LookupEnv(name)
-			if !ok { // an empty one could turn a path into the root
-				v.err = fmt.Errorf("the environment variable %s, which is not set", name)
-			}
-			return value
-		case "input":
-			v.err = fmt.Errorf("%s, which only an editor can ask for (write ${env:NAME} instead)", whole)
-		case "workspaceFolder":
-			return v.project
-		case "workspaceFolderBasename":
-			return filepath.Base(v.project)
-		case "pathSeparator", "/":
-			return string(filepath.Separator)
-		case "userHome":
-			home, err := os.UserHomeDir()
-			if err != nil {
-				v.err = fmt.Errorf("%s (%w)", whole, err)
-			}
-			return home
+	for _, name := range s.passed {
+		if value, ok := os.LookupEnv(name); ok {
+			env[name] = value
 		}
-		return whole
-	})
+	}
+	if file := v.expand(s.envFile); file != "" && v.err == nil {
+		maps.Copy(env, v.envFile(file))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		env[name] = v.expand(s.Env[name])
+	}
+	return env
+}
+
+func (s server) headers(v *variables) map[string]string {
+	headers := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+		headers[name] = v.expand(s.Headers[name])
+	}
+	for name, variable := range s.envHeaders {
+		if value := os.Getenv(variable); value != "" {
+			headers[name] = value
+		}
+	}
+	if s.bearerVariable != "" {
+		headers["Authorization"] = "Bearer " + v.needed(s.bearerVariable)
+	}
+	return headers
 }
 
 func isCodemode(u mcp.Upstream) bool {

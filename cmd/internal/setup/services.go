@@ -45,8 +45,11 @@ func (c *config) services(flags Flags, warn func(error)) (services []openapi.Ser
 		specs[name], flagged[name] = spec, true
 	}
 	for _, name := range slices.Sorted(maps.Keys(specs)) {
-		v := variables{project: projectOf(c.path, flags.Workspace)}
-		s := c.OpenAPI[name].expand(name, &v)
+		v := newVariables(anyClient, c.path, flags.Workspace)
+		s := c.OpenAPI[name].expand(name, v)
+		for _, note := range v.unset {
+			warn(fmt.Errorf("%s: the service %q uses %s", c.path, name, note))
+		}
 		if flagged[name] {
 			s.Spec = specs[name]
 		} else if s.Spec != "" && !isURL(s.Spec) && !filepath.IsAbs(s.Spec) {

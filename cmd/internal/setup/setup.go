@@ -34,8 +34,8 @@ type Plan struct {
 
 	options     bridge.Options
 	workerIsSet bool
-	upstreams   []mcp.Upstream
-	services    []openapi.Service
+	serverList
+	services []openapi.Service
 }
 
 // NewPlan reads the configuration at path, or the user's own, and the files that
@@ -66,7 +66,7 @@ func NewPlan(path string, flags Flags, warn func(error)) (*Plan, error) {
 	if p.services, err = c.services(flags, warn); err != nil {
 		return nil, err
 	}
-	p.upstreams, err = c.upstreams(flags, warn)
+	p.serverList, err = c.servers(flags, warn)
 	return p, err
 }
 

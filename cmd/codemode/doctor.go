@@ -1,0 +1,150 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/codemode/codemode/bridge/mcp"
+	"github.com/codemode/codemode/cmd/internal/setup"
+)
+
+type doctorCommand struct {
+	catalogFlags
+}
+
+func (*doctorCommand) Help() string {
+	return `Give it the flags that serve will have. It starts the servers, and calls no tool. The exit status is 1 if anything is wrong.
+
+Example:
+
+    codemode doctor --mcp-config servers.json`
+}
+
+func (c *doctorCommand) Run(g globals) error {
+	ctx := untilSignal()
+	var report diagnosis
+	// What goes wrong once the files are read is in the statuses.
+	reading := true
+	plan, err := setup.NewPlan(g.Config, c.flags(), func(err error) {
+		if reading {
+			report.fault("%v", err)
+		}
+	})
+	reading = false
+	if err != nil {
+		report.fault("%v", err)
+		return report.print()
+	}
+	plan.UseGatewayDefaults()
+	host, err := plan.OpenUnrecorded(g.State)
+	if err != nil {
+		report.fault("%v", err)
+		return report.print()
+	}
+	defer host.Close()
+	host.Client.Wait(ctx)
+	for _, status := range host.Client.Status() {
+		report.server(status)
+	}
+	for _, name := range plan.ServersOff() {
+		report.line("off", "the MCP server %q is turned off", name)
+	}
+	for _, status := range host.Services {
+		report.service(status)
+	}
+	for _, fault := range host.CheckRules() {
+		report.fault("%v", fault)
+	}
+	if len(report.lines) == 0 && c.Workspace == "" && c.Tools == "" {
+		report.fault("there are no tools to serve; name a list of MCP servers with --mcp-config")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	client, entry := plan.ClientEntry(program, c.serveArguments(g))
+	report.lines = append(report.lines, "", "The entry for "+client+":", "", entry)
+	for i, line := range report.lines {
+		report.lines[i] = host.Mask(line)
+	}
+	return report.print()
+}
+
+// serveArguments has each path in full, as a client starts the gateway in a folder of its own.
+func (c *doctorCommand) serveArguments(g globals) []string {
+	args := []string{"serve"}
+	for _, flag := range [][2]string{{"--mcp-config", c.MCPConfig}, {"--workspace", c.Workspace}, {"--tools", c.Tools}, {"--config", g.Config}, {"--state", g.State}} {
+		if flag[1] != "" {
+			args = append(args, flag[0], inFull(flag[1]))
+		}
+	}
+	for _, flag := range c.OpenAPI {
+		name, spec, _ := strings.Cut(flag, "=")
+		args = append(args, "--openapi", name+"="+inFull(spec))
+	}
+	return args
+}
+
+func inFull(place string) string {
+	if whole, err := filepath.Abs(place); err == nil && !strings.Contains(place, "://") {
+		return whole
+	}
+	return place
+}
+
+// A diagnosis is a line for each finding, after a word that says how it stands.
+type diagnosis struct {
+	lines   []string
+	isWrong bool
+}
+
+func (d *diagnosis) line(mark, format string, args ...any) {
+	d.lines = append(d.lines, fmt.Sprintf("%-7s", mark)+strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n         "))
+}
+
+func (d *diagnosis) fault(format string, args ...any) {
+	d.isWrong = true
+	d.line("wrong", format, args...)
+}
+
+func (d *diagnosis) server(s mcp.Status) {
+	switch s.State {
+	case mcp.StateReady:
+		d.line("ok", "the MCP server %q is ready, with %s", s.Name, countOf(len(s.Tools), "tool"))
+	case mcp.StateStarting:
+		d.fault("the MCP server %q is still starting", s.Name)
+	case mcp.StateNeedsLogin:
+		d.fault("the MCP server %q needs a login: %s", s.Name, s.Reason)
+	case mcp.StateDown:
+		d.fault("the MCP server %q is down: %s", s.Name, strings.TrimSpace(s.Reason+"\n"+s.Stderr))
+	}
+	if len(s.Off) > 0 {
+		d.line("off", "the MCP server %q has %s turned off: %s", s.Name, countOf(len(s.Off), "tool"), strings.Join(s.Off, ", "))
+	}
+	for _, left := range s.LeftOut {
+		d.fault("the tool %q of the MCP server %q is left out: %s", left.Tool, s.Name, left.Reason)
+	}
+}
+
+func (d *diagnosis) service(s setup.ServiceStatus) {
+	switch {
+	case s.Err != nil:
+		d.fault("%v", s.Err)
+	case len(s.Tools) == 0:
+		d.fault("the service %q has no tools", s.Name)
+	default:
+		d.line("ok", "the service %q has %s", s.Name, countOf(len(s.Tools), "tool"))
+	}
+	for _, left := range s.LeftOut {
+		d.fault("the tool %q of the service %q is left out: %s", left.Tool, s.Name, left.Reason)
+	}
+}
+
+func (d *diagnosis) print() error {
+	if err := printLine(strings.Join(d.lines, "\n")); err != nil || !d.isWrong {
+		return err
+	}
+	return errReported
+}

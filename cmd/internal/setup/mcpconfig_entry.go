@@ -1,0 +1,167 @@
+package setup
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge/mcp"
+)
+
+// An mcpEntry is a server in a client's file. No two clients mean different
+// things by one key, so it has the keys of them all.
+type mcpEntry struct {
+	Command     command           `json:"command"`
+	Args        []scalar          `json:"args"`
+	Env         map[string]scalar `json:"env"`
+	Environment map[string]scalar `json:"environment"` // OpenCode
+	EnvFile     string            `json:"envFile"`
+	EnvVars     []variableName    `json:"env_vars"` // Codex
+	Cwd         string            `json:"cwd"`
+
+	URL               string            `json:"url"`
+	ServerURL         string            `json:"serverUrl"` // Windsurf
+	HTTPURL           string            `json:"httpUrl"`   // Gemini CLI
+	Type              scalar            `json:"type"`
+	Headers           map[string]scalar `json:"headers"`
+	HTTPHeaders       map[string]scalar `json:"http_headers"`         // Codex
+	EnvHTTPHeaders    map[string]string `json:"env_http_headers"`     // Codex
+	BearerTokenEnvVar string            `json:"bearer_token_env_var"` // Codex
+	OAuth             login             `json:"oauth"`
+	Scopes            []string          `json:"scopes"` // Codex
+
+	Disabled           bool     `json:"disabled"`
+	Enabled            *bool    `json:"enabled"`
+	IncludeTools       []string `json:"includeTools"`
+	EnabledTools       []string `json:"enabledTools"`
+	CodexEnabledTools  []string `json:"enabled_tools"`
+	ExcludeTools       []string `json:"excludeTools"`
+	DisabledTools      []string `json:"disabledTools"`
+	CodexDisabledTools []string `json:"disabled_tools"`
+	// Tools is a list of those that are on, or in Codex each tool's settings.
+	Tools json.RawMessage `json:"tools"`
+
+	Paths []string `json:"paths"` // ours
+}
+
+// ignoredKeys say how a client itself approves, times or shows a server. Its
+// trust never becomes a rule.
+var ignoredKeys = []string{
+	"trust", "autoApprove", "alwaysAllow", "default_tools_approval_mode",
+	"timeout", "startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec", "required", "supports_parallel_tool_calls",
+	"name", "description", "version", "gallery", "dev", "alwaysLoad", "source", "settings", "remote",
+}
+
+// unknownKeys ignores letter case, as the decoder does.
+func unknownKeys(entry gjson.Result) (unknown []string) {
+	known := slices.Clone(ignoredKeys)
+	for field := range reflect.TypeFor[mcpEntry]().Fields() {
+		known = append(known, field.Tag.Get("json"))
+	}
+	for key := range entry.ForEach {
+		if key.Exists() && !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key.Str) }) {
+			unknown = append(unknown, key.Str)
+		}
+	}
+	return unknown
+}
+
+func (e mcpEntry) server(of client) server {
+	s := server{
+		Command: e.Command.Path, Env: texts(e.Command.Env, e.Environment, e.Env), Cwd: e.Cwd, envFile: e.EnvFile,
+		URL: cmp.Or(e.HTTPURL, e.ServerURL, e.URL), Type: string(e.Type), Headers: texts(e.HTTPHeaders, e.Headers), OAuth: e.OAuth,
+		Paths: e.Paths, envHeaders: e.EnvHTTPHeaders, bearerVariable: e.BearerTokenEnvVar,
+		off: e.Disabled || e.Enabled != nil && !*e.Enabled, switches: e.switches(),
+	}
+	for _, arg := range slices.Concat(e.Command.Args, e.Args) {
+		s.Args = append(s.Args, string(arg))
+	}
+	for _, name := range e.EnvVars {
+		s.passed = append(s.passed, string(name))
+	}
+	s.OAuth.Scopes = append(s.OAuth.Scopes, e.Scopes...)
+	s.isExtension = of == zed && s.Command == "" && s.URL == ""
+	return s
+}
+
+// switches puts what is excluded last, where it holds. A list of included tools
+// that is there and empty includes none.
+func (e mcpEntry) switches() (switches []mcp.Switch) {
+	var listed []string
+	if json.Unmarshal(e.Tools, &listed) != nil {
+		listed = nil
+	}
+	for _, included := range [][]string{e.IncludeTools, e.EnabledTools, e.CodexEnabledTools, listed} {
+		if included != nil {
+			switches = append(switches, mcp.Switch{Tools: "*"})
+		}
+		for _, tool := range included {
+			tool, _, _ = strings.Cut(tool, "(") // Gemini CLI allows arguments there
+			switches = append(switches, mcp.Switch{Tools: tool, On: true})
+		}
+	}
+	for _, tool := range slices.Concat(e.ExcludeTools, e.DisabledTools, e.CodexDisabledTools) {
+		switches = append(switches, mcp.Switch{Tools: tool})
+	}
+	for tool, settings := range gjson.ParseBytes(e.Tools).ForEach {
+		if settings.Get("enabled").Type == gjson.False {
+			switches = append(switches, mcp.Switch{Tools: tool.Str})
+		}
+	}
+	return switches
+}
+
+// A command is a program's name; in OpenCode a list of that and its arguments;
+// and in older files of Zed an object.
+type command struct {
+	Path string
+	Args []scalar
+	Env  map[string]scalar
+}
+
+func (c *command) UnmarshalJSON(text []byte) error {
+	switch value := gjson.ParseBytes(text); {
+	case value.IsObject():
+		type fields command // without this method
+		return json.Unmarshal(text, (*fields)(c))
+	case value.IsArray():
+		if err := json.Unmarshal(text, &c.Args); err != nil || len(c.Args) == 0 {
+			return err
+		}
+		c.Path, c.Args = string(c.Args[0]), c.Args[1:]
+		return nil
+	default:
+		return json.Unmarshal(text, &c.Path)
+	}
+}
+
+// A variableName is text, or an object with that as its name.
+type variableName string
+
+func (n *variableName) UnmarshalJSON(text []byte) error {
+	*n = variableName(cmp.Or(gjson.ParseBytes(text).Str, gjson.GetBytes(text, "name").Str))
+	return nil
+}
+
+// A scalar is text, also where it is written as a number or a boolean.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(text []byte) error {
+	*s = scalar(gjson.ParseBytes(text).String())
+	return nil
+}
+
+// texts merges the maps. Of two values for one key, the later holds.
+func texts(scalars ...map[string]scalar) map[string]string {
+	texts := map[string]string{}
+	for _, more := range scalars {
+		for key, value := range more {
+			texts[key] = string(value)
+		}
+	}
+	return texts
+}

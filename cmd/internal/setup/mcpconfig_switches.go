@@ -1,0 +1,130 @@
+package setup
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/jsonc"
+
+	"github.com/codemode/codemode/bridge/mcp"
+)
+
+// applySwitches turns off what the client has turned off outside a server's own
+// entry. The project is Claude Code's record of the current one.
+func (f *clientFile) applySwitches(project gjson.Result) {
+	dir, _ := filepath.Abs(filepath.Dir(f.path))
+	var off, only []gjson.Result // lists of servers
+	switch f.client {
+	case claudeCode:
+		off = []gjson.Result{project.Get("disabledMcpServers")}
+		if filepath.Base(f.path) == ".mcp.json" {
+			record := claudeProject(settingsAt(inHome("~/.claude.json")), dir)
+			off = append(off, record.Get("disabledMcpServers"), record.Get("disabledMcpjsonServers"))
+			for _, path := range []string{inHome("~/.claude/settings.json"), dir + "/.claude/settings.json", dir + "/.claude/settings.local.json"} {
+				off = append(off, settingsAt(path).Get("disabledMcpjsonServers"))
+			}
+		}
+	case geminiCLI:
+		off = []gjson.Result{f.root.Get("mcp.excluded"), f.root.Get("excludeMCPServers")}
+		only = []gjson.Result{f.root.Get("mcp.allowed"), f.root.Get("allowMCPServers")}
+	default:
+	}
+	for name, s := range f.servers {
+		has := func(list gjson.Result) bool {
+			return slices.ContainsFunc(list.Array(), func(element gjson.Result) bool { return element.Str == name })
+		}
+		lacks := func(list gjson.Result) bool { return len(list.Array()) > 0 && !has(list) }
+		s.off = s.off || slices.ContainsFunc(off, has) || slices.ContainsFunc(only, lacks)
+		s.switches = slices.Concat(s.switches, f.switchesOf(name))
+		f.servers[name] = s
+	}
+}
+
+// switchesOf returns what the rest of the file says of one server's tools.
+func (f *clientFile) switchesOf(server string) (switches []mcp.Switch) {
+	switch f.client {
+	case geminiCLI:
+		for _, tool := range slices.Concat(f.root.Get("tools.exclude").Array(), f.root.Get("excludeTools").Array()) {
+			switches = append(switches, mcp.Switch{Tools: strings.TrimPrefix(strings.TrimPrefix(tool.Str, "mcp_"+server+"_"), server+"__")})
+		}
+	case zed:
+		profile := f.root.Get("agent.profiles").Map()[f.root.Get("agent.default_profile").Str]
+		for tool, on := range profile.Get("context_servers").Map()[server].Get("tools").ForEach {
+			if on.Type == gjson.False {
+				switches = append(switches, mcp.Switch{Tools: tool.Str})
+			}
+		}
+	case openCode: // its patterns are for SERVER_TOOL, and the last that matches holds
+		prefix := notInOpenCodeName.ReplaceAllString(server, "_") + "_"
+		for _, section := range []string{"tools", "permission"} {
+			for pattern, setting := range f.root.Get(section).ForEach {
+				for _, rest := range afterPrefix(pattern.Str, prefix) {
+					switches = append(switches, mcp.Switch{Tools: rest, On: setting.Type != gjson.False && setting.Str != "deny"})
+				}
+			}
+		}
+	default:
+	}
+	return switches
+}
+
+var notInOpenCodeName = regexp.MustCompile(`[^\w-]`)
+
+// afterPrefix returns the patterns that together match what follows the prefix in
+// the names that the pattern matches. "g*_get" after "gh_" is "*_get" or "get".
+func afterPrefix(pattern, prefix string) (rests []string) {
+	switch {
+	case pattern == "":
+		return nil
+	case prefix == "":
+		return []string{pattern}
+	case pattern[0] == '*':
+		rests = slices.Concat(afterPrefix(pattern, prefix[1:]), afterPrefix(pattern[1:], prefix))
+		slices.Sort(rests)
+		return slices.Compact(rests)
+	case pattern[0] == '?' || pattern[0] == prefix[0]:
+		return afterPrefix(pattern[1:], prefix[1:])
+	}
+	return nil
+}
+
+// settingsAt reads a file that a client may keep beside the one that was named.
+// If that cannot be done, it has no keys.
+func settingsAt(path string) gjson.Result {
+	text, _ := ReadText(path)
+	return gjson.ParseBytes(jsonc.ToJSON(text))
+}
+
+// claudeProject returns what ~/.claude.json has for the project that dir is in.
+func claudeProject(file gjson.Result, dir string) gjson.Result {
+	dir, _ = filepath.Abs(dir)
+	projects := file.Get("projects").Map()
+	resolved, _ := filepath.EvalSymlinks(dir)
+	for _, folder := range []string{repositoryOf(resolved), repositoryOf(dir), resolved, dir} {
+		if project, ok := projects[filepath.ToSlash(folder)]; ok {
+			return project
+		}
+	}
+	return gjson.Result{}
+}
+
+// repositoryOf returns the top of the Git repository that dir is in, or else "".
+// For a linked worktree that is the main one's, as Claude Code has it.
+func repositoryOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
+			continue
+		}
+		link, _ := os.ReadFile(filepath.Join(dir, ".git")) // which is a folder in the main worktree
+		main, _, isLinked := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/")
+		if isLinked {
+			return within(dir, main)
+		}
+		return dir
+	}
+	return ""
+}

@@ -1,0 +1,171 @@
+package setup
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/joho/godotenv"
+)
+
+// variables fills in the values of one server or service, as the client does
+// whose file it is. What that client would not fill in stays, for a shell or the
+// server to read.
+type variables struct {
+	client client
+	// project is ${workspaceFolder}, and dir the file's own folder.
+	project, dir string
+
+	err   error    // what is missing, and cannot be done without
+	unset []string // each says what was done without a variable
+}
+
+func newVariables(of client, path, workspace string) *variables {
+	dir, _ := filepath.Abs(filepath.Dir(path)) // with no working directory, it was not read
+	v := &variables{client: of, dir: dir}
+	v.project, _ = filepath.Abs(workspace)
+	if slices.Contains([]string{".vscode", ".cursor"}, filepath.Base(dir)) && filepath.Dir(dir) != inHome("~") {
+		v.project = filepath.Dir(dir)
+	}
+	return v
+}
+
+var (
+	bracedVariable   = regexp.MustCompile(`\$\{[^{}]+\}`)
+	geminiVariable   = regexp.MustCompile(`\$\{[^{}]+\}|\$[A-Za-z_]\w*`)
+	openCodeVariable = regexp.MustCompile(`\{(env|file):[^{}]+\}`)
+	// shellVariable is $NAME, ${NAME} or ${NAME:-default}.
+	shellVariable = regexp.MustCompile(`^\$\{?([A-Za-z_]\w*)(:-[^}]*)?\}?$`)
+)
+
+func (v *variables) expand(text string) string {
+	switch v.client {
+	case codex, zed:
+		return text
+	case openCode:
+		return openCodeVariable.ReplaceAllStringFunc(text, v.ofOpenCode)
+	case geminiCLI:
+		return geminiVariable.ReplaceAllStringFunc(text, v.ofEditor)
+	default:
+		return bracedVariable.ReplaceAllStringFunc(text, v.ofEditor)
+	}
+}
+
+// ofEditor knows the variables of VS Code, Cursor and Windsurf, and then the shell's.
+func (v *variables) ofEditor(whole string) string {
+	inner, _ := strings.CutPrefix(strings.TrimSuffix(whole, "}"), "${")
+	switch kind, name, _ := strings.Cut(inner, ":"); {
+	case kind == "env":
+		return v.needed(name)
+	case kind == "file" && v.client == windsurf:
+		return v.contents(name)
+	case kind == "input":
+		v.err = fmt.Errorf("%s, which only an editor can ask for (write ${env:NAME} instead)", whole)
+	case kind == "workspaceFolder", kind == "workspacePath" && v.client == geminiCLI:
+		return v.project
+	case kind == "workspaceFolderBasename":
+		return filepath.Base(v.project)
+	case kind == "extensionPath" && v.client == geminiCLI:
+		return v.dir
+	case kind == "pathSeparator", kind == "/":
+		return string(filepath.Separator)
+	case kind == "userHome":
+		home, err := os.UserHomeDir()
+		if err != nil {
+			v.err = fmt.Errorf("%s (%w)", whole, err)
+		}
+		return home
+	case v.client == anyClient, v.client == claudeCode, v.client == geminiCLI:
+		return v.ofShell(whole)
+	}
+	return whole
+}
+
+func (v *variables) ofShell(whole string) string {
+	parts := shellVariable.FindStringSubmatch(whole)
+	if parts == nil {
+		return whole
+	}
+	if value, ok := os.LookupEnv(parts[1]); ok {
+		return value
+	}
+	if fallback, ok := strings.CutPrefix(parts[2], ":-"); ok {
+		return fallback
+	}
+	v.noteUnset(parts[1], "it stays as written")
+	return whole
+}
+
+func (v *variables) ofOpenCode(whole string) string {
+	kind, name, _ := strings.Cut(whole[1:len(whole)-1], ":")
+	if kind == "file" {
+		return v.contents(name)
+	}
+	value, ok := os.LookupEnv(name)
+	if !ok {
+		v.noteUnset(name, "it is empty")
+	}
+	return value
+}
+
+// needed refuses a variable that is not set: an empty one could turn a path into the root.
+func (v *variables) needed(name string) string {
+	value, ok := os.LookupEnv(name)
+	if !ok {
+		v.err = fmt.Errorf("the environment variable %s, which is not set", name)
+	}
+	return value
+}
+
+func (v *variables) noteUnset(name, outcome string) {
+	if note := "the environment variable " + name + ", which is not set, so " + outcome; !slices.Contains(v.unset, note) {
+		v.unset = append(v.unset, note)
+	}
+}
+
+func (v *variables) contents(path string) string {
+	text, err := ReadText(within(v.dir, inHome(path)))
+	if err != nil {
+		v.err = fmt.Errorf("a file (%w)", err)
+	}
+	return strings.TrimSpace(string(text))
+}
+
+// envFile takes each value as it is written: a $ in a password names no variable.
+func (v *variables) envFile(path string) map[string]string {
+	path = within(v.project, inHome(path))
+	text, err := ReadText(path)
+	if err != nil {
+		v.err = fmt.Errorf("its envFile (%w)", err)
+		return nil
+	}
+	// The parser always expands, so it is shown each $ as a NUL, which no value may hold.
+	env, err := godotenv.Unmarshal(strings.ReplaceAll(string(text), "$", "\x00"))
+	if err != nil { // which quotes the file, secrets and all
+		v.err = fmt.Errorf("its envFile (%s: it is not a list of NAME=value lines)", path)
+	}
+	for name, value := range env {
+		env[name] = strings.ReplaceAll(value, "\x00", "$")
+	}
+	return env
+}
+
+// inHome reads a leading ~ as the home folder, if there is one.
+func inHome(path string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path
+	}
+	return home + path[1:]
+}
+
+// within starts a relative path from dir.
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
