@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -30,11 +31,20 @@ type lab struct {
 	made      map[string]specimen
 	functions []function
 	seen      map[*js.Object]bool
+	chains    map[string][]*js.Object // each value's prototypes
 }
 
 type specimen struct {
 	value js.Value
-	state string
+	state state
+}
+
+// A state tells whether a call has changed a value.
+type state struct {
+	size       float64
+	named      int
+	extensible bool
+	prototype  *js.Object
 }
 
 // A function is one of the library's, or an operator.
@@ -80,6 +90,9 @@ func (h *labHost) CallTool(_ string, v js.Value) *js.Object {
 }
 
 func newLab(t *testing.T) *lab {
+	// With one thread, a collection waits for no other that a busy machine has set aside.
+	threads := runtime.GOMAXPROCS(1)
+	t.Cleanup(func() { runtime.GOMAXPROCS(threads) })
 	host, library := &labHost{}, builtins.Library(false)
 	program, failure := translate.Translate(t.Context(), readFile(t, "testdata/hostile.js"), translate.Options{Library: library})
 	require.Nil(t, failure)
@@ -87,7 +100,9 @@ func newLab(t *testing.T) *lab {
 		Library: library, Host: host, CallDepth: 64, CopyNodes: 1 << 18, DataDepth: 128,
 		Now: time.Now, Random: func() float64 { return 0.5 },
 	}, 0, math.MaxInt)
-	l := &lab{t: t, run: host.run, made: map[string]specimen{}, seen: map[*js.Object]bool{}}
+	l := &lab{t: t, run: host.run, made: map[string]specimen{}, seen: map[*js.Object]bool{}, chains: map[string][]*js.Object{}}
+	// Until the first call, no value shares memory with another, so the large ones can be freed.
+	l.run.CountLiveMemory()
 	l.parts = program.Run(l.run)
 	l.hostile = append(l.names("lasting"), l.names("fleeting")...)
 
@@ -95,7 +110,7 @@ func newLab(t *testing.T) *lab {
 		l.walk(name, l.run.Global(name), nil)
 	}
 	for _, name := range l.hostile {
-		for o := l.run.ToObject(l.orBlank(name)); o != nil; o = o.Prototype() {
+		for _, o := range l.chain(name) {
 			l.walk(name+"'s prototype", o, nil)
 		}
 	}
@@ -114,6 +129,19 @@ func (l *lab) names(group js.Key) (names []string) {
 		names = append(names, string(key))
 	}
 	return names
+}
+
+// chain returns those of the library's objects that the named value is or inherits from.
+func (l *lab) chain(name string) []*js.Object {
+	if _, known := l.chains[name]; !known {
+		l.chains[name] = nil
+		for o := l.run.ToObject(l.orBlank(name)); o != nil; o = o.Prototype() {
+			if o.IsBuiltin() {
+				l.chains[name] = append(l.chains[name], o)
+			}
+		}
+	}
+	return l.chains[name]
 }
 
 func (l *lab) orBlank(name string) js.Value {
@@ -177,11 +205,10 @@ func (l *lab) within(operations, bytes int, f func()) (spentOperations, spentByt
 	return spentOperations, spentBytes
 }
 
-// stateOf tells whether a call has changed a value.
-func (l *lab) stateOf(v js.Value) string {
+func (l *lab) stateOf(v js.Value) state {
 	o, ok := v.(*js.Object)
 	if !ok {
-		return ""
+		return state{}
 	}
 	var size js.Value
 	if o.Class() == js.ClassArray {
@@ -190,7 +217,7 @@ func (l *lab) stateOf(v js.Value) string {
 		l.run.Try(func() { size = l.run.Get(o, "size") })
 	}
 	n, _ := js.AsNumber(size)
-	return fmt.Sprintf("%v %d %v %p", n, o.NamedCount(), o.IsExtensible(), o.Prototype())
+	return state{n, o.NamedCount(), o.IsExtensible(), o.Prototype()}
 }
 
 func (l *lab) value(name string) js.Value {
@@ -237,10 +264,8 @@ func (l *lab) receivers(f function, names []string) (found []string) {
 		return []string{"absent"}
 	}
 	for _, name := range names {
-		for o := l.run.ToObject(l.orBlank(name)); o != nil; o = o.Prototype() {
-			if o == f.holder {
-				found = append(found, name)
-			}
+		if slices.Contains(l.chain(name), f.holder) {
+			found = append(found, name)
 		}
 	}
 	return found
@@ -255,7 +280,14 @@ func (l *lab) calls(f function, round int) iter.Seq[call] {
 	}
 	plain := []string{"absent", "word", "two", "grower", "shrinker"}
 	return func(yield func(call) bool) {
-		try := func(this string, args ...string) bool { return yield(call{f, this, args[:f.arity]}) }
+		tried := map[[4]string]bool{}
+		try := func(this string, args ...string) bool {
+			key := [4]string{this}
+			copy(key[1:], args[:f.arity])
+			repeated := tried[key]
+			tried[key] = true
+			return repeated || yield(call{f, this, args[:f.arity]})
+		}
 		for i, v := range all {
 			turn := func(names []string, salt int) string { return names[(i+salt+round+round/len(names))%len(names)] }
 			first := turn(plain, 0)

@@ -78,12 +78,22 @@ func processorTime(f func()) time.Duration {
 	return time.Duration(end.Nano() - start.Nano())
 }
 
+// clockTime is at least processorTime, and is quicker to read.
+func clockTime(f func()) time.Duration {
+	start := time.Now()
+	f()
+	return time.Since(start)
+}
+
 // measure makes the call once, under a small budget.
 func (l *lab) measure(c call, exact bool) (spent cost) {
 	const operations, bytes = 50_000, 4 << 20
 	this, args := l.prepare(c)
-	allocated := allocatedSoFar(exact)
-	spent.elapsed = processorTime(func() {
+	allocated, timeOf := allocatedSoFar(exact), clockTime
+	if exact {
+		timeOf = processorTime
+	}
+	spent.elapsed = timeOf(func() {
 		spent.operations, spent.bytes = l.within(operations, bytes, func() { l.make(c, this, args) })
 	})
 	spent.allocated = allocatedSoFar(exact) - allocated
@@ -104,7 +114,7 @@ func (l *lab) stepTime() float64 {
 }
 
 func TestEveryCallPaysForItsWork(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	l := newLab(t)
 	step, calls := l.stepTime(), 0
 	for i := range *rounds * len(l.functions) {
@@ -166,14 +176,22 @@ func (l *lab) leavesUnpaid(calls iter.Seq[call]) (worst call, unpaid bool) {
 
 // A few unpaid bytes in each result add up, if a program keeps the results.
 func TestWhatACallLeavesIsPaidFor(t *testing.T) {
-	l := newLab(t)
-	// Without the large values, a collection is quick.
-	clear(l.made)
-	l.run.Call(l.part("forget"), js.Undefined)
-	for _, f := range l.functions {
-		c, unpaid := l.leavesUnpaid(l.smallCalls(f))
+	l := newSmallLab(t)
+	for i := range len(l.functions) {
+		if i%100 == 99 { // what the calls have left makes a collection slow
+			l = newSmallLab(t)
+		}
+		c, unpaid := l.leavesUnpaid(l.smallCalls(l.functions[i]))
 		assert.False(t, unpaid, "%v leaves more than it was charged", c)
 	}
+}
+
+// newSmallLab has let go of the large values, so that a collection is quick.
+func newSmallLab(t *testing.T) *lab {
+	l := newLab(t)
+	clear(l.made)
+	l.run.Call(l.part("forget"), js.Undefined)
+	return l
 }
 
 func TestAHoleWouldBeFound(t *testing.T) {

@@ -18,7 +18,11 @@ type engine struct {
 	run  func(*job) []byte
 }
 
-var engines = [...]engine{{"codemode", runCodemode}, {"goja", runGoja}, {"quickjs", runQuickJS}}
+var engines = [...]engine{
+	{"codemode", runCodemode},
+	{"goja", func(j *job) []byte { return runGoja(j.javaScript(), &replay{records: j.records}) }},
+	{"quickjs", func(j *job) []byte { return runModernc(j.javaScript(), &replay{records: j.records}) }},
+}
 
 func receiptOf(text []byte) (receipt starhost.Receipt) {
 	if json.Unmarshal(text, &receipt) != nil {
@@ -54,59 +58,61 @@ func must(err error) {
 	}
 }
 
-// text is an answer in the form that the prelude reads.
-func (r *replay) text(tool, input string) string {
-	result, err := r.answer(tool, input)
-	switch {
-	case err != nil:
-		return "!" + err.Error()
-	case result.Data != nil:
-		text, err := json.Marshal(result)
-		must(err)
-		return string(text)
-	}
-	return "=" + result.Output
+// A host is what the prelude asks for its answers.
+type host interface {
+	Names() []string
+	call(tool, input string)
+	// part returns the error, output, data or attachments of the latest call, or "".
+	part(name string) string
 }
 
-func runGoja(j *job) (receipt []byte) {
-	vm, tools := goja.New(), &replay{records: j.records}
-	must(vm.Set("answer", func(call goja.FunctionCall) goja.Value {
-		return vm.ToValue(tools.text(call.Argument(0).String(), call.Argument(1).String()))
-	}))
-	must(vm.Set("report", func(call goja.FunctionCall) goja.Value {
-		receipt = []byte(call.Argument(0).String())
-		return goja.Undefined()
-	}))
+func runGoja(program string, h host) (receipt []byte) {
+	vm := goja.New()
+	set := func(name string, f func(a, b goja.Value) string) {
+		must(vm.Set(name, func(call goja.FunctionCall) goja.Value { return vm.ToValue(f(call.Argument(0), call.Argument(1))) }))
+	}
+	set("call", func(tool, input goja.Value) string {
+		h.call(tool.String(), input.String())
+		return ""
+	})
+	set("part", func(name, _ goja.Value) string { return h.part(name.String()) })
+	set("report", func(text, _ goja.Value) string {
+		receipt = []byte(text.String())
+		return ""
+	})
 	_, err := vm.RunProgram(gojaPrelude)
 	must(err)
 	define, _ := goja.AssertFunction(vm.Get("define"))
-	for _, name := range tools.names {
+	for _, name := range h.Names() {
 		_, err := define(goja.Undefined(), vm.ToValue(name))
 		must(err)
 	}
-	if _, err := vm.RunString(j.javaScript()); err != nil {
+	if _, err := vm.RunString(program); err != nil {
 		return nil
 	}
 	return receipt
 }
 
-func runQuickJS(j *job) (receipt []byte) {
+func runModernc(program string, h host) (receipt []byte) {
 	vm, err := quickjs.NewVM()
 	must(err)
 	defer vm.Close()
-	tools := &replay{records: j.records}
-	must(vm.RegisterHostFunc("answer", func(args []any) (any, error) { return tools.text(args[0].(string), args[1].(string)), nil }))
+	must(vm.RegisterHostFunc("call", func(args []any) (any, error) {
+		h.call(args[0].(string), args[1].(string))
+		return nil, nil
+	}))
+	must(vm.RegisterHostFunc("part", func(args []any) (any, error) { return h.part(args[0].(string)), nil }))
 	must(vm.RegisterHostFunc("report", func(args []any) (any, error) {
 		receipt = []byte(args[0].(string))
 		return nil, nil
 	}))
 	_, err = vm.EvalBytecode(quickJSPrelude())
 	must(err)
-	for _, name := range tools.names {
+	for _, name := range h.Names() {
 		_, err := vm.Call("define", name)
 		must(err)
 	}
-	if _, err := vm.Eval(j.javaScript(), quickjs.EvalGlobal); err != nil {
+	if _, err := vm.Eval(program, quickjs.EvalGlobal); err != nil {
 		return nil
 	}
 	if _, err := vm.ExecutePendingJobs(); err != nil {

@@ -1,4 +1,4 @@
-// Command bench times codemode, goja and QuickJS side by side, from source to
+// Command bench times codemode and its peers side by side, from source to
 // JSON result, each time in a fresh engine.
 package main
 
@@ -14,28 +14,41 @@ import (
 )
 
 func main() {
+	runAsChild()
+	large := flag.Bool("large", false, "time work of real size (default testdata/large/tasks.jsonl), each run in a process of its own; needs Node")
+	peers := flag.String("engines", "codemode,qjs,node", "with -large: any of codemode, embedded, qjs, node, goja and modernc; the first is compared with the rest")
+	largeRounds := flag.Int("rounds", 5, "with -large: how many runs the median is of")
 	cases := flag.String("cases", "", "the file of task cases (default testdata/cases/task.jsonl)")
 	asJSON := flag.Bool("json", false, "print only the number of cases that counted, and the geometric means")
 	filter := flag.String("filter", "", "time only what has this text in its name")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "Times codemode, goja and QuickJS.\n\nExample:\n\n    go run -C conformance/bench . -filter kernel/\n\nFlags:")
+		fmt.Fprintln(os.Stderr, "Times codemode, goja, QuickJS and Node.\n\nExample:\n\n    go run -C conformance/bench . -filter kernel/\n\nFlags:")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if err := run(cmp.Or(*cases, defaultCases()), *filter, *asJSON); err != nil {
+	var err error
+	if *large {
+		err = benchLarge(cmp.Or(*cases, testdata()+"/large/tasks.jsonl"), *filter, strings.Split(*peers, ","), max(*largeRounds, 1))
+	} else {
+		err = run(cmp.Or(*cases, defaultCases()), *filter, *asJSON)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
 }
 
-// defaultCases works from the project's root and from this folder.
-func defaultCases() string {
-	const file = "testdata/cases/task.jsonl"
-	if _, err := os.Stat(file); err == nil {
-		return file
+// testdata works from the project's root and from this folder.
+func testdata() string {
+	if _, err := os.Stat("testdata/cases"); err == nil {
+		return "testdata"
 	}
-	return "../../" + file
+	return "../../testdata"
 }
+
+func defaultCases() string { return testdata() + "/cases/task.jsonl" }
+
+var errNothingTimed = errors.New("nothing was timed: no case has that name, or none is right in all the engines")
 
 // How long the timing of each group takes, about.
 const (
@@ -64,7 +77,7 @@ func run(file, filter string, asJSON bool) error {
 	}
 	tasks, kernels := measure(usable(taskJobs), taskTime), measure(usable(readKernels()), kernelTime)
 	if len(tasks)+len(kernels) == 0 {
-		return errors.New("nothing was timed: no case has that name, or none is right in all three engines")
+		return errNothingTimed
 	}
 	if asJSON {
 		return json.NewEncoder(os.Stdout).Encode(struct {

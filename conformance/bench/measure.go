@@ -45,15 +45,16 @@ func measure(jobs []*job, budget time.Duration) []row {
 	return rows
 }
 
-// takeTurn returns the time and the bytes of Go's heap that one run takes.
+// takeTurn returns the processor time and the bytes of Go's heap that one run takes.
 func takeTurn(e engine, j *job, length time.Duration) (time.Duration, uint64) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	start, runs := time.Now(), 0
-	for ; runs == 0 || time.Since(start) < length; runs++ {
+	self := os.Getpid()
+	start, runs := timeOf(self), 0
+	for ; runs == 0 || timeOf(self)-start < length; runs++ {
 		e.run(j)
 	}
-	elapsed := time.Since(start)
+	elapsed := timeOf(self) - start
 	runtime.ReadMemStats(&after)
 	return elapsed / time.Duration(runs), (after.TotalAlloc - before.TotalAlloc) / uint64(runs)
 }
@@ -72,7 +73,7 @@ func meanRatios(rows []row) ratios {
 	return ratios{over(1), over(2)}
 }
 
-func geometricMean(rows []row, of func(row) float64) float64 {
+func geometricMean[T any](rows []T, of func(T) float64) float64 {
 	if len(rows) == 0 {
 		return 0
 	}
@@ -88,18 +89,19 @@ func printTable(title string, rows []row) {
 	if len(rows) == 0 {
 		return
 	}
-	mean := row{name: fmt.Sprintf("geometric mean of %d", len(rows))}
-	for e := range engines {
-		mean.time[e] = time.Duration(geometricMean(rows, func(r row) float64 { return float64(r.time[e]) }))
-		mean.bytes[e] = uint64(geometricMean(rows, func(r row) float64 { return float64(r.bytes[e]) }))
-	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "%s\tcodemode µs\tgoja µs\tquickjs µs\t÷ goja\t÷ quickjs\tcodemode KiB\tgoja KiB\t\n", title)
-	for _, r := range append(rows, mean) {
+	for _, r := range rows {
 		over := meanRatios([]row{r})
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.2f\t%.2f\t%d\t%d\t\n", r.name,
 			r.time[0].Microseconds(), r.time[1].Microseconds(), r.time[2].Microseconds(), over.Goja, over.QuickJS, r.bytes[0]>>10, r.bytes[1]>>10)
 	}
+	var overGoja, overQuickJS []float64
+	for _, r := range rows {
+		over := meanRatios([]row{r})
+		overGoja, overQuickJS = append(overGoja, over.Goja), append(overQuickJS, over.QuickJS)
+	}
+	printSummaries(table, "\t\t\t", [][]float64{overGoja, overQuickJS})
 	table.Flush()
 	fmt.Println()
 }

@@ -1,5 +1,5 @@
-// What goja and QuickJS need to run a case. The host gives them the functions
-// answer and report.
+// What a peer needs to run a case. Its host gives it three functions: call(name, input)
+// finds an answer, part(name) returns one of its texts or "", and report(receipt) ends.
 var tools = {};
 var logs = [];
 var console = { log: logger(""), info: logger(""), debug: logger(""), warn: logger("[warn] "), error: logger("[error] ") };
@@ -13,15 +13,20 @@ function show(value) {
   return value instanceof Error ? `${value.name}: ${value.message}` : JSON.stringify(value);
 }
 
-// The first character of an answer says what the rest is.
+/** @param {string} name */
 function define(name) {
   tools[name] = async (input = {}) => {
-    const text = answer(name, JSON.stringify(input));
-    if (text[0] === "!") throw Object.defineProperty(new Error(text.slice(1)), "kind", { value: "ToolFailure" });
-    return text[0] === "{" ? JSON.parse(text) : { output: text.slice(1), title: name, truncated: false };
+    call(name, JSON.stringify(input));
+    const error = part("error"), data = part("data"), attachments = part("attachments");
+    if (error) throw Object.defineProperty(new Error(error), "kind", { value: "ToolFailure" });
+    const result = { output: part("output"), title: name, truncated: false };
+    if (data) result.data = JSON.parse(data);
+    if (attachments) result.attachments = JSON.parse(attachments);
+    return result;
   };
 }
 
+/** @param {Promise<unknown>} promise */
 function finish(promise) {
-  promise.then((value) => report(JSON.stringify({ ok: true, value, logs })));
+  promise.then((value) => report(JSON.stringify({ ok: true, value, logs })), () => report("failed"));
 }

@@ -53,6 +53,23 @@ func sameJSON(a, b []byte) bool {
 type replay struct {
 	*records
 	used []*recorded.Call
+	// The latest answer, for a peer.
+	result starhost.Result
+	err    error
+}
+
+func (r *replay) call(tool, input string) { r.result, r.err = r.answer(tool, input) }
+
+func (r *replay) part(name string) string {
+	switch {
+	case name == "error" && r.err != nil:
+		return r.err.Error()
+	case name == "output":
+		return r.result.Output
+	case name == "data":
+		return string(r.result.Data)
+	}
+	return ""
 }
 
 func (r *replay) answer(tool, input string) (starhost.Result, error) {

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"unsafe"
+
+	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/order"
+	"github.com/codemode/codemode/internal/world"
+	"github.com/codemode/codemode/starhost"
+)
+
+// A large task runs in a process of its own, in the folder that has its answers.
+// The process says "ready" once it has started, runs the task when it gets a line,
+// prints the receipt, and waits for its input to end. So its parent can read its
+// processor time before and after. native.js does the same for the other peers.
+
+// childVariable names the engine, in the environment of such a process.
+const childVariable = "CODEMODE_BENCH_ENGINE"
+
+// runAsChild exits if this process is a child.
+func runAsChild() {
+	name := os.Getenv(childVariable)
+	if name == "" {
+		return
+	}
+	s, source, program := openShelf("."), readText("source"), readText("program.js")
+	run := map[string]func() []byte{
+		"codemode": func() []byte { return s.runCodemode(source, true) },
+		"embedded": func() []byte { return s.runCodemode(source, false) },
+		"goja":     func() []byte { return runGoja(program, s) },
+		"modernc":  func() []byte { return runModernc(program, s) },
+	}[name]
+	// A worker that is started ahead has done as much.
+	starhost.Run(context.Background(), "return [await 0]", starhost.Options{Profile: starhost.Large}).JSON()
+	quickJSPrelude()
+	fmt.Println("ready")
+	_, _ = fmt.Scanln() // the parent only sends empty lines
+	fmt.Printf("%s\n", run())
+	_, _ = fmt.Scanln()
+	os.Exit(0)
+}
+
+func readText(file string) string {
+	text, err := os.ReadFile(file)
+	must(err)
+	return unsafe.String(unsafe.SliceData(text), len(text))
+}
+
+// A shelf has the answers that native.js has recorded, each part in a file. Every
+// engine reads the files when it makes the call.
+type shelf struct {
+	Tools   []string                       `json:"tools"`
+	Answers map[string][]map[string]string `json:"answers"`
+	folder  string
+	latest  map[string]string
+}
+
+func openShelf(folder string) *shelf {
+	s := &shelf{folder: folder + "/"}
+	must(json.Unmarshal([]byte(readText(s.folder+"answers.json")), s))
+	return s
+}
+
+func (s *shelf) Names() []string { return s.Tools }
+
+func (s *shelf) call(tool, input string) {
+	left := s.Answers[tool+input]
+	s.latest, s.Answers[tool+input] = left[0], left[1:]
+}
+
+func (s *shelf) part(name string) string {
+	if s.latest[name] == "" {
+		return ""
+	}
+	return readText(s.folder + s.latest[name])
+}
+
+// runCodemode gives the engine a world, as a host does: a Toolbox has no attachments.
+func (s *shelf) runCodemode(source string, ownProcess bool) []byte {
+	limits := starhost.Large.Limits()
+	live := world.NewLive(context.Background(), world.Config{
+		Host: s, Line: order.NewLine(limits[starhost.ConcurrentCalls]),
+		TimeoutMS: limits[starhost.TimeoutMS], MemoryBytes: limits[starhost.MemoryBytes],
+	})
+	return starhost.Run(world.With(live.Context(), live), source, starhost.Options{Profile: starhost.Large, OwnProcess: ownProcess}).JSON()
+}
+
+func (s *shelf) Ask(_ context.Context, q world.Question) world.Answer {
+	return world.Answer{Yes: slices.Contains(s.Tools, q.Key), Names: s.Tools}
+}
+
+func (s *shelf) Begin(call world.Call, ticket *world.Ticket) func(context.Context) world.Outcome {
+	s.call(call.Name, string(call.Input))
+	outcome := world.Outcome{Title: call.Name, Output: s.part("output"), Data: s.part("data"), Attachments: s.part("attachments")}
+	if message := s.part("error"); message != "" {
+		outcome.Error = &diag.Error{Kind: diag.ToolFailure, Message: message}
+	}
+	return func(context.Context) world.Outcome {
+		ticket.Pass()
+		return outcome
+	}
+}
