@@ -51,7 +51,7 @@ func (a arrayLike) sorted(r *js.Run, compare *js.Object, holesAreUndefined bool)
 		}
 	}
 	if compare != nil {
-		timSort(r, values, func(x, y js.Value) bool { return r.ToNumber(r.Call(compare, js.Undefined, x, y)) < 0 })
+		timSort(r, values, r.Less(compare))
 	} else if len(values) > 1 {
 		sortAsText(r, values)
 	}

@@ -212,9 +212,7 @@ func typedArrayMap(r *js.Run, a *typedArray, args js.Args) js.Value {
 	r.Callable(args.At(0))
 	list := a.list()
 	made := a.species(r, js.Integer(list.length))
-	list.visit(r, args, func(i int, _, answer js.Value) bool {
-		made.SetElement(r, i, answer)
-		return true
-	})
+	each := visit{arrayLike: list, use: func(v *visit, answer js.Value) { made.SetElement(r, v.index, answer) }}
+	each.call(r, args.At(0), args.At(1))
 	return made.object
 }

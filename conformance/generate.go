@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/codemode/codemode/internal/rt"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -26,6 +27,8 @@ const I = (id, n) => ({ [Symbol.iterator]() { L(id, "open"); let i = 0; return {
 const P = (id, v) => ({ then(resolve) { resolve(L(id, v)); } });
 const o = { a: 1, b: 2, get g() { return L("get", this.a); }, set g(v) { this.a = L("set", v); }, m(v) { return L(this === o, v); } };
 const xs = [3, 4, 5], later = [];
+const byHand = (f) => [f(), f(1), f("s", 2, 3, 4, 5)].map(show).join();
+const own = { map: byHand, filter: byHand, reduce: byHand, sort: byHand };
 `
 
 // The try block also makes a name that shrinking has left undeclared an error
@@ -40,7 +43,8 @@ return t.slice();
 // A recursion through nested classes takes several frames for each tick.
 var generatedLimits = starhost.Limits{starhost.CallDepth: 4096, starhost.OutputBytes: 1 << 20}
 
-// CheckGenerated compares the engine with Node on the random program of a seed.
+// CheckGenerated compares the engine with Node on the random program of a seed,
+// both with the pass that shortens its code and without.
 // If they differ, it returns the smallest part of the program that it finds to
 // differ too, and how.
 func CheckGenerated(ctx context.Context, node *Node, seed uint64) (source string, differences []string, err error) {
@@ -51,8 +55,12 @@ func CheckGenerated(ctx context.Context, node *Node, seed uint64) (source string
 		if want, err = node.run(nodeRequest{Source: source, Plain: true}); err != nil {
 			return nil, false
 		}
-		receipt := starhost.Run(ctx, source, starhost.Options{Dialect: starhost.Standard, Limits: generatedLimits})
-		return want.Differences(receipt), !want.isParseError()
+		options := starhost.Options{Dialect: starhost.Standard, Limits: generatedLimits}
+		differences = want.Differences(starhost.Run(ctx, source, options))
+		for _, difference := range want.Differences(starhost.Run(rt.WithPlainCode(ctx), source, options)) {
+			differences = append(differences, "without the shortening pass: "+difference)
+		}
+		return differences, !want.isParseError()
 	}
 	differences, legal := compare()
 	if err == nil && !legal {

@@ -160,7 +160,9 @@ func (p place) asyncIterable() string {
 func (p place) closure() *piece {
 	inner := p.inside()
 	inner.members = p.members
-	switch p.IntN(6) {
+	switch p.IntN(9) {
+	case 6, 7, 8:
+		return inner.callback()
 	case 0:
 		return inner.fill("(() => { tick(); «b»})()")
 	case 1:
@@ -174,6 +176,27 @@ func (p place) closure() *piece {
 		return inner.fill("[1, 2].map((" + item + ") => L(«#», «e»)).length")
 	}
 	return inner.fill("later.push(() => «e»)")
+}
+
+// callback makes a call of a method whose arrow may be lowered to a loop.
+func (p place) callback() *piece {
+	if p.oneIn(5) {
+		difference := p.pick("a.k - b.k", "b.k - a.k", "a.k - b.k || L(«#», b.n - a.n)")
+		return p.fill(`[{ k: 2, n: 0 }, { k: «e», n: 1 }, { get k() { return L(«#», 1); }, n: 2 }, { k: 2, n: 3 }, { n: 4, k: 0.5 }]` +
+			".sort((a, b) => " + difference + ").map((r) => r.n).join()")
+	}
+	var params []string
+	for range 1 + p.IntN(3) {
+		params = append(params, p.name("c"))
+		p.values = with(p.values, params[len(params)-1])
+	}
+	call := p.pick("[1, 2, 3]", `["s", , "3", 0.5]`, "[«e»]", "[]") + "." + p.pick("map", "filter", "find", "findLastIndex", "some", "every", "forEach", "reduce", "reduceRight")
+	if p.oneIn(5) {
+		call = "own." + p.pick("map", "filter", "reduce")
+	}
+	chain := strings.ReplaceAll(`{ if (@ === "s" && «e») L(«#», 1); else if (@ === "3") return «e»; else if (@ !== "so" || «e») L(«#», 2); }`, "@", params[0])
+	body := p.pick("«e»", "«e» < «e»", "«e» === «e» || «e» > «e» && !«e»", "«e» ** 2 - "+params[0], "{ tick(); «b»}", chain)
+	return p.fill("[" + call + "((" + strings.Join(params, ", ") + ") => " + body + p.pick("", ", 1") + ")].flat().map(show).join().slice(0, 16)")
 }
 
 // inside returns the place at the start of a function's body.

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime/debug"
 	"time"
 
 	"github.com/codemode/codemode/builtins"
@@ -109,6 +110,11 @@ func (e *engine) guarded(source string) (failure *diag.Error) {
 	return e.evaluate(source)
 }
 
+// ownGCPercent is how far the heap of a process that runs one program may grow
+// between two collections. Much of what such a program makes lives until it ends,
+// and the meter collects anyway when the charges reach memory_bytes.
+const ownGCPercent = 400
+
 func (e *engine) evaluate(source string) (failure *diag.Error) {
 	r, execute := e.run, e.options.Profile == Execute
 	if limit := e.options.limit(SourceBytes); len(source) > limit {
@@ -124,6 +130,9 @@ func (e *engine) evaluate(source string) (failure *diag.Error) {
 	}
 	if profile != nil {
 		e.fill(profile)
+	}
+	if e.options.OwnProcess {
+		defer debug.SetGCPercent(debug.SetGCPercent(ownGCPercent))
 	}
 	if e.options.OwnProcess && (execute || e.options.Profile == Large) {
 		r.CountLiveMemory()

@@ -74,6 +74,17 @@ func meaningOf(constant rt.Constant) string {
 		return fmt.Sprintf("the method %q, to call with this and %d more", string(c.Key), c.Arguments)
 	case rt.Invoke:
 		return fmt.Sprintf("calls %s with the next %d of the indexes", cmp.Or(string(c.Key), "the function"), c.Arguments)
+	case rt.WithConstant:
+		operand := strings.TrimPrefix(cmp.Or(meaningOf(c.Operand), "1"), "the number ")
+		return "gives " + operation("the index", c.Operator, operand, c.IsLeft)
+	case rt.WithName:
+		return "gives " + operation("the first index", c.Operator, "the second", c.IsLeft)
+	case rt.BeginsLike:
+		return "is false if the index is none of the strings that it is then compared with"
+	case *rt.Function:
+		if c.Order != nil {
+			return fmt.Sprintf("a sort does not call it where both arguments have a number at %q that decides", c.Order.Path)
+		}
 	case *rt.Record:
 		return fmt.Sprintf("makes an object with the keys %q", c.Keys)
 	case *rt.Template:
@@ -82,6 +93,13 @@ func meaningOf(constant rt.Constant) string {
 		return fmt.Sprintf("a tag's strings %q", c.Raw)
 	}
 	return ""
+}
+
+func operation(x string, op syntax.Token, y string, swapped bool) string {
+	if swapped {
+		x, y = y, x
+	}
+	return x + " " + strings.Replace(op.String(), "//", ">>>", 1) + " " + y
 }
 
 // Scopes returns a table of where each variable lives, and why.

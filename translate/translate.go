@@ -61,7 +61,7 @@ func Translate(ctx context.Context, source string, options Options) (*Program, *
 		return nil, failure
 	}
 	compile := func() (*Program, *diag.Error) {
-		tree, failure := lower.Lower(parsed, p.info, names, options.Debug)
+		tree, failure := lower.Lower(parsed, p.info, names, lower.Options{KeepOrigins: options.Debug, Plain: rt.IsPlain(ctx)})
 		if failure != nil {
 			return nil, failure
 		}

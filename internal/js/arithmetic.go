@@ -33,6 +33,30 @@ const (
 // and never joins a string.
 type One struct{ Opaque }
 
+// Operate is [Arithmetic], with a short way for two numbers or two strings.
+func Operate(op Operator, x, y Value) Value {
+	switch x := x.(type) {
+	case Int:
+		switch y := y.(type) {
+		case Int:
+			return intArithmetic(op, x.Int(), y.Int())
+		case One:
+			return intArithmetic(op, x.Int(), 1)
+		case Float:
+			return floatArithmetic(op, float64(x.Int()), float64(y))
+		}
+	case Float:
+		if y, ok := AsNumber(y); ok {
+			return floatArithmetic(op, float64(x), y)
+		}
+	case *String:
+		if y, ok := y.(*String); ok && op == Add {
+			return x.run.Concat(x, y)
+		}
+	}
+	return Arithmetic(op, x, y)
+}
+
 // Arithmetic applies a binary operator to any two values.
 func Arithmetic(op Operator, x, y Value) Value {
 	r := runOf(x)
@@ -111,6 +135,9 @@ func floatArithmetic(op Operator, a, b float64) Value {
 		}
 		return Number(fdmath.Mod(a, b))
 	case Power:
+		if b == 2 {
+			return Number(a * a)
+		}
 		return Number(fdmath.Pow(a, b))
 	}
 	return intArithmetic(op, int(Int32(a)), int(Int32(b)))

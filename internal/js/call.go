@@ -15,6 +15,7 @@ type callState struct {
 	newTarget *Object        // until the constructor takes it
 	scratch   starlark.Tuple // the arguments of the def that is being entered
 	spare     *Invocation    // the first of a list
+	spareFeed *feed          // likewise
 }
 
 // callee returns what generated code is to call for v with that many arguments.
@@ -31,7 +32,7 @@ func (r *Run) callee(v Value, arguments int) Value {
 }
 
 func (c *Code) takes(arguments int) bool {
-	return c.Params == arguments && c.Kind <= PlainFunction && !c.Variadic
+	return c.Params == arguments && c.Kind <= PlainFunction && !c.Variadic && c.Loop == NoLoop
 }
 
 // Name implements starlark.Callable.
@@ -89,6 +90,9 @@ func (r *Run) InvokeWith(f *Function, this Value, args Args) Value {
 }
 
 func (r *Run) invoke(f *Function, this Value, args []Value) Value {
+	if f.Code.Loop != NoLoop {
+		return r.loopOnce(f, args)
+	}
 	// Starlark copies the arguments on entry, so one buffer serves every call.
 	r.scratch = append(r.scratch[:0], this)
 	for i := range f.Code.Params {

@@ -53,6 +53,10 @@ type Code struct {
 	Params        int
 	Variadic      bool
 	UsesNewTarget bool
+	// Loop is set if the def takes [Turns] instead, and makes all their calls.
+	Loop Loop
+	// Order is set if the function begins by subtracting like parts of its two arguments.
+	Order *Order
 	// Entry is charged with each call: the def's frame, and its first block.
 	Entry meter.Block
 	// Captures is about how many values a closure holds.

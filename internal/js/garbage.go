@@ -19,7 +19,7 @@ const (
 
 // Part returns part, which shares the bytes of whole, or else a copy of it.
 func (h *heap) Part(whole, part string) string {
-	if len(whole) <= smallBytes || !h.CountsLiveMemory() {
+	if len(whole) <= smallBytes || !h.CountsLiveMemory() || h.CanSpareAll() {
 		return part
 	}
 	return h.detach(whole, part)

@@ -73,7 +73,9 @@ func (c *Invocation) Get(argument Value) (Value, bool, error) {
 func (c *Invocation) call(f *Object, this Value, arguments int) Value {
 	r := c.run
 	result := r.call(f, this, c.args[:arguments:arguments])
-	*c = Invocation{run: r, next: r.spare}
-	r.spare = c
+	for i := range max(arguments, c.have) {
+		c.args[i] = nil
+	}
+	c.callee, c.this, c.have, c.next, r.spare = nil, nil, 0, r.spare, c
 	return result
 }

@@ -1,6 +1,10 @@
 package js
 
-import "go.starlark.net/starlark"
+import (
+	"go.starlark.net/starlark"
+
+	"github.com/codemode/codemode/internal/meter"
+)
 
 // A Stepper is the state of an iterator of the library. While a program leaves
 // its next method alone, iterating it makes no {value, done} objects.
@@ -22,6 +26,8 @@ type Iterator struct {
 	NextMethod Value
 	// Finished is set at the end, by a throw from next, and by Close.
 	Finished bool
+	// Turn, if set, is charged for each value that a for statement gets.
+	Turn *meter.Block
 }
 
 var resultRecord = Record{"value", "done"}
@@ -206,10 +212,14 @@ func (it *Iterator) Iterate() starlark.Iterator { return it }
 // Next implements starlark.Iterator.
 func (it *Iterator) Next(p *Value) bool {
 	v, ok := it.step(true)
-	if ok {
-		*p = v
+	if !ok {
+		return false
 	}
-	return ok
+	if it.Turn != nil {
+		it.run.Enter(it.Turn)
+	}
+	*p = v
+	return true
 }
 
 // Done implements starlark.Iterator. Generated code closes the iterator itself.

@@ -117,7 +117,7 @@ func (r *Run) CopyProperties(target *Object, source Value, excluded []Key) {
 	}
 	from := r.ToObject(source)
 	if len(excluded) == 0 && target.flags == 0 && target.shape == &r.root && from.isPlainRecord() {
-		target.shape, target.slots = from.shape, Make[Value](r, len(from.slots)+2)[:len(from.slots)]
+		target.shape, target.slots = from.shape.forCopy(r), Make[Value](r, len(from.slots)+2)[:len(from.slots)]
 		copy(target.slots, from.slots)
 		return
 	}
@@ -129,11 +129,20 @@ func (r *Run) CopyProperties(target *Object, source Value, excluded []Key) {
 	})
 }
 
-// isPlainRecord reports whether a copy of the object can share its shape.
+// isPlainRecord reports whether a copy of the object has just its fields and slots.
 func (o *Object) isPlainRecord() bool {
-	if o.class != ClassObject || o.shape.unique || o.IsBuiltin() || len(o.elements) > 0 {
+	if o.class != ClassObject || o.flags&(isBuiltin|isExotic) != 0 || len(o.elements) > 0 || o.shape.indexed {
+		return false
+	}
+	// A shared shape has no accessors. A small one of its own may turn into a shared one.
+	if o.shape.unique && len(o.slots) <= maxComputedFields {
 		return false
 	}
 	o.run.Work(len(o.slots) / 4)
-	return !slices.ContainsFunc(o.shape.fields, func(f field) bool { return f.flags != Plain })
+	for i, f := range o.shape.fields {
+		if _, isAccessor := o.slots[i].(*Accessor); isAccessor || f.flags != Plain || f.key.isPrivate() {
+			return false
+		}
+	}
+	return true
 }

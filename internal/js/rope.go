@@ -13,15 +13,68 @@ func (r *Run) Concat(a, b *String) *String {
 		return b
 	case b.Len() == 0:
 		return a
+	case b.Len() <= 2 && r.appending.add(r, a, b):
+		return r.newString(unsafe.String(&r.appending.text[0], len(r.appending.text)), length)
 	case length < shortestRope && !startsWithSecondHalf(b.Text()):
 		text := Make[byte](r, len(a.Text())+len(b.text))
 		copy(text[copy(text, a.text):], b.text)
+		if b.Len() <= 2 {
+			r.appending.note(a, text)
+		}
 		return r.newString(unsafe.String(&text[0], len(text)), length)
 	}
 	r.CheckLength(length)
 	rope := r.newLongString(length)
 	rope.more.left, rope.more.right = a, b
 	return rope
+}
+
+// appending is the text that a program last added a character to. A parser adds one
+// after another, and each longer string can then share the bytes of the last.
+type appending struct {
+	text   []byte
+	streak int // how many characters in a row
+}
+
+const (
+	// shortestStreak is where room is first made for more characters.
+	shortestStreak = 3
+	// longestAppended bounds the room, which the run holds until the next streak.
+	longestAppended = 1 << 18
+)
+
+func (p *appending) has(s *String) bool {
+	return len(s.text) == len(p.text) && unsafe.StringData(s.text) == unsafe.SliceData(p.text) && len(s.text) > 0
+}
+
+// note is told of the text that was made by adding a character to s.
+func (p *appending) note(s *String, text []byte) {
+	if !p.has(s) {
+		p.streak = 0
+	}
+	p.text = text
+	p.streak++
+}
+
+// add appends the character, if s is the text and the streak is long enough.
+func (p *appending) add(r *Run, s, character *String) bool {
+	if p.streak < shortestStreak || !p.has(s) || startsWithSecondHalf(character.text) {
+		return false
+	}
+	if size := len(p.text) + len(character.text); size > cap(p.text) {
+		if size > longestAppended {
+			return false
+		}
+		room := max(2*size, 32)
+		r.Alloc(room)
+		p.text = append(make([]byte, 0, room), p.text...)
+	}
+	if len(character.text) == 1 {
+		p.text = append(p.text, character.text[0])
+	} else {
+		p.text = append(p.text, character.text...)
+	}
+	return true
 }
 
 // CheckLength throws if a string of that many units cannot exist.

@@ -76,7 +76,7 @@ type libraryState struct {
 	locals     [maxLocals]any
 }
 
-const maxLocals = 8
+const maxLocals = 12
 
 var localCount int
 

@@ -52,6 +52,7 @@ type shape struct {
 	holes    int // fields that are deleted
 	unique   bool
 	indexed  bool // some key is an array index
+	isCopy   bool // of a unique one
 }
 
 // A shapeTree is a run's shared shapes, each of which extends another.
@@ -80,9 +81,10 @@ func (s *shape) scan(key Key) int {
 
 func (s *shape) findAmongMany(r *Run, key Key) int {
 	if s.index == nil {
-		// Most shared shapes are only passed through on the way to another.
+		// Most shared shapes are only passed through on the way to another, and so
+		// are the copies that {...table, [key]: v} makes.
 		s.searches++
-		if !s.unique && s.searches < 16 {
+		if (!s.unique || s.isCopy) && s.searches < 16 {
 			r.Work(len(s.fields) / 8)
 			return s.scan(key)
 		}
@@ -149,6 +151,19 @@ func (s *shape) own(r *Run) *shape {
 	if s.unique {
 		return s
 	}
+	return s.clone(r)
+}
+
+// forCopy returns the shape for a copy of an object.
+func (s *shape) forCopy(r *Run) *shape {
+	if s.unique {
+		s = s.clone(r)
+		s.isCopy = true
+	}
+	return s
+}
+
+func (s *shape) clone(r *Run) *shape {
 	r.Alloc(shapeBytes)
 	fields := Make[field](r, len(s.fields)+2)
 	return &shape{fields: fields[:copy(fields, s.fields)], unique: true}

@@ -130,9 +130,6 @@ func (n null) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) {
 func (b Bool) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) {
 	return compare(op, b, y), nil
 }
-func (s *String) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) {
-	return compare(op, s, y), nil
-}
 func (s *Symbol) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) {
 	return compare(op, s, y), nil
 }
@@ -144,15 +141,7 @@ func (o *Object) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) 
 }
 
 func (i Int) Binary(op syntax.Token, y Value, _ starlark.Side) (Value, error) {
-	switch y := y.(type) {
-	case Int:
-		return intArithmetic(op, i.Int(), y.Int()), nil
-	case One:
-		return intArithmetic(op, i.Int(), 1), nil
-	case Float:
-		return floatArithmetic(op, float64(i.Int()), float64(y)), nil
-	}
-	return Arithmetic(op, i, y), nil
+	return Operate(op, i, y), nil
 }
 
 func (f Float) Binary(op syntax.Token, y Value, _ starlark.Side) (Value, error) {
@@ -163,10 +152,23 @@ func (f Float) Binary(op syntax.Token, y Value, _ starlark.Side) (Value, error) 
 }
 
 func (s *String) Binary(op syntax.Token, y Value, _ starlark.Side) (Value, error) {
-	if y, ok := y.(*String); ok && op == Add {
-		return s.run.Concat(s, y), nil
+	return Operate(op, s, y), nil
+}
+
+func (s *String) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) {
+	t, ok := y.(*String)
+	switch {
+	case !ok:
+		return compare(op, s, y), nil
+	case op != syntax.EQL && op != syntax.NEQ:
+		return holds(op, s.Compare(t), 0), nil
+	case s.more != nil || t.more != nil || len(s.text) > 64:
+		return s.Equal(t) == (op == syntax.EQL), nil
 	}
-	return Arithmetic(op, s, y), nil
+	// Strings of one length mostly differ at their ends: characters, and numbered names.
+	n := len(s.text)
+	equal := n == len(t.text) && (s == t || n == 0 || s.text[n-1] == t.text[n-1] && s.text == t.text)
+	return equal == (op == syntax.EQL), nil
 }
 
 func (i Int) CompareSameType(op syntax.Token, y Value, _ int) (bool, error) {

@@ -45,6 +45,7 @@ type wideView struct {
 type commonStrings struct {
 	empty      String
 	characters *[utf8.RuneSelf]*String // nil until one is needed
+	appending  appending
 }
 
 func (r *Run) newString(text string, length int) *String {
@@ -76,12 +77,17 @@ func (r *Run) newLongString(length int) *String {
 }
 
 func (r *Run) character(c byte) *String {
+	if r.characters != nil && r.characters[c] != nil {
+		return r.characters[c]
+	}
+	return r.newCharacter(c)
+}
+
+func (r *Run) newCharacter(c byte) *String {
 	if r.characters == nil {
 		r.characters = new([utf8.RuneSelf]*String)
 	}
-	if r.characters[c] == nil {
-		r.characters[c] = &String{text: string(rune(c)), run: r}
-	}
+	r.characters[c] = &String{text: string(rune(c)), run: r}
 	return r.characters[c]
 }
 
@@ -150,6 +156,14 @@ func (s *String) Text() string {
 	return s.text
 }
 
+// FirstByte returns the start of Text, unless the string is empty or not yet flat.
+func (s *String) FirstByte() (c byte, known bool) {
+	if s.text == "" {
+		return 0, false
+	}
+	return s.text[0], true
+}
+
 // IsASCII reports whether the bytes of Text are the string's units.
 func (s *String) IsASCII() bool { return s.more == nil || len(s.Text()) == s.more.length }
 
@@ -192,6 +206,12 @@ func (s *String) view() *wideView {
 
 // At returns the unit at index i, which must be in range.
 func (s *String) At(i int) uint16 {
+	if s.more == nil {
+		return uint16(s.text[i])
+	}
+	if view := s.more.wide; view != nil && view.units != nil {
+		return view.units[i]
+	}
 	if s.IsASCII() {
 		return uint16(s.text[i])
 	}
@@ -199,7 +219,13 @@ func (s *String) At(i int) uint16 {
 }
 
 // CharAt returns the string of the one unit at index i.
-func (s *String) CharAt(i int) *String { return s.run.FromRune(rune(s.At(i))) }
+func (s *String) CharAt(i int) *String {
+	unit := s.At(i)
+	if unit < utf8.RuneSelf {
+		return s.run.character(byte(unit))
+	}
+	return s.run.FromRune(rune(unit))
+}
 
 // FromRune returns the string of one code point or one half of a pair.
 func (r *Run) FromRune(c rune) *String {

@@ -1,8 +1,11 @@
 package js
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // IsSurrogate reports whether c is half of a pair.
@@ -51,9 +54,13 @@ func appendText(text []byte, more string) []byte {
 func UnitCount(text string) int {
 	count := len(text)
 	for len(text) > 0 {
-		if len(text) >= 8 && (text[0]|text[1]|text[2]|text[3]|text[4]|text[5]|text[6]|text[7]) < utf8.RuneSelf {
-			text = text[8:]
-			continue
+		if len(text) >= 8 {
+			high := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text), 8)) & 0x8080808080808080
+			if high == 0 {
+				text = text[8:]
+				continue
+			}
+			text = text[bits.TrailingZeros64(high)/8:]
 		}
 		size := min(leadSize(text[0]), len(text))
 		count -= size - 1 - size/4

@@ -31,6 +31,13 @@ func (m *Meter) CountLiveMemory() {
 // CountsLiveMemory reports whether CountLiveMemory was called.
 func (m *Meter) CountsLiveMemory() bool { return m.live }
 
+// tightBytes is the limit up to which no memory can be spared.
+const tightBytes = 64 << 20
+
+// CanSpareAll reports whether all that has been charged so far is so small a part
+// of the limit that it would do no harm if it were never freed.
+func (m *Meter) CanSpareAll() bool { return m.Charged() < (m.maxBytes-tightBytes)/8 }
+
 // Alloc charges n bytes that are about to be allocated.
 func (m *Meter) Alloc(n int) {
 	if uint(n) > uint(m.room) {

@@ -33,3 +33,9 @@ func (c *charge) Truth() starlark.Bool {
 	c.meter.Enter(&c.block)
 	return true
 }
+
+// Get has an iterator pay at each turn of its loop: for x in spend[iterator].
+func (c *charge) Get(iterator js.Value) (js.Value, bool, error) {
+	iterator.(*js.Iterator).Turn = &c.block
+	return iterator, true, nil
+}

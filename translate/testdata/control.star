@@ -3,7 +3,8 @@
 # m_push: calls push with the next 1 of the indexes
 # n_1: the number 1
 # n_2: the number 2
-(undefined, array, box_i, n_0, n_3, m_push, f_anonymous, n_1, n_2, iterate, spend_5, attempt, ending, threw, throw, close, one, true, spend_11, spend_11_2, spend_6, spend_6_2, spend_4, spend_16, spend_6_3, spend_4_2, spend_18, spend_7,) = constants
+# plus_one: gives the index + 1
+(undefined, array, box_i, n_0, n_3, m_push, f_anonymous, n_1, n_2, iterate, spend_5, attempt, ending, threw, throw, close, one, true, spend_11, spend_11_2, spend_6, spend_6_2, spend_4, spend_16, spend_6_3, spend_4_2, spend_18, spend_7, plus_one,) = constants
 def main(_):
     # 1: const later = [];
     later = array()
@@ -24,7 +25,7 @@ def main(_):
         if _1:
             if spend_11: pass
             i = box_i[i.v]
-            i.v = i.v + one
+            i.v = plus_one[i.v]
         _1 = 1
         if not i.v < n_3:
             break
@@ -34,8 +35,7 @@ def main(_):
         # 4: for (const x of [1, 2]) {
         _3 = iterate[array(n_1, n_2)]
         _5 = 0
-        for x in _3:
-            if spend_16: pass
+        for x in spend_16[_3]:
             # 5: try {
             _6 = attempt[attempted]
             # 8: switch (x) {

@@ -1,8 +1,10 @@
 # n_0: the number 0
 # m_log: calls log with the next 1 of the indexes
 # s_done: the string "done"
+# minus_one: gives the index - 1
+# plus: gives the first index + the second
 # n_2: the number 2
-(undefined, yield_then_1, n_0, to_numeric, one, yield_then_6, console, m_log, s_done, threw, throw, spend_5, spend_10, spend_6, spend_14, spend_6_2, spend_22, f_count, await_then_1, spend_6_3, spend_6_4, f_sum, array, call_1, n_2, spread, apply, block, ending,) = constants
+(undefined, yield_then_1, n_0, to_numeric, one, yield_then_6, console, m_log, s_done, threw, throw, spend_5, spend_10, spend_6, spend_14, spend_6_2, spend_22, minus_one, f_count, await_then_1, spend_6_3, spend_6_4, plus, f_sum, array, call_1, n_2, spread, apply, block, ending,) = constants
 def main(_):
     # 1: function* count(n) {
     def count_def(frame, state, sent):
@@ -20,7 +22,7 @@ def main(_):
                         continue
                     if spend_22: pass
                     frame[3] = to_numeric[frame[1]]
-                    frame[1] = frame[3] - one
+                    frame[1] = minus_one[frame[3]]
                     return yield_then_6[frame[3]]
                 else:
                     if spend_14: pass
@@ -56,7 +58,7 @@ def main(_):
                     continue
                 if spend_22: pass
                 frame[3] = to_numeric[frame[1]]
-                frame[1] = frame[3] - one
+                frame[1] = minus_one[frame[3]]
                 return yield_then_6[frame[3]]
             else:
                 frame[2] = sent
@@ -71,7 +73,7 @@ def main(_):
             return await_then_1[frame[2]]
         else:
             if spend_6_4: pass
-            return frame[1] + sent
+            return plus[frame[1]][sent]
     sum = f_sum[sum_def]
     # 9: await sum(...count(2));
     return ending[block[apply(sum, undefined, spread(array(), count[call_1](undefined, n_2)))]]

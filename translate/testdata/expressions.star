@@ -1,4 +1,5 @@
 # n_1: the number 1
+# times: gives the first index * the second
 # n_2: the number 2
 # n_3: the number 3
 # n_4: the number 4
@@ -12,13 +13,13 @@
 # p_missing: the property "missing"
 # p_length: the property "length"
 # m_min: calls min with the next 2 of the indexes
-(undefined, n_1, f_f, call_1, n_2, call_2, n_3, n_4, record, spread_properties, record_2, template, to_key, array, hole, extend, to_numeric, one, spread, define, p_n, nullish, n_5, cannot_destructure, s_m, p_m, rest_properties, p_missing, p_length, Math, m_min, ending, spend_46,) = constants
+(undefined, n_1, times, f_f, call_1, n_2, call_2, n_3, n_4, record, spread_properties, record_2, template, to_key, array, hole, extend, to_numeric, one, spread, define, p_n, nullish, n_5, cannot_destructure, s_m, p_m, rest_properties, p_missing, p_length, Math, m_min, ending, spend_46,) = constants
 def main(_):
     # 1: const f = (a, b = 1) => a * b;
     def f_def(_, a, b):
         if b == undefined:
             b = n_1
-        return a * b
+        return times[a][b]
     f = f_f[f_def]
     # 2: let n = f(2) + f(3, 4);
     n = f[call_1](undefined, n_2) + f[call_2](undefined, n_3, n_4)

@@ -41,10 +41,16 @@ type builder struct {
 
 	names  map[string]int
 	shared map[rt.Constant]*syntax.Ident
+	// operandOf has the numbers and strings among the constants, by their names.
+	operandOf map[*syntax.Ident]rt.Constant
+	charges   map[*syntax.Ident]bool
 }
 
 var spareBuilders = sync.Pool{New: func() any {
-	return &builder{names: map[string]int{}, shared: map[rt.Constant]*syntax.Ident{}}
+	return &builder{
+		names: map[string]int{}, shared: map[rt.Constant]*syntax.Ident{},
+		operandOf: map[*syntax.Ident]rt.Constant{}, charges: map[*syntax.Ident]bool{},
+	}
 }}
 
 // mostNames bounds the tables of a builder that is kept.
@@ -59,6 +65,8 @@ func (b *builder) release() {
 	}
 	clear(b.names)
 	clear(b.shared)
+	clear(b.operandOf)
+	clear(b.charges)
 	spareBuilders.Put(b)
 }
 

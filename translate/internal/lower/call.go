@@ -32,6 +32,7 @@ func (l *lowerer) callExpression(n *ast.CallExpression) expr {
 		return l.call(l.op(rt.Apply), at, l.popFrom(base)...)
 	}
 	if len(n.ArgumentList) <= js.MaxIndexedArguments && l.pushInvocation(n.Callee, len(n.ArgumentList)) {
+		l.noteCallback(n)
 		return l.invoke(n.ArgumentList, at)
 	}
 	l.pushCallable(n.Callee, len(n.ArgumentList))

@@ -296,6 +296,7 @@ func (c *charger) charge(b *bill) expr {
 	}
 	name := c.ident(shared.node.(*syntax.Ident).Name)
 	name.NamePos = b.at
+	c.charges[name] = true
 	return expr{node: name}
 }
 

@@ -89,7 +89,8 @@ func (l *lowerer) arrow(n *ast.ArrowFunctionLiteral, name string) expr {
 //
 //	(a) => a + i    f_add[lambda _, a, i=i: a + i]
 func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.ParameterList, at file.Idx, body func()) expr {
-	outer := l.function
+	outer, use, defs := l.function, l.callback, len(l.defs)
+	l.callback = callback{}
 	l.function = newFunction(s)
 	l.kind = code.Kind
 	l.nesting.beginDef()
@@ -104,6 +105,10 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	statements, inner := l.finish(made), l.function
 	l.function = outer
 	l.nesting.endDef()
+	if use.arrow != nil {
+		use.hasDefs = len(l.defs) > defs+1
+		params, statements = l.shortenCallback(use, &f.Code, params, statements)
+	}
 
 	for _, v := range s.ByValue {
 		params = append(params, &syntax.BinaryExpr{X: ident(l.label(v)), Op: syntax.EQ, Y: l.home(v).node})
@@ -147,10 +152,13 @@ func (l *lowerer) finish(d *def) []syntax.Stmt {
 	d.operands = l.deepest
 	l.defs = append(l.defs, d)
 	if !l.scope.Resumable {
-		return l.chargeFunction(d, l.start.statements)
+		body := l.chargeFunction(d, l.start.statements)
+		l.shorten(body, !d.once)
+		return body
 	}
 	for _, s := range l.states {
 		l.chargeState(d, s)
+		l.shorten(s.statements, true)
 	}
 	d.entry.Operations = dispatchCost
 	return l.dispatch()

@@ -48,36 +48,46 @@ type Globals interface {
 	HasMember(key js.Key) bool
 }
 
+// Options say how a program is lowered.
+type Options struct {
+	// KeepOrigins asks for [Tree.Origins].
+	KeepOrigins bool
+	// Plain leaves out the pass that shortens the code.
+	Plain bool
+}
+
 type lowerer struct {
 	*Tree
 	*function // the one being lowered
 	program   *parse.Program
 	info      *scope.Info
 	globals   Globals
+	options   Options
+	callback  callback      // that is about to be lowered
 	targets   []syntax.Expr // the constants' names
 	nesting   nesting
 	origin    file.Idx // of the statement being lowered, if Origins is kept
 }
 
-var options = &syntax.FileOptions{While: true, Recursion: true}
+var fileOptions = &syntax.FileOptions{While: true, Recursion: true}
 
 // Lower makes the tree:
 //
 //	undefined, n_1, … = constants
 //	def main(this): …
-func Lower(p *parse.Program, info *scope.Info, globals Globals, keepOrigins bool) (*Tree, *diag.Error) {
+func Lower(p *parse.Program, info *scope.Info, globals Globals, options Options) (*Tree, *diag.Error) {
 	many := len(p.Text) / 16 // about how many constants a program has
 	l := &lowerer{
 		Tree:    &Tree{builder: spareBuilders.Get().(*builder), Constants: make([]rt.Constant, 0, many), subjects: subjects{program: p, noted: make([]subject, 0, many)}},
-		program: p, info: info, globals: globals, targets: make([]syntax.Expr, 0, many),
+		program: p, info: info, globals: globals, options: options, targets: make([]syntax.Expr, 0, many),
 	}
-	if keepOrigins {
+	if options.KeepOrigins {
 		l.Origins = map[syntax.Stmt]file.Idx{}
 	}
 	l.undefined()
 	main := l.main()
 	fill := &syntax.AssignStmt{Op: syntax.EQ, LHS: &syntax.TupleExpr{List: l.targets}, RHS: ident(rt.ConstantsName)}
-	l.File = &syntax.File{Path: "program", Options: options, Stmts: []syntax.Stmt{fill, main}}
+	l.File = &syntax.File{Path: "program", Options: fileOptions, Stmts: []syntax.Stmt{fill, main}}
 	return l.Tree, l.checkNesting()
 }
 

@@ -64,7 +64,15 @@ func constant[C rt.Constant](l *lowerer, c C, prefix, name string) expr {
 		return expr{id, fixed}
 	}
 	x := l.newConstant(c, prefix+name[:min(len(name), longestName)])
-	l.shared[l.Constants[len(l.Constants)-1]] = x.node.(*syntax.Ident)
+	added, id := l.Constants[len(l.Constants)-1], x.node.(*syntax.Ident)
+	l.shared[added] = id
+	switch added.(type) {
+	case rt.Number, rt.Text:
+		l.operandOf[id] = added
+	}
+	if added == rt.One {
+		l.operandOf[id] = added
+	}
 	return x
 }
 

@@ -1,0 +1,80 @@
+package js
+
+// An Order is what the text of a comparator such as (a, b) => b.total - a.total says
+// of its result. Sorting asks it before it pays for a call.
+type Order struct {
+	// Path leads from an argument to its number.
+	Path       []Key
+	Descending bool
+	// BreaksTies says that more follows, after ||.
+	BreaksTies bool
+}
+
+// Less returns the test that sorting makes with a comparator. Each is charged as a
+// call is.
+func (r *Run) Less(comparator *Object) func(x, y Value) bool {
+	call := func(x, y Value) bool { return r.ToNumber(r.Call(comparator, Undefined, x, y)) < 0 }
+	code := comparator.internal.(*Function).Code
+	if code.Order == nil || r.Thread.CallStackDepth()-r.stack.uncounted >= r.CallDepth {
+		return call
+	}
+	order, path := *code.Order, make([]pathStep, len(code.Order.Path))
+	for i, key := range order.Path {
+		path[i].key = key
+		path[i].index, path[i].isIndex = key.Index()
+	}
+	return func(x, y Value) bool {
+		a, isNumber := numberAt(x, path)
+		b, isAlsoNumber := numberAt(y, path)
+		if order.Descending {
+			a, b = b, a
+		}
+		if !isNumber || !isAlsoNumber || order.BreaksTies && !(a < b || a > b) {
+			return call(x, y)
+		}
+		r.Enter(&code.Entry)
+		return a < b
+	}
+}
+
+// A pathStep is a key, and where it was last found.
+type pathStep struct {
+	key     Key
+	index   int
+	isIndex bool
+	ownCache
+}
+
+// numberAt follows a path through own data properties, which no program can notice.
+func numberAt(v Value, path []pathStep) (float64, bool) {
+	for i := range path {
+		step := &path[i]
+		o, ok := v.(*Object)
+		switch {
+		case !ok:
+			return 0, false
+		case o.shape == step.shape:
+			v = o.slots[step.slot]
+		case step.isIndex && step.index < len(o.elements):
+			v = o.elements[step.index]
+		case o.class == ClassArray && step.key == "length":
+			v = Integer(int(o.length))
+		default:
+			v = step.find(o)
+		}
+	}
+	return AsNumber(v)
+}
+
+// find returns nil unless the property is in a small shared shape, which has no accessors.
+func (step *pathStep) find(o *Object) Value {
+	if o.shape.unique || len(o.slots) > 4*maxScannedFields {
+		return nil
+	}
+	slot := o.shape.scan(step.key)
+	if slot < 0 {
+		return nil
+	}
+	step.ownCache = ownCache{o.shape, slot}
+	return o.slots[slot]
+}

@@ -1,0 +1,64 @@
+package rt
+
+import "github.com/codemode/codemode/internal/js"
+
+// Starlark takes as long to find the operand that handles an arithmetic
+// instruction as it takes for three index instructions. These constants do
+// arithmetic by index.
+
+// WithConstant is an operator that has one of its operands: minus_1[x] is x - 1.
+type WithConstant struct {
+	Operator js.Operator
+	Operand  Constant
+	// IsLeft says that the constant is the left operand.
+	IsLeft bool
+}
+
+// Link implements Constant.
+func (c WithConstant) Link(r *js.Run) js.Value {
+	return &operator{op: c.Operator, held: c.Operand.Link(r), isLeft: c.IsLeft}
+}
+
+type operator struct {
+	js.Opaque
+	op     js.Operator
+	held   js.Value
+	isLeft bool
+}
+
+func (o *operator) Get(v js.Value) (js.Value, bool, error) {
+	if o.isLeft {
+		return js.Operate(o.op, o.held, v), true, nil
+	}
+	return js.Operate(o.op, v, o.held), true, nil
+}
+
+// WithName is an operator whose second index is a plain name, so that nothing runs
+// between the two: minus[x][y] is x - y.
+type WithName struct {
+	Operator js.Operator
+	// IsLeft says that the name is the left operand.
+	IsLeft bool
+}
+
+// Link implements Constant.
+func (c WithName) Link(*js.Run) js.Value { return &firstOperand{op: c.Operator, isLeft: !c.IsLeft} }
+
+type (
+	firstOperand  operator
+	secondOperand operator
+)
+
+func (o *firstOperand) Get(v js.Value) (js.Value, bool, error) {
+	o.held = v
+	return (*secondOperand)(o), true, nil
+}
+
+func (o *secondOperand) Get(v js.Value) (js.Value, bool, error) {
+	held := o.held
+	o.held = nil
+	if o.isLeft {
+		return js.Operate(o.op, held, v), true, nil
+	}
+	return js.Operate(o.op, v, held), true, nil
+}
