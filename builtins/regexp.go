@@ -59,7 +59,7 @@ func defineRegExp(lib *js.Library) {
 		js.Text(js.SymToStringTag, "RegExp String Iterator"),
 	}})
 	lib.Globals(js.Ref("RegExp", regExpConstructor))
-	lib.NewRegExp = newRegExp
+	lib.RegExpLiteral = regExpLiteral
 }
 
 // A regExp is the state of a regular expression.
@@ -113,6 +113,16 @@ func compileRegExp(r *js.Run, pattern, flags *js.String) *regex.Program {
 
 func newRegExp(r *js.Run, pattern, flags *js.String) *js.Object {
 	return regExp{pattern, compileRegExp(r, pattern, flags)}.instance(r, r.Intrinsic(regExpPrototype))
+}
+
+func regExpLiteral(r *js.Run, pattern, flags *js.String) func() *js.Object {
+	re := regExp{pattern: pattern}
+	return func() *js.Object {
+		if re.program == nil {
+			re.program = compileRegExp(r, pattern, flags)
+		}
+		return re.instance(r, r.Intrinsic(regExpPrototype))
+	}
 }
 
 func (re regExp) instance(r *js.Run, proto *js.Object) *js.Object {

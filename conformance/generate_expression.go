@@ -160,8 +160,8 @@ func (p place) asyncIterable() string {
 func (p place) closure() *piece {
 	inner := p.inside()
 	inner.members = p.members
-	switch p.IntN(9) {
-	case 6, 7, 8:
+	switch p.IntN(8) {
+	case 6, 7:
 		return inner.callback()
 	case 0:
 		return inner.fill("(() => { tick(); «b»})()")

@@ -100,3 +100,20 @@ func TestWhatATryBlockCapturesIsCharged(t *testing.T) {
 		strings.Join(names, " = n, "), turns, strings.Join(names, ", "))
 	assert.Greater(t, operations(t, source, nil), variables*turns/3)
 }
+
+func TestCodeThatAThrowSkipsIsNotPaidFor(t *testing.T) {
+	const turns = 100
+	for _, shape := range []string{
+		`try { t(); § } catch {}`,
+		`try { if (i >= 0) JSON.parse("{"); § } catch {}`,
+		`try { null.a; § } catch {}`,
+		`try { x = t() # } catch {}`,
+		`const f = (x) => { t(); § }, g = (x) => { f(x); § }; try { g(1); § } catch {}`,
+	} {
+		cost := func(n int) int {
+			body := strings.NewReplacer("§", strings.Repeat("x = x + i * 2;", n), "#", strings.Repeat("+ i * 2", n)).Replace(shape)
+			return operations(t, fmt.Sprintf("const t = () => { throw 1 }; let x = 0; for (let i = 0; i < %d; i++) { %s } 1", turns, body), nil)
+		}
+		assert.InDelta(t, cost(1), cost(60), 3*turns, shape)
+	}
+}

@@ -20,7 +20,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var debug = Options{Library: builtins.Library(false), Search: true, Text: true, Debug: true}
+var debug = Options{Library: builtins.Library(false), Search: true, Text: true, Large: true, Debug: true}
 
 func TestGoldenLowerings(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.js")

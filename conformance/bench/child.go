@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
+	"syscall"
 	"unsafe"
 
 	"github.com/codemode/codemode/internal/diag"
@@ -45,10 +48,18 @@ func runAsChild() {
 	os.Exit(0)
 }
 
+// readText makes the system calls that the native peers make. Package os adds as many again.
 func readText(file string) string {
-	text, err := os.ReadFile(file)
+	handle, err := syscall.Open(file, syscall.O_RDONLY, 0)
 	must(err)
-	return unsafe.String(unsafe.SliceData(text), len(text))
+	size, err := syscall.Seek(handle, 0, io.SeekEnd)
+	must(err)
+	_, err = syscall.Seek(handle, 0, io.SeekStart)
+	must(err)
+	text := make([]byte, size)
+	n, err := syscall.Read(handle, text)
+	must(errors.Join(err, syscall.Close(handle)))
+	return unsafe.String(unsafe.SliceData(text), n)
 }
 
 // A shelf has the answers that native.js has recorded, each part in a file. Every

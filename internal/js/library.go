@@ -11,8 +11,8 @@ import (
 type Library struct {
 	// Confined says which dialect this is.
 	Confined bool
-	// NewRegExp evaluates a regular expression literal.
-	NewRegExp func(r *Run, pattern, flags *String) *Object
+	// RegExpLiteral returns what evaluates a regular expression literal.
+	RegExpLiteral func(r *Run, pattern, flags *String) func() *Object
 
 	tables  [maxIntrinsics]*Table
 	globals map[string]Row

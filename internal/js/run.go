@@ -28,11 +28,14 @@ type Config struct {
 	Random func() float64
 }
 
-// Source tells what a program's text has at an offset, for use in messages.
+// Source tells what a program's text has at an offset.
 type Source interface {
 	// Subject returns the expression that is called, iterated or read from at
 	// the offset, such as "r.items", or "" if it has no short name.
 	Subject(offset int) string
+	// Unspent returns the operations that have been charged for the code that
+	// follows the instruction at the offset.
+	Unspent(offset int) int
 }
 
 // A Run is the state of one program. It is one allocation, made of a part for each

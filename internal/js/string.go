@@ -57,7 +57,12 @@ func (r *Run) newString(text string, length int) *String {
 			return r.character(text[0])
 		}
 		r.Alloc(stringBytes)
-		s := one(r, &r.slabs.strings)
+		var s *String
+		if r.CountsLiveMemory() && !r.CanSpareAll() {
+			s = new(String)
+		} else {
+			s = r.slabs.strings.New() // which keeps alive only what exists by now
+		}
 		s.text, s.run = text, r
 		return s
 	}

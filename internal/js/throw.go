@@ -18,22 +18,49 @@ type Thrown struct {
 	Value Value
 	// At is the offset in the program's text where it was thrown, or 0.
 	At int
+	// unspent is what was charged for code that the throw skips, until it is caught.
+	unspent int
 }
 
 // unwinding is what a throw needs on its way out.
 type unwinding struct {
 	raised *Thrown     // the one that errRaised stands for
 	open   []*Iterator // of the loops that it may leave, the innermost last
+	// catchDepth is how many of Starlark's frames lie beneath the nearest catch.
+	catchDepth int
 }
 
 // Throw returns the exception that throws v.
 func (r *Run) Throw(v Value) *Thrown {
-	r.Work(16)
+	r.Work(throwCost)
 	if state, ok := InternalOf[*ErrorState](v); ok && state.At != 0 {
 		state.wasThrown = true
-		return &Thrown{Value: v, At: state.At}
+		return &Thrown{Value: v, At: state.At, unspent: r.unspent()}
 	}
-	return &Thrown{Value: v, At: r.Here()}
+	return &Thrown{Value: v, At: r.Here(), unspent: r.unspent()}
+}
+
+const (
+	throwCost = 12
+	// refundedFrames bounds the work of a throw, which may come to nothing.
+	refundedFrames = 8
+)
+
+// unspent returns what has been paid in advance in the frames that a throw would leave.
+func (r *Run) unspent() (operations int) {
+	for depth := range min(r.Thread.CallStackDepth()-r.catchDepth, refundedFrames) {
+		frame := r.Thread.DebugFrame(depth)
+		if _, ok := frame.Callable().(*starlark.Function); ok {
+			operations += r.Source.Unspent(Offset(frame.Position()))
+		}
+	}
+	return operations
+}
+
+// refund gives back what a throw has skipped since the count was at start.
+func (r *Run) refund(t *Thrown, start int) {
+	r.Refund(min(t.unspent, r.Operations()-start-throwCost))
+	t.unspent = 0
 }
 
 // ThrowStatement is Throw, but an error that was only made so far takes the
@@ -73,15 +100,16 @@ func (r *Run) thrownBy(err error) *Thrown {
 	r.Work(4 * len(evalError.CallStack))
 	t := r.Fault(Misuse{Use: Accessed, Value: failure.owner}, "%s", failure.message)
 	t.At = Offset(evalError.CallStack.At(0).Pos)
-	t.state().At = t.At
+	t.state().At, t.unspent = t.At, r.Source.Unspent(t.At) // the frames have gone
 	return t
 }
 
 // Try runs f and returns what it throws, or nil.
 func (r *Run) Try(f func()) *Thrown {
-	open := len(r.open)
+	open, start := len(r.open), r.Operations()
 	thrown := r.catch(f)
 	if thrown != nil {
+		r.refund(thrown, start)
 		r.closeAbove(open)
 	}
 	return thrown
@@ -90,7 +118,7 @@ func (r *Run) Try(f func()) *Thrown {
 // TryDef calls a def that is a part of a function, not a function itself. It
 // returns the def's result, or the *Thrown.
 func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value) {
-	open := len(r.open)
+	open, start := len(r.open), r.Operations()
 	thrown := r.catch(func() {
 		if !counted {
 			r.stack.uncounted++
@@ -111,7 +139,8 @@ func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value
 	if thrown != nil {
 		result = thrown
 	}
-	if _, threw := result.(*Thrown); threw {
+	if thrown, threw := result.(*Thrown); threw {
+		r.refund(thrown, start)
 		r.closeAbove(open)
 	}
 	return result
@@ -131,7 +160,10 @@ func (r *Run) Resume(f *Function, args starlark.Tuple) Value {
 
 func (r *Run) catch(f func()) (thrown *Thrown) {
 	uncounted, native, returned := r.stack.uncounted, r.stack.native, false
+	outerDepth := r.catchDepth
+	r.catchDepth = r.Thread.CallStackDepth()
 	defer func() {
+		r.catchDepth = outerDepth
 		if returned || r.Stopped() != nil {
 			return
 		}

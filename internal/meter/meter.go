@@ -80,6 +80,9 @@ func (m *Meter) Work(n int) {
 	}
 }
 
+// Refund takes back n operations, if that is more than none.
+func (m *Meter) Refund(n int) { m.spent -= uint64(max(n, 0)) }
+
 // A Block is a stretch of generated code that runs from its start to its end,
 // unless it throws.
 type Block struct {

@@ -117,8 +117,8 @@ type RegExp struct{ Pattern, Flags string }
 
 // Link implements Constant.
 func (c RegExp) Link(r *js.Run) js.Value {
-	pattern, flags := r.Shared(c.Pattern), r.Shared(c.Flags)
-	return byIndex(r, func(r *js.Run, _ js.Value) js.Value { return r.Library.NewRegExp(r, pattern, flags) })
+	evaluate := r.Library.RegExpLiteral(r, r.Shared(c.Pattern), r.Shared(c.Flags))
+	return byIndex(r, func(*js.Run, js.Value) js.Value { return evaluate() })
 }
 
 // Record is an object literal with these keys, all distinct. record(values…)

@@ -29,7 +29,14 @@ func (s *Slab[T]) Take(n int) []T {
 }
 
 // New returns one zero value.
-func (s *Slab[T]) New() *T { return &s.Take(1)[0] }
+func (s *Slab[T]) New() *T {
+	if len(s.free) == 0 {
+		s.refill(1)
+	}
+	taken := &s.free[0]
+	s.free = s.free[1:]
+	return taken
+}
 
 func (s *Slab[T]) refill(n int) {
 	if s.used < len(s.chunks) {

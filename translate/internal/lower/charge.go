@@ -30,7 +30,7 @@ import (
 
 const (
 	// longBlock is the cost after which a block is cut. It bounds what is paid in
-	// vain when something in the block throws.
+	// advance, which a throw gets back only once it is caught.
 	longBlock = 64
 	// A branch that costs less than these is not worth a charge, and is free. The
 	// test that leads to it is paid for, so no loop can be made of free code.

@@ -16,6 +16,8 @@ type def struct {
 	operands int          // about the depth of its operand stack
 	once     bool         // it is called at most once
 	tries    []madeTry
+	// isExpression says that, unshortened, it only returns a value.
+	isExpression bool
 }
 
 // A madeTry is the def of a try block, and the block that pays for making it.

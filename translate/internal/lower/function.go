@@ -24,6 +24,8 @@ type function struct {
 	// beforeLoop is the block that will hold the outermost loop of this def.
 	beforeLoop *[]syntax.Stmt
 	tested     tested
+	// unplaced has the defs that stand for lambdas, by their names: see placeDefs.
+	unplaced map[syntax.Expr]*syntax.DefStmt
 }
 
 func newFunction(s *scope.Function) *function {
@@ -125,7 +127,17 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	}
 	d := &syntax.DefStmt{Def: position(at), Name: ident(l.unique(name + "_def")), Params: params, Body: statements}
 	made.resolved = &d.Function
-	l.add(d)
+	if !made.isExpression {
+		l.add(d)
+		return l.index(maker, expr{node: d.Name}, nowhere)
+	}
+	if l.unplaced == nil {
+		l.unplaced = map[syntax.Expr]*syntax.DefStmt{}
+	}
+	l.unplaced[d.Name] = d
+	if l.Origins != nil {
+		l.Origins[d] = l.origin
+	}
 	return l.index(maker, expr{node: d.Name}, nowhere)
 }
 
@@ -153,15 +165,29 @@ func (l *lowerer) finish(d *def) []syntax.Stmt {
 	l.defs = append(l.defs, d)
 	if !l.scope.Resumable {
 		body := l.chargeFunction(d, l.start.statements)
-		l.shorten(body, !d.once)
-		return body
+		_, returns := body[0].(*syntax.ReturnStmt)
+		d.isExpression = returns && len(body) == 1
+		return l.polish(body, !d.once)
 	}
 	for _, s := range l.states {
 		l.chargeState(d, s)
-		l.shorten(s.statements, true)
+		s.statements = l.polish(s.statements, true)
 	}
 	d.entry.Operations = dispatchCost
 	return l.dispatch()
+}
+
+// polish does what comes after the charges. Repeated says that the statements may
+// run many times.
+func (l *lowerer) polish(statements []syntax.Stmt, repeated bool) []syntax.Stmt {
+	if l.subjects.unspent != nil {
+		l.noteUnspent(statements, 0, repeated)
+	}
+	statements = l.placeDefs(statements)
+	if !l.options.Plain {
+		l.shorten(statements, repeated)
+	}
+	return statements
 }
 
 // receive binds this and the parameters, and returns the def's own.

@@ -12,6 +12,8 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"go.starlark.net/starlark"
@@ -83,6 +85,9 @@ func Lower(p *parse.Program, info *scope.Info, globals Globals, options Options)
 	}
 	if options.KeepOrigins {
 		l.Origins = map[syntax.Stmt]file.Idx{}
+	}
+	if strings.Contains(p.Text, "catch") || strings.Contains(p.Text, "finally") || strings.Contains(p.Text, "allSettled") {
+		l.subjects.unspent = map[int]int{}
 	}
 	l.undefined()
 	main := l.main()

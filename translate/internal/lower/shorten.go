@@ -31,9 +31,6 @@ var operatorNames = [math.MaxInt8]string{
 // shorten changes the statements in place, but not the defs among them, which have
 // their own turn. Repeated says that they may run many times.
 func (l *lowerer) shorten(statements []syntax.Stmt, repeated bool) {
-	if l.options.Plain {
-		return
-	}
 	each := func(expressions ...*syntax.Expr) {
 		for i := 0; repeated && i < len(expressions); i++ {
 			l.shortenExpression(expressions[i], deepestShortened)

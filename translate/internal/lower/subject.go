@@ -15,6 +15,8 @@ type subjects struct {
 	program *parse.Program
 	noted   []subject
 	byPlace map[file.Idx]ast.Expression // made for the first error
+	// unspent is by offset, and nil for a program that catches nothing.
+	unspent map[int]int
 }
 
 type subject struct {

@@ -1,0 +1,73 @@
+package starhost_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/codemode/codemode/internal/meter"
+	"github.com/codemode/codemode/internal/rt"
+	"github.com/codemode/codemode/starhost"
+)
+
+// The results are Node's.
+func TestShortenedCodeDoesTheSameForNoMore(t *testing.T) {
+	for source, want := range map[string]string{
+		`[1, , 3].map((x, i, all) => 10 - x ** 2 + i * all.length)`:                                                                                               `[9,null,7]`,
+		`[[1, 2].reduce((a, b) => a - b), ["a", "b"].reduceRight((s, x, i) => s + x + i, "")]`:                                                                    `[-1,"b1a0"]`,
+		`[[, 1].findIndex((x) => x === undefined), [0, "", 2].filter((x) => x && x), [].some((x) => !x)]`:                                                         `[0,[2],false]`,
+		`const xs = [1, 2, 3]; xs.map((x) => { let n; if (x > 1) return n; n = xs.pop(); return n })`:                                                             `[3,null,null]`,
+		`const own = { filter: (f) => [f(1), f(5), f.length], reduce: (f) => f(1) }; [own.filter((x) => x > 2), own.reduce((a, b) => [a, b])]`:                    `[[false,true,1],[1,null]]`,
+		`const seen = []; new Map([["k", 1]]).forEach((v, k) => seen.push(k + v)); seen`:                                                                          `["k1"]`,
+		`const sum = (xs) => xs.reduce((n, x) => n + (Array.isArray(x) ? sum(x) : x), 0); sum([1, [2, [3]], 4])`:                                                  `10`,
+		`[1, 2].map((x) => () => x).map((f) => f())`:                                                                                                              `[1,2]`,
+		`let n = 0; const a = { valueOf: () => (n++, two(1)) }, two = (x) => x + x; [1, 2].map((x) => a + x).concat(n)`:                                           `[3,4,2]`,
+		`[{ k: [2] }, { k: ["10"] }, { get k() { return [3] } }, { k: [0.5] }].sort((a, b) => b.k[0] - a.k[0]).map((r) => r.k[0])`:                                `["10",3,2,0.5]`,
+		`[[1, "b"], [0, "c"], [1, "a"]].sort((a, b) => a[0] - b[0] || a[1].localeCompare(b[1])).join(" ")`:                                                        `"0,c 1,a 1,b"`,
+		`let s = ""; for (const c of ["a", "ab", 1, "", "é", ",", "x"]) { if (c === "a") s += 1; else if (c === "é" && s) s += 2; else if (c !== ",") s += c } s`: `"1ab12x"`,
+		"[1, null].map((x) =>\n1 +\nx.y)":    `Cannot read properties of null (reading 'y') at 3`,
+		"[1, 1n].map((x) => 1 +\n(x\n-\n1))": `Cannot mix BigInt and other types, use explicit conversions at 4`,
+		"const xs = [1, 2]; Object.defineProperty(xs, 1, { get: Map.prototype.has });\nxs.map(\n(x) => x)": `Method Map.prototype.has called on incompatible receiver [object Array] at 2`,
+	} {
+		plain, plainCost := runProfiled(rt.WithPlainCode(t.Context()), source)
+		short, cost := runProfiled(t.Context(), source)
+		assert.Equal(t, plain, short, source)
+		assert.LessOrEqual(t, cost, plainCost, source)
+		if short.Error != nil {
+			assert.Contains(t, fmt.Sprint(short.Error.Message, " at ", short.Error.Line), want, source)
+		} else {
+			assert.JSONEq(t, want, string(short.Value), source)
+		}
+	}
+}
+
+func runProfiled(ctx context.Context, source string) (receipt starhost.Receipt, operations int) {
+	profile := meter.Profile{}
+	receipt = starhost.Run(meter.WithProfile(ctx, profile), source, starhost.Options{Dialect: starhost.Standard})
+	for _, n := range profile {
+		operations += n
+	}
+	return receipt, operations
+}
+
+func TestStringsThatShareTheirBytesStayApart(t *testing.T) {
+	const source = `
+		let s = ""; const kept = [];
+		for (const c of "abcdefgh\ud83d") kept.push(s += c);
+		const one = s + "x", other = s + "y", pair = s + "\ude00";
+		[kept[5] + "!", kept[6], one.at(-1), other.at(-1), pair === "abcdefgh😀"]`
+	assert.JSONEq(t, `["abcdef!","abcdefg","x","y",true]`, value(t, source, starhost.Options{}))
+}
+
+func TestACopyOfATableIsItsOwn(t *testing.T) {
+	const source = `
+		const table = {};
+		for (let i = 0; i < 200; i++) table["k" + i] = i;
+		const copy = { ...table, k5: "five", more: 1 };
+		delete copy.k0; table.k1 = "changed"; Object.freeze(table); copy.k2 = "free";
+		const again = { ...Object.defineProperty(copy, "got", { get: () => 7, enumerable: true, configurable: true }) };
+		[table.k0, table.k5, "more" in table, copy.k1, Object.keys(again).slice(0, 2), again.k2, Object.getOwnPropertyDescriptor(again, "got").value]`
+	assert.JSONEq(t, `[0,5,false,1,["k1","k2"],"free",7]`, value(t, source, starhost.Options{Dialect: starhost.Standard}))
+}
