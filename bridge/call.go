@@ -131,7 +131,7 @@ func (c *call) asker() *asker {
 	host := c.session.host
 	return &asker{
 		subject: &c.subject, caller: &c.caller, mayGoOn: c.mayGoOn,
-		reviewer: host.options.Reviewer, timeout: host.options.ApprovalTimeout, report: host.report,
+		approver: c.step.turn.approver, reviewer: host.options.Reviewer, timeout: host.options.ApprovalTimeout, report: host.report,
 		onRejection: func(err error) {
 			if !c.step.settings.ContinueLoopOnDeny {
 				c.step.turn.cancel(err)

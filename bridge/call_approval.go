@@ -23,6 +23,7 @@ type asker struct {
 	*subject
 	*caller
 	mayGoOn  pathStep
+	approver func() Approver
 	reviewer Reviewer
 	timeout  time.Duration // of Options.ApprovalTimeout
 	report   func(error)
@@ -34,7 +35,7 @@ func (a *asker) detectLoop(ctx context.Context, repeats int) error {
 	if repeats < loopLength || a.waited != nil {
 		return nil
 	}
-	if a.session.config.Load().Approver == nil || a.Session.Permissions == Full || a.inExecute || a.tool.own && a.Name == executeName {
+	if a.approver() == nil || a.Session.Permissions == Full || a.inExecute || a.tool.own && a.Name == executeName {
 		return failure(starhost.DoomLoop, a.loopHint(), "%s was called %d times in a row with the same input", a.Name, repeats)
 	}
 	if err := a.ask(ctx, question{doomLoop: true, reason: fmt.Sprintf("it is the same call %d times in a row", repeats)}); err != nil {
@@ -177,12 +178,12 @@ func (a *asker) review(ctx context.Context) (allowed bool, err error) {
 
 func (a *asker) askSomeone(ctx context.Context, q question) error {
 	config := a.session.config.Load()
-	clientApproves := config.ClientApproves && (config.Approver == nil || config.AskOnlyByRule && !a.byRule())
+	clientApproves := config.ClientApproves && (a.approver() == nil || config.AskOnlyByRule && !a.byRule())
 	switch {
 	case a.allowance().Has(a.Name):
 		a.noteApproval(string(Program))
 		return nil
-	case config.Approver != nil && !clientApproves:
+	case a.approver() != nil && !clientApproves:
 		return a.ask(ctx, q)
 	case a.program.canPause() && !(clientApproves && config.AskOnlyByRule && !a.byRule()):
 		return inTurn(ctx, a.mayGoOn, a.markWaiting, a.park)

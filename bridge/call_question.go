@@ -138,7 +138,7 @@ func (a *asker) putQuestion(ctx context.Context, w *waiter, comeBack returner) e
 		approval.Others, approval.Paths = append(approval.Others, other.call), append(approval.Paths, other.paths...)
 		grants = append(slices.Clip(grants), other.grants...)
 	}
-	given, err := approval.put(ctx, a.session.config.Load().Approver)
+	given, err := approval.put(ctx, a.approver())
 	if err != nil {
 		return cmp.Or(ctx.Err(), failure(starhost.PermissionDenied, "", "%s needs approval, and the user could not be asked: %v", a.Name, err))
 	}

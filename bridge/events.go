@@ -12,6 +12,7 @@ type Event struct {
 	Kind ItemKind
 	// ID is the item's, and ParentID its program's, as in history.
 	ID, ParentID, TurnID, SessionID string
+	User                            string
 	// Name is the tool's.
 	Name   string
 	Status Status

@@ -28,6 +28,9 @@ type Host struct {
 	// life ends when the host has closed.
 	life context.Context
 	end  context.CancelFunc
+	// attended ends when durable programs are no longer to wait for their users.
+	attended context.Context
+	unattend context.CancelFunc
 
 	// What these point to never changes: a change puts another in its place.
 	catalog  atomic.Pointer[catalog.Snapshot[*entry]]
@@ -62,6 +65,7 @@ func New(options Options) (*Host, error) {
 		sessions: map[string]*Session{},
 	}
 	h.life, h.end = context.WithCancel(context.Background())
+	h.attended, h.unattend = context.WithCancel(h.life)
 	h.clerk = newClerk(options.Store, options.Tracer, h.report)
 	h.vault.Store(secrets)
 	h.settings.Store(new(Settings))

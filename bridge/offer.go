@@ -35,6 +35,9 @@ func (s *Session) offer(ctx context.Context) offer {
 		settings = config.Settings(settings)
 	}
 	o := offer{view: s.view(), settings: settings, names: h.options.Names, code: config.code, execute: h.execute, hasExecute: h.options.Execute.Enabled}
+	if config.FixedTools {
+		return o
+	}
 	o.activated = s.state.State().Activated(h.slots(), func(name string) bool {
 		return !slices.Contains(settings.PrimaryTools, name) && o.Has(name)
 	})

@@ -40,6 +40,10 @@ func (h *Host) Approvals(ctx context.Context, user string) (calls []Item, err er
 	return calls, nil
 }
 
+// PauseWaiting makes durable programs, from now on, pause instead of waiting for
+// an answer. It is for a host that is about to close.
+func (h *Host) PauseWaiting() { h.unattend() }
+
 func hasExpired(program Item) bool { return time.Now().After(program.Meta.Expires) }
 
 // Answer answers a call that [Host.Approvals] has listed, with [Once] or [Reject].

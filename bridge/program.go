@@ -72,7 +72,7 @@ func (s *Step) callProgram(ctx context.Context, request Request, r runner) (answ
 		p.source, _ = input["code"].(string)
 		p.allowance.Add(p.self.declared...)
 		if p.durable && p.session.vault().masker.Text(p.source) == p.source { // a log may hold no secret
-			p.run = newDurableRun(nil, nil)
+			p.run = p.session.host.newDurableRun(nil, nil)
 		}
 		answer.receipt, ran = p.perform(ctx), true
 		done := p.outcomeOf(answer.receipt)

@@ -31,9 +31,9 @@ type durableRun struct {
 	next    map[int]string  // the item of the call that is about to be
 }
 
-func newDurableRun(past *runlog.Log, waiting map[string]Item) *durableRun {
+func (h *Host) newDurableRun(past *runlog.Log, waiting map[string]Item) *durableRun {
 	r := &durableRun{past: past, waiting: waiting, next: map[int]string{}}
-	r.unattended, r.giveUp = context.WithCancel(context.Background())
+	r.unattended, r.giveUp = context.WithCancel(h.attended)
 	return r
 }
 

@@ -52,7 +52,7 @@ func (c *clerk) commit(ctx context.Context, write itemWriter, item Item) error {
 // announce tells of an item as the store has it.
 func (c *clerk) announce(item Item) {
 	c.publish(Event{
-		Kind: item.Kind, ID: item.ID, ParentID: item.Meta.ParentItemID, TurnID: item.Meta.TurnID, SessionID: item.Meta.SessionID,
+		Kind: item.Kind, ID: item.ID, ParentID: item.Meta.ParentItemID, TurnID: item.Meta.TurnID, SessionID: item.Meta.SessionID, User: item.Meta.User,
 		Name: item.Name, Status: item.Status, Error: item.Meta.Error, Text: item.Meta.Summary,
 	})
 }

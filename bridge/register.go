@@ -41,6 +41,9 @@ func (h *Host) SetGroupState(group string, state GroupState) {
 	h.catalog.Store(h.catalog.Load().WithState(group, catalog.GroupState(state)))
 }
 
+// Names returns what a model calls the host's own tools.
+func (h *Host) Names() Names { return h.options.Names }
+
 // Tool returns the catalog's tool of that name, whatever the policy says of it.
 func (h *Host) Tool(name string) (Tool, bool) {
 	if e := h.catalog.Load().LookUp(name); e != nil {

@@ -57,7 +57,7 @@ func (s *Step) claim(ctx context.Context, id string) (*program, *starhost.Error)
 	}
 	switch err := store.ClaimRun(ctx, id); {
 	case errors.Is(err, ErrNotPaused):
-		return nil, cannotResume(id, errors.New("it is not paused: it is running, or another has just resumed it"))
+		return nil, cannotResume(id, errors.New("it is not paused. It is running, or another has just resumed it, and a running program lives in one session on one host"))
 	case err != nil:
 		return nil, cannotResume(id, err)
 	}
@@ -132,7 +132,7 @@ func (run storedRun) runner() runner {
 func (s *Step) resumed(run storedRun, store RunStore) *program {
 	item := run.item
 	p := s.newProgram(Request{ID: item.ID, Input: item.Input}, run.runner())
-	p.source, p.run = run.log.Program.Source, newDurableRun(run.log, run.waiting)
+	p.source, p.run = run.log.Program.Source, p.session.host.newDurableRun(run.log, run.waiting)
 	p.allowance.Add(run.log.Allowed...)
 	for _, ending := range run.log.Endings {
 		if ending.Status != world.Waiting {

@@ -79,7 +79,7 @@ func (h *Host) slots() int { return cmp.Or(h.options.Slots, defaultSlots) }
 
 // activate offers the tools that an item found, from the next step on.
 func (s *Session) activate(item string, tools []string) {
-	if len(tools) > 0 {
+	if len(tools) > 0 && !s.config.Load().FixedTools {
 		s.host.report(s.change(func(state *saved.State) { state.Find(saved.Finding{Item: item, Tools: tools}) }))
 		s.toolsChanged()
 	}

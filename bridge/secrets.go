@@ -117,6 +117,9 @@ func (h *Host) maskCatalog(masker *secret.Masker) {
 	}
 }
 
+// Mask is [Host.Mask] with the session's own secrets too.
+func (s *Session) Mask(text string) string { return s.vault().masker.Text(text) }
+
 // Mask returns text with the host's secrets masked, for what a daemon passes on
 // by itself.
 func (h *Host) Mask(text string) string { return h.vault.Load().masker.Text(text) }

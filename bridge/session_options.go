@@ -73,6 +73,10 @@ type SessionOptions struct {
 	// Tools are the session's own, beside the host's. One hides a tool of the
 	// host that has its name.
 	Tools []Tool
+	// HiddenGroups are groups of the host's tools that the session does not have.
+	HiddenGroups []string
+	// FixedTools keeps a search from changing the tools that a step offers.
+	FixedTools bool
 	// Secrets are the session's own, beside the host's.
 	Secrets []Secret
 	// Limits override the host's for the code tool.
@@ -124,5 +128,5 @@ func (h *Host) newSessionConfig(options SessionOptions) (c *sessionConfig, err e
 // shapesOffer reports whether anything but the info decides what a model is shown.
 func (c *sessionConfig) shapesOffer() bool {
 	rules, isRules := c.Policy.(Rules)
-	return !isRules || len(rules) > 0 || c.tools != nil || c.Settings != nil || len(c.Limits) > 0
+	return !isRules || len(rules) > 0 || c.tools != nil || len(c.HiddenGroups) > 0 || c.FixedTools || c.Settings != nil || len(c.Limits) > 0
 }

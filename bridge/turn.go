@@ -29,6 +29,7 @@ type Turn struct {
 	calls, programs loops.Row
 	// unrecorded is set once the journal has lost an outcome.
 	unrecorded atomic.Bool
+	asksNobody atomic.Bool
 
 	mu    sync.Mutex // guards ended; once that is set, open does not grow
 	ended bool
@@ -63,6 +64,18 @@ func (s *Session) StartTurn(ctx context.Context) (*Turn, error) {
 
 // ID returns the turn's ID, as in the journal and in events.
 func (t *Turn) ID() string { return t.id }
+
+// AskNobody makes the turn's calls go as if its session had no Approver. It is
+// for a session that several clients share, of which this turn's cannot ask.
+func (t *Turn) AskNobody() { t.asksNobody.Store(true) }
+
+// approver returns who can be asked in the turn, or nil.
+func (t *Turn) approver() Approver {
+	if t.asksNobody.Load() {
+		return nil
+	}
+	return t.session.config.Load().Approver
+}
 
 // Stop cancels the turn's programs and calls, and lets no further one start.
 func (t *Turn) Stop() { t.cancel(failure(starhost.Cancelled, "", "The turn was stopped")) }

@@ -91,6 +91,9 @@ type Client struct {
 	changing sync.Mutex // is held while servers are stopped and started, and guards closed
 	closed   bool
 
+	// shared is set in the client of one user; see forUser.
+	shared *Client
+
 	// Each [Server] on the client adds itself and its turns.
 	servers sync.Map // of *Server, to nothing
 	users   sync.Map // from a turn's ID to its *user
@@ -98,6 +101,9 @@ type Client struct {
 
 // upstreams returns the servers as they are now. The caller may not change the list.
 func (c *Client) upstreams() []*upstream {
+	if c.shared != nil {
+		return c.withShared()
+	}
 	if list := c.list.Load(); list != nil {
 		return *list
 	}

@@ -1,10 +1,15 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
@@ -21,8 +26,25 @@ const (
 // maxRequestBytes is the size of the longest message from a client.
 const maxRequestBytes = 16 << 20
 
-// settingsInterval is how often the store is read for another process's change.
-const settingsInterval = time.Second
+const (
+	// settingsInterval is how often the store is read for another process's change.
+	settingsInterval = 500 * time.Millisecond
+	// settingsTimeout is how long that may take before the server is not ready.
+	settingsTimeout = 2 * time.Second
+)
+
+// Approvals say who approves what no rule has decided.
+type Approvals string
+
+// The kinds of approvals. With none, a client that can elicit gets questions, and
+// any other is trusted to prompt its user before a direct call and code_write.
+const (
+	// ApprovalsByClient trusts every client's own prompt. Only a call that a rule
+	// asks about gets a question.
+	ApprovalsByClient Approvals = "client"
+	// ApprovalsByGateway trusts no client's.
+	ApprovalsByGateway Approvals = "gateway"
+)
 
 // ServerOptions configure a [Server].
 type ServerOptions struct {
@@ -31,42 +53,89 @@ type ServerOptions struct {
 	Session bridge.SessionOptions
 	// Client, if set, has the servers behind this one. A call that could need
 	// one that is still starting waits for it, up to 10 seconds.
-	Client *Client
-	// Token is the bearer token that each HTTP request must carry. With none,
-	// only requests to a loopback address are served.
+	Client    *Client
+	Approvals Approvals
+	// AnswerWithin, if not zero, is how long a request waits for a program of
+	// code. It then gets the receipt so far, and code_wait gets the rest.
+	AnswerWithin time.Duration
+
+	// The rest are for HTTP.
+
+	// Token is the bearer token that each request must carry. With neither it nor
+	// Users, only requests to a loopback address are served.
 	Token string
+	// Users, if set, says whose each request is, in place of Token.
+	Users Users
+	// Node, if not empty, begins each session's ID, before a dot, so that a
+	// balancer can route by it.
+	Node string
+	// MaxRequestBytes bounds a request's body; 16 MiB if zero.
+	MaxRequestBytes int
+	// RequestsPerSecond, if not zero, bounds each user's requests.
+	RequestsPerSecond int
 }
 
 // A Server offers a host's tools to MCP clients. Each connection is a session,
-// and each tools/call a turn. Approvals go to a client that can elicit; any
-// other is left to prompt for direct calls itself.
+// and each tools/call a turn.
 type Server struct {
 	host    *bridge.Host
-	options ServerOptions
-	http    http.Handler
+	client  *Client
+	options atomic.Pointer[ServerOptions]
+	// Each serves the versions of the protocol that do, or do not, have sessions.
+	withSessions, withoutSessions http.Handler
 
 	life        context.Context
 	end         context.CancelFunc
 	unsubscribe func()
 	running     sync.WaitGroup
+	// storeFault is why the store could not be read just now, if it could not.
+	storeFault atomic.Pointer[error]
+	draining   atomic.Bool
 
-	mu          sync.Mutex
+	mu          sync.Mutex             // guards the maps, and is held to end life
 	connections map[string]*connection // by the ID of the host's session
+	peers       map[string]*connection // those over HTTP, by their Mcp-Session-Id
+	accounts    map[string]*account    // by the user's name
 }
 
 // NewServer returns a server for the host. Its settings decide which tools a
 // client is offered, so a gateway turns on CodeMode and ToolDiscovery.
 func NewServer(host *bridge.Host, options ServerOptions) *Server {
-	if options.Client == nil {
-		options.Client = new(Client)
+	s := &Server{
+		host: host, client: cmp.Or(options.Client, new(Client)),
+		connections: map[string]*connection{}, peers: map[string]*connection{}, accounts: map[string]*account{},
 	}
-	s := &Server{host: host, options: options, connections: map[string]*connection{}}
+	s.options.Store(&options)
 	s.life, s.end = context.WithCancel(context.Background())
-	s.http = s.newHandler()
+	s.withSessions, s.withoutSessions = s.newHandlers()
 	s.unsubscribe = host.Subscribe(s.route)
-	options.Client.servers.Store(s, nil)
+	s.client.servers.Store(s, nil)
 	s.running.Go(s.watchSettings)
 	return s
+}
+
+// Reload replaces the options but for Client, also for the clients that are
+// connected, and withdraws those of their grants that revoke selects. A user's
+// Headers stay as they were at their first request.
+func (s *Server) Reload(options ServerOptions, revoke func(bridge.Grant) bool) error {
+	s.options.Store(&options)
+	var faults []error
+	for _, c := range s.allConnections() {
+		faults = append(faults, c.refit(nil))
+		if revoke == nil {
+			continue
+		}
+		if revoked := slices.DeleteFunc(c.session.Grants(), func(g bridge.Grant) bool { return !revoke(g) }); len(revoked) > 0 {
+			faults = append(faults, c.session.Revoke(revoked...))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (s *Server) allConnections() []*connection {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.connections))
 }
 
 // Close stops every turn and ends every connection. It leaves the host and the
@@ -74,10 +143,14 @@ func NewServer(host *bridge.Host, options ServerOptions) *Server {
 func (s *Server) Close() {
 	s.mu.Lock()
 	s.end()
+	accounts := slices.Collect(maps.Values(s.accounts))
 	s.mu.Unlock()
 	s.running.Wait()
+	for _, a := range accounts {
+		a.close()
+	}
 	s.unsubscribe()
-	s.options.Client.servers.Delete(s)
+	s.client.servers.Delete(s)
 }
 
 // admit runs a connection's watch, and routes its events for as long.
@@ -89,11 +162,15 @@ func (s *Server) admit(c *connection) error {
 	}
 	id := c.session.Info().ID
 	s.connections[id] = c
+	if c.peerID() != "" {
+		s.peers[c.peerID()] = c
+	}
 	s.running.Go(func() {
 		c.watch()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.connections, id)
+		delete(s.peers, c.peerID())
 	})
 	return nil
 }
@@ -130,8 +207,10 @@ func (s *Server) watchSettings() {
 	for {
 		select {
 		case <-time.After(settingsInterval):
-			// The host publishes a change, and reports a failure at its next step.
-			_, _ = s.host.Configure(s.life, json.RawMessage(`{"type":"settings.get"}`))
+			ctx, cancel := context.WithTimeout(s.life, settingsTimeout)
+			_, err := s.host.Configure(ctx, json.RawMessage(`{"type":"settings.get"}`)) // the host publishes a change
+			cancel()
+			s.storeFault.Store(&err)
 		case <-s.life.Done():
 			return
 		}

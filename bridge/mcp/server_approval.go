@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/printable"
+	"github.com/codemode/codemode/starhost"
 )
 
 const (
@@ -20,25 +23,13 @@ const (
 	answerTime = 5 * time.Minute
 )
 
+// The fields of a question's form.
 const (
-	alwaysForm = `{"type":"object","properties":{"always":{"type":"boolean","title":"Always allow","description":"Do not ask about this again in this session","default":false}}}`
-	emptyForm  = `{"type":"object","properties":{}}`
+	alwaysField  = `"always":{"type":"boolean","title":"Always allow","description":"Do not ask about this again %s","default":false}`
+	programField = `"program":{"type":"boolean","title":"Allow for this program","description":"Do not ask about this tool again until the program ends","default":false}`
 )
 
 var errUnanswered = errors.New("no answer came within 5 minutes")
-
-// noteCapabilities decides how the session asks. Without a handshake, each
-// request says anew what its client can do.
-func (c *connection) noteCapabilities(can *sdk.ClientCapabilities) error {
-	elicits := canElicit(can, "form")
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if elicits == c.elicits {
-		return nil
-	}
-	c.elicits = elicits
-	return c.session.Update(c.sessionOptions())
-}
 
 // ask is the session's Approver.
 func (c *connection) ask(ctx context.Context, approval *bridge.Approval) error {
@@ -53,26 +44,88 @@ func (c *connection) ask(ctx context.Context, approval *bridge.Approval) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, answerTime, errUnanswered)
 		defer cancel()
 	}
-	return c.put(&question{t, approvalKey, formOf(approval), ctx, func(result *sdk.ElicitResult) error { return approval.Answer(answerOf(result)) }})
+	return c.put(&question{
+		turn: t, key: approvalKey, form: c.formOf(approval), open: ctx,
+		answer:  func(result *sdk.ElicitResult) error { return answer(approval, result) },
+		tooMany: func() { t.cancel(c.outOfQuestions(t, approval)) },
+	})
 }
 
-// formOf shows the whole input, as any part left out could be the one that matters.
-func formOf(q *bridge.Approval) *sdk.ElicitParams {
-	schema := alwaysForm
-	if q.DoomLoop {
-		schema = emptyForm
-	}
-	message := fmt.Sprintf("Allow %s? You are asked because %s.\n\nIts input:\n%s", q.Name, q.Reason, q.Input)
-	return &sdk.ElicitParams{Mode: "form", Message: printable.Text(message), RequestedSchema: json.RawMessage(schema)}
-}
-
-func answerOf(result *sdk.ElicitResult) bridge.Answer {
+// formOf shows each input whole, as any part left out could be the one that matters.
+func (c *connection) formOf(q *bridge.Approval) *sdk.ElicitParams {
+	var (
+		message strings.Builder
+		fields  []string
+	)
 	switch {
-	case result.Action != "accept":
-		return bridge.Reject
-	case result.Content["always"] == true:
-		return bridge.Always
+	case q.Allow != nil:
+		fmt.Fprintf(&message, "Allow this program to call these tools without asking again?\n\n%s\n\nThe program:\n%s", strings.Join(q.Allow, "\n"), gjson.GetBytes(q.Input, "code").Str)
+	case len(q.Others) > 0:
+		fmt.Fprintf(&message, "Allow %d calls of %s? You are asked because %s.\n\nTheir inputs:\n%s", 1+len(q.Others), q.Name, q.Reason, q.Input)
+		for _, other := range q.Others {
+			fmt.Fprintf(&message, "\n%s", other.Input)
+		}
 	default:
-		return bridge.Once
+		fmt.Fprintf(&message, "Allow %s? You are asked because %s.\n\nIts input:\n%s", q.Name, q.Reason, q.Input)
+	}
+	if q.Allow == nil && !q.DoomLoop {
+		scope := "in this session"
+		if c.sharedID != "" {
+			scope = "in any of your clients, until it is revoked"
+		}
+		fields = append(fields, fmt.Sprintf(alwaysField, scope))
+		if q.ParentID != "" && !q.ByRule {
+			fields = append(fields, programField)
+		}
+	}
+	schema := `{"type":"object","properties":{` + strings.Join(fields, ",") + `}}`
+	return &sdk.ElicitParams{Mode: "form", Message: printable.Text(message.String()), RequestedSchema: json.RawMessage(schema)}
+}
+
+func answer(q *bridge.Approval, result *sdk.ElicitResult) error {
+	switch {
+	case result.Action == "cancel":
+		return q.Dismiss("The question about "+q.Name+" was dismissed, or nobody was there to answer it", dismissalHint(q))
+	case result.Action != "accept":
+		return q.Answer(bridge.Reject)
+	case result.Content["always"] == true:
+		return q.Answer(bridge.Always)
+	case result.Content["program"] == true:
+		return q.Answer(bridge.Program)
+	default:
+		return q.Answer(bridge.Once)
+	}
+}
+
+func dismissalHint(q *bridge.Approval) string {
+	const opening = "Do not try it again. The user can allow it with the rule "
+	rule := bridge.Rule{Tool: q.Name, Action: bridge.Allow}
+	if q.Allow != nil {
+		rule.Tool = q.Allow[0]
+	}
+	switch {
+	case q.DoomLoop:
+		return "It was asked because " + q.Reason + ". Use the result that you already have, or change the input."
+	case q.ByRule:
+		return opening + rule.String() + ` in place of the one that asks; approvals = "client" does not outrank a rule.`
+	default:
+		return opening + rule.String() + `, or leave approvals to this client with approvals = "client", both under [permissions] in codemode's configuration.`
+	}
+}
+
+// outOfQuestions is why a program ends that would ask more than its client takes.
+func (c *connection) outOfQuestions(t *turn, q *bridge.Approval) *starhost.Error {
+	completed := 0
+	receipt, _ := c.session.Progress(t.programID)
+	for _, call := range receipt.ToolCalls {
+		if call.Status == starhost.StatusCompleted {
+			completed += max(call.Count, 1)
+		}
+	}
+	return &starhost.Error{
+		Kind: starhost.PermissionDenied,
+		Message: fmt.Sprintf("The program was ended before %s ran, as it has asked the %d questions that one request can. The %d calls that completed have taken effect",
+			q.Name, maxRounds, completed),
+		Hint: fmt.Sprintf("Send what is left to %s, with allow: [%q], which asks once.", c.currentFit().write, q.Name),
 	}
 }

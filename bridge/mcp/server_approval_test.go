@@ -3,6 +3,7 @@ package mcp_test
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,8 @@ func TestApprovingOnce(t *testing.T) {
 		c := g.connect(protocol, func(_ context.Context, question *sdk.ElicitParams) *sdk.ElicitResult {
 			form := question.RequestedSchema.(map[string]any)
 			assert.Nil(t, form["required"])
-			assert.Len(t, form["properties"], 1)
+			_, hasProgram := form["properties"].(map[string]any)["program"]
+			assert.Equal(t, strings.HasPrefix(question.Message, "Allow 2 calls"), hasProgram)
 			assert.Equal(t, "boolean", form["properties"].(map[string]any)["always"].(map[string]any)["type"])
 			return &sdk.ElicitResult{Action: "accept"}
 		})
@@ -32,9 +34,9 @@ func TestApprovingOnce(t *testing.T) {
 		assert.Contains(t, receipt, `"value":3`)
 		assert.ElementsMatch(t, []string{"a", "b"}, notes.all(), "no call runs twice")
 		c.call("write_note", `{"text":"c\u202e"}`)
-		require.Len(t, c.questions.all(), 3)
-		assert.Equal(t, "Allow write_note? You are asked because it is not read-only.\n\nIts input:\n{\"text\":\"a\"}", c.questions.all()[0])
-		assert.NotContains(t, c.questions.all()[2], "\u202e")
+		require.Len(t, c.questions.all(), 2)
+		assert.Equal(t, "Allow 2 calls of write_note? You are asked because it is not read-only.\n\nTheir inputs:\n{\"text\":\"a\"}\n{\"text\":\"b\"}", c.questions.all()[0])
+		assert.NotContains(t, c.questions.all()[1], "\u202e")
 	})
 }
 
@@ -57,6 +59,7 @@ func TestRejecting(t *testing.T) {
 			receipt, failed := c.run(`try { await tools.write_note({ text: "a" }) } catch { return "caught" }`)
 			assert.True(t, failed)
 			assert.Contains(t, receipt, `"kind":"UserRejected"`)
+			assert.Equal(t, action == "cancel", regexp.MustCompile(`dismissed, or nobody was there.*action = .{1,2}allow.*approvals = `).MatchString(receipt))
 			_, failed = c.call("write_note", `{"text":"b"}`)
 			assert.True(t, failed)
 			assert.Empty(t, notes.all())
@@ -83,7 +86,7 @@ func TestAClientThatCannotElicit(t *testing.T) {
 		c := g.connect(protocol, nil)
 		receipt, _ := c.run(`await tools.write_note({ text: "a" })`)
 		assert.Contains(t, receipt, `"kind":"DirectCallRequired"`)
-		assert.Contains(t, c.names(), "write_note")
+		assert.Equal(t, protocol != "2026-07-28", slices.Contains(c.names(), "write_note"))
 		output, _ := c.call("write_note", `{"text":"b"}`)
 		assert.Equal(t, "written", output)
 

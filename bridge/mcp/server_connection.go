@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"crypto/rand"
 	"strings"
 	"sync"
 
@@ -16,8 +17,12 @@ import (
 // since that tells all its clients of a change. It holds nothing that needs
 // closing until its first request opens it.
 type connection struct {
-	server *Server
-	sdk    *sdk.Server
+	server  *Server
+	account *account
+	sdk     *sdk.Server
+	// sharedID is the session's ID, if this stands for all of a user's requests
+	// that have no session. It then has no peer.
+	sharedID string
 
 	opening sync.Once
 	failed  error // why it could not be opened
@@ -29,23 +34,30 @@ type connection struct {
 	notices chan notice
 	closed  chan struct{}
 
-	listing sync.Mutex
-	offered []bridge.Definition // as the client was last told
+	fitting sync.Mutex // held from reading fit to giving the session its options
+	fit     fit
 
-	mu      sync.Mutex
-	elicits bool
-	turns   map[string]*turn     // by ID
+	firstList sync.Once
+	listing   sync.Mutex          // guards offered
+	offered   []bridge.Definition // as the client was last told
+
+	mu      sync.Mutex           // guards all below
+	turns   map[string]*turn     // those whose end the client has not had, by ID
+	slow    map[string]*turn     // those that outlived a request, by their program's ID
 	parked  map[string]*question // by the requestState that takes them up
 	watched map[string]resource  // by the URI that the client has subscribed to
 }
 
-func (s *Server) newConnection() *connection {
+func (s *Server) newConnection(a *account) *connection {
 	c := &connection{
-		server: s, turns: map[string]*turn{}, parked: map[string]*question{}, watched: map[string]resource{},
+		server: s, account: a, turns: map[string]*turn{}, slow: map[string]*turn{}, parked: map[string]*question{}, watched: map[string]resource{},
 		stale: make(chan struct{}, 1), notices: make(chan notice, maxProgress), closed: make(chan struct{}),
 	}
 	options := &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}, Instructions: s.instructions()}
-	if len(s.options.Client.upstreams()) > 0 { // what they have is not known before they start
+	if node := s.options.Load().Node; node != "" {
+		options.GetSessionID = func() string { return node + "." + rand.Text() }
+	}
+	if len(s.client.upstreams()) > 0 { // what they have is not known before they start
 		options.Capabilities.Resources = &sdk.ResourceCapabilities{ListChanged: true, Subscribe: true}
 		options.Capabilities.Prompts = &sdk.PromptCapabilities{ListChanged: true}
 		options.Capabilities.Completions = &sdk.CompletionCapabilities{}
@@ -60,7 +72,7 @@ func (s *Server) newConnection() *connection {
 // that lists the tools once and never again.
 func (s *Server) instructions() string {
 	var names []string
-	for _, u := range s.options.Client.upstreams() {
+	for _, u := range s.client.upstreams() {
 		names = append(names, u.Name)
 	}
 	if len(names) == 0 {
@@ -82,7 +94,7 @@ func (c *connection) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 		ctx = tracing.WithIncoming(ctx, tracing.Incoming{Request: tracing.Request{Method: method}, Fields: traceOf(request)})
 		switch request := request.(type) {
 		case *sdk.ListToolsRequest:
-			return c.listTools(request)
+			return c.listTools(ctx, request)
 		case *sdk.CallToolRequest:
 			return c.callTool(ctx, request)
 		case *sdk.ListResourcesRequest:
@@ -106,7 +118,9 @@ func (c *connection) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 func (c *connection) open(peer *sdk.ServerSession) (err error) {
-	if c.session, err = c.server.host.OpenSession(c.server.life, c.sessionOptions()); err != nil {
+	c.fit = c.fitNow(c.sharedID != "")
+	c.session, err = c.server.host.OpenSession(c.server.life, c.sessionOptions())
+	if err != nil {
 		return err
 	}
 	c.peer, c.offered = peer, c.session.Tools()
@@ -115,20 +129,21 @@ func (c *connection) open(peer *sdk.ServerSession) (err error) {
 		c.session.Close()
 		return err
 	}
-	go func() {
-		_ = peer.Wait() // however it ended, the client is gone
-		c.end()
-	}()
+	if peer != nil {
+		go func() {
+			_ = peer.Wait() // however it ended, the client is gone
+			c.end()
+		}()
+	}
 	return nil
 }
 
-func (c *connection) sessionOptions() bridge.SessionOptions {
-	options := c.server.options.Session
-	options.ID, options.Approver, options.ClientApproves = "", nil, !c.elicits
-	if c.elicits {
-		options.Approver = c.ask
+// peerID is the Mcp-Session-Id, if there is one.
+func (c *connection) peerID() string {
+	if c.peer == nil {
+		return ""
 	}
-	return options
+	return c.peer.ID()
 }
 
 // watch tells the client of changes, and closes the connection at its end.
@@ -136,6 +151,7 @@ func (c *connection) watch() {
 	for {
 		select {
 		case <-c.stale:
+			_ = c.refit(nil) // the next request meets the same error
 			c.tools()
 		case n := <-c.notices:
 			c.pass(n)
@@ -144,7 +160,9 @@ func (c *connection) watch() {
 			for _, uri := range c.watching(resource{}) {
 				c.setWatch(uri, resource{})
 			}
-			go c.peer.Close() // it would wait for a client that has stopped reading
+			for peer := range c.sdk.Sessions() {
+				go peer.Close() // it would wait for a client that has stopped reading
+			}
 			close(c.closed)
 			return
 		}

@@ -124,7 +124,7 @@ func TestTwoHundredClientsSeeNothingOfEachOther(t *testing.T) {
 			receipt, failed := c.run(fmt.Sprintf(`search({ query: "own_%d", limit: 1 }); await tools.write_note({ text: "from %[1]d." })`, i))
 			assert.False(t, failed, receipt)
 			c.call("write_note", fmt.Sprintf(`{"text":"from %d."}`, i))
-			assert.Equal(t, []string{"code", "tool_search", fmt.Sprint("own_", i)}, c.names())
+			assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search", fmt.Sprint("own_", i)}, c.names())
 			assert.Len(t, c.questions.all(), 1+i%2)
 			for _, question := range c.questions.all() {
 				assert.Contains(t, question, fmt.Sprintf("from %d.", i))

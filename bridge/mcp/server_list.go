@@ -1,8 +1,10 @@
 package mcp
 
 import (
+	"context"
 	"encoding/json"
 	"reflect"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,30 +14,60 @@ import (
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
+// firstListTime is how long a connection's first list waits for servers.
+const firstListTime = 3 * time.Second
+
 // A listResult is the answer to tools/list, on one page.
 type listResult struct {
 	sdk.ResultBase
 	*sdk.Cacheable
-	ResultType string       `json:"resultType,omitempty"`
-	Tools      []definition `json:"tools"`
+	ResultType string   `json:"resultType,omitempty"`
+	Tools      []listed `json:"tools"`
+}
+
+// listed is a tool as a client is told of it.
+type listed struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+	Annotations hints           `json:"annotations,omitzero"`
+}
+
+type hints struct {
+	ReadOnly    bool `json:"readOnlyHint"`
+	Destructive bool `json:"destructiveHint,omitempty"`
 }
 
 // listTools leaves out the output schemas. A search shows them as signatures,
 // and one that a client could not compile would cost it the whole list.
-func (c *connection) listTools(request *sdk.ListToolsRequest) (sdk.Result, error) {
+func (c *connection) listTools(ctx context.Context, request *sdk.ListToolsRequest) (sdk.Result, error) {
 	if request.Params != nil && request.Params.Cursor != "" {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "there is no such cursor"}
 	}
-	result := &listResult{Tools: []definition{}}
-	if request.ProtocolVersion() >= roundTrips {
+	c.firstList.Do(func() { c.account.client.awaitListed(ctx) })
+	protocol := request.ProtocolVersion()
+	if err := c.refit(&protocol); err != nil {
+		return nil, err
+	}
+	result := &listResult{Tools: []listed{}}
+	if protocol >= roundTrips {
 		result.ResultType, result.Cacheable = complete, &sdk.Cacheable{CacheScope: "private"}
 	}
 	for _, d := range c.tools() {
-		result.Tools = append(result.Tools, definition{
-			Name: d.Name, Description: d.Description, InputSchema: objectSchema(d.InputSchema), Annotations: annotations{d.ReadOnly},
-		})
+		result.Tools = append(result.Tools, listed{d.Name, d.Description, objectSchema(d.InputSchema), hints{ReadOnly: d.ReadOnly}})
+		if d.Name == c.server.host.Names().Code {
+			result.Tools = append(result.Tools, c.currentFit().ownTools(d.Name)...)
+		}
 	}
 	return result, nil
+}
+
+// awaitListed waits briefly for the servers that are starting, as many clients
+// keep their first list for good.
+func (c *Client) awaitListed(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, firstListTime)
+	defer cancel()
+	c.Wait(ctx)
 }
 
 // tools returns what the session offers, and tells the client if that is new.
@@ -58,7 +90,8 @@ func objectSchema(schema json.RawMessage) json.RawMessage {
 	fits := parsed.Get("type").Str == "object"
 	properties := map[string]json.RawMessage{}
 	for name, property := range parsed.Get("properties").Map() {
-		if properties[name] = json.RawMessage(property.Raw); !property.IsObject() {
+		properties[name] = json.RawMessage(property.Raw)
+		if !property.IsObject() {
 			properties[name], fits = json.RawMessage("{}"), false
 		}
 	}

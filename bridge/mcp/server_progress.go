@@ -59,14 +59,34 @@ func (t *turn) noteProgress(tool string, params json.RawMessage) {
 	t.tell(n)
 }
 
-func (c *connection) notify(ctx context.Context, token progressToken, t *turn, n news) {
-	if token == nil || ctx.Err() != nil {
+// pulseStep is how far a pulse moves the progress of a direct call: enough to
+// count, and too little to overtake its server's own figures.
+const pulseStep = 1e-6
+
+// A reporter sends the progress of one request, which must always grow.
+type reporter struct {
+	connection *connection
+	request    job
+	direct     bool
+	last       news
+	hasSent    bool
+}
+
+func (r *reporter) send(ctx context.Context, n news) {
+	if r.request.token == nil || ctx.Err() != nil {
 		return
 	}
-	t.progress++
-	if !n.measured {
-		n.progress = t.progress
+	switch {
+	case !r.direct:
+		n.progress = r.last.progress + 1
+	case !n.measured:
+		n.progress, n.total = r.last.progress+pulseStep, r.last.total
+	case r.hasSent && n.progress <= r.last.progress:
+		n.progress = r.last.progress + pulseStep
 	}
+	r.last, r.hasSent = n, true
 	// A client that misses one still gets the result.
-	_ = c.peer.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: n.progress, Total: n.total, Message: c.server.host.Mask(n.message)})
+	_ = r.request.peer.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
+		ProgressToken: r.request.token, Progress: n.progress, Total: n.total, Message: r.connection.session.Mask(n.message),
+	})
 }

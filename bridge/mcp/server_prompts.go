@@ -54,8 +54,8 @@ func (c *Client) prompt(ctx context.Context, name string) (prompt, error) {
 
 func (c *connection) listPrompts(ctx context.Context, request *sdk.ListPromptsRequest) (sdk.Result, error) {
 	var listed []json.RawMessage
-	for _, p := range c.server.options.Client.prompts(ctx) {
-		listed = append(listed, c.server.maskJSON(withField(p.definition, "name", p.name)))
+	for _, p := range c.account.client.prompts(ctx) {
+		listed = append(listed, c.maskJSON(withField(p.definition, "name", p.name)))
 	}
 	return relayList(request.ProtocolVersion(), "prompts", listed), nil
 }
@@ -63,7 +63,7 @@ func (c *connection) listPrompts(ctx context.Context, request *sdk.ListPromptsRe
 func (c *connection) getPrompt(ctx context.Context, request *sdk.GetPromptRequest) (sdk.Result, error) {
 	params := request.Params
 	j := newJob(request, "prompt "+params.Name, func(t *turn) (sdk.Result, error) {
-		p, err := c.server.options.Client.prompt(t.life, params.Name)
+		p, err := c.account.client.prompt(t.life, params.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +102,7 @@ func (c *connection) complete(ctx context.Context, request *sdk.CompleteRequest)
 // that server knows it. A template that the rules hide has none.
 func (c *connection) completer(t *turn, ref sdk.CompleteReference) (*upstream, sdk.CompleteReference) {
 	if ref.Type == "ref/prompt" {
-		p, _ := c.server.options.Client.prompt(t.life, ref.Name) // an unknown one has nothing to complete
+		p, _ := c.account.client.prompt(t.life, ref.Name) // an unknown one has nothing to complete
 		ref.Name = p.own
 		return p.server, ref
 	}
@@ -126,5 +126,5 @@ func (c *connection) forward(t *turn, server *upstream, request link.Request, fi
 	if err != nil {
 		return nil, c.protocolError(t, err.Error())
 	}
-	return relay(t.protocol, c.server.maskJSON(result), fields...), nil
+	return relay(t.protocol, c.maskJSON(result), fields...), nil
 }

@@ -27,9 +27,15 @@ type question struct {
 	turn *turn
 	key  string
 	form *sdk.ElicitParams
+	// subject is that of the request that it has ended, if it has.
+	subject string
 	// open ends when the question is answered, or is no longer wanted.
 	open   context.Context
 	answer func(*sdk.ElicitResult) error
+	// tooMany is called instead of asking, if the client would take no more questions.
+	tooMany func()
+	// fail ends open, with the reason why the question could not be put.
+	fail context.CancelCauseFunc
 }
 
 // An inputResult answers a request with a question.
@@ -40,14 +46,14 @@ type inputResult struct {
 	RequestState  string              `json:"requestState"`
 }
 
-// put asks in the form that the turn's version of the protocol has.
+// put hands a question to the request that attends to its turn, now or later,
+// and waits until it is no longer open.
 func (c *connection) put(q *question) error {
-	switch {
-	case q.turn.mute:
+	if q.turn.mute {
 		return errors.New("no question can be asked in this request")
-	case q.turn.protocol < roundTrips:
-		return c.elicit(q)
 	}
+	q.open, q.fail = context.WithCancelCause(q.open)
+	defer q.fail(nil)
 	select {
 	case q.turn.questions <- q:
 		<-q.open.Done()
@@ -56,35 +62,34 @@ func (c *connection) put(q *question) error {
 	return context.Cause(q.open)
 }
 
-// elicit asks by a request of the server's own.
-func (c *connection) elicit(q *question) error {
-	ctx, cancel := context.WithCancel(q.turn.request)
+// elicit asks by a request of the server's own, on the stream of the client's.
+func elicit(request context.Context, peer *sdk.ServerSession, q *question) {
+	ctx, cancel := context.WithCancel(request)
 	defer cancel()
 	defer context.AfterFunc(q.open, cancel)()
-	result, err := c.peer.Elicit(ctx, q.form)
+	result, err := peer.Elicit(ctx, q.form)
 	switch {
-	case q.turn.request.Err() != nil:
-		q.turn.stop()
-		<-q.open.Done() // so the call is cancelled, and not denied
-		return nil
 	case q.open.Err() != nil:
-		return context.Cause(q.open)
+	case request.Err() != nil:
+		q.turn.stop() // so the call is cancelled, and not denied
 	case err != nil:
-		return err
+		q.fail(err)
+	default:
+		q.fail(q.answer(result))
 	}
-	return q.answer(result)
 }
 
 // park leaves a turn running, and returns the question that ends its request.
 // The state is good for one answer, on this connection.
-func (c *connection) park(q *question) sdk.Result {
+func (c *connection) park(q *question, subject string) sdk.Result {
 	state := rand.Text()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	q.subject = subject
 	c.parked[state] = q
 	context.AfterFunc(q.open, func() {
 		time.AfterFunc(answerTime, func() {
-			if c.unpark(state, q.turn.subject) != nil {
+			if c.unpark(state, subject) != nil {
 				q.turn.stop()
 				c.forget(q.turn)
 			}
@@ -97,7 +102,7 @@ func (c *connection) unpark(state, subject string) *question {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	q := c.parked[state]
-	if q == nil || q.turn.subject != subject {
+	if q == nil || q.subject != subject {
 		return nil
 	}
 	delete(c.parked, state)
@@ -108,21 +113,21 @@ func (c *connection) unpark(state, subject string) *question {
 func (c *connection) resume(ctx context.Context, retry job) (sdk.Result, error) {
 	q := c.unpark(retry.state, retry.subject)
 	if q == nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no call waits under this requestState: it was used already, or has expired"}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no call waits under this requestState: it was used already, has expired, or is from another host, where its program lives"}
 	}
 	if result, ok := retry.answers[q.key].(*sdk.ElicitResult); ok {
 		_ = q.answer(result) // if it comes too late, the turn's result says so
 	} else if q.open.Err() == nil {
-		return c.park(q), nil
+		return c.park(q, retry.subject), nil
 	}
-	return c.attend(ctx, retry.token, q.turn)
+	return c.attend(ctx, retry, q.turn)
 }
 
 // relayQuestions returns how a server asks the client that made the turn. The
 // message names the server, so that none can pass for codemode's own approval.
 func (c *connection) relayQuestions(t *turn) func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
 	return func(ctx context.Context, server string, params json.RawMessage) (json.RawMessage, error) {
-		params = c.server.maskJSON(params)
+		params = c.maskJSON(params)
 		form := new(sdk.ElicitParams)
 		if err := json.Unmarshal(params, form); err != nil {
 			return nil, fmt.Errorf("the question is not valid: %w", err)
@@ -139,11 +144,14 @@ func (c *connection) relayQuestions(t *turn) func(context.Context, string, json.
 		defer cancel()
 		defer context.AfterFunc(t.life, cancel)()
 		answers := make(chan *sdk.ElicitResult, 1)
-		err := c.put(&question{t, relayedKey, form, ctx, func(result *sdk.ElicitResult) error {
+		q := &question{turn: t, key: relayedKey, form: form, open: ctx}
+		q.tooMany = func() { q.fail(errors.New("the client takes no more questions in this call")) }
+		q.answer = func(result *sdk.ElicitResult) error {
 			answers <- &sdk.ElicitResult{Action: result.Action, Content: result.Content}
 			cancel()
 			return nil
-		}})
+		}
+		err := c.put(q)
 		if len(answers) == 0 {
 			return nil, cmp.Or(err, context.Canceled)
 		}

@@ -65,13 +65,13 @@ func withField(object json.RawMessage, name, value string) json.RawMessage {
 	})
 }
 
-func (s *Server) maskJSON(text json.RawMessage) json.RawMessage {
-	return jsontext.Rewrite(text, func(token jsontext.Token) string { return s.host.Mask(token.Text) })
+func (c *connection) maskJSON(text json.RawMessage) json.RawMessage {
+	return jsontext.Rewrite(text, func(token jsontext.Token) string { return c.session.Mask(token.Text) })
 }
 
 // protocolError returns a turn's error with the code that its server gave, if one did.
 func (c *connection) protocolError(t *turn, message string) error {
-	return &jsonrpc.Error{Code: cmp.Or(t.user.lastCode.Load(), jsonrpc.CodeInternalError), Message: c.server.host.Mask(message)}
+	return &jsonrpc.Error{Code: cmp.Or(t.user.lastCode.Load(), jsonrpc.CodeInternalError), Message: c.session.Mask(message)}
 }
 
 // having returns the servers that declare a capability, once all have started.

@@ -45,7 +45,7 @@ func (u *upstream) callResourceTool(ctx context.Context, t *turn, tool string, i
 }
 
 func (c *connection) offeredResources(t *turn) (resources, templates []offeredResource) {
-	servers := c.server.options.Client.having(t.life, "resources")
+	servers := c.account.client.having(t.life, "resources")
 	lists := askEach(t.life, servers, func(ctx context.Context, u *upstream, _ *link.Link) (list resourceList) {
 		_ = json.Unmarshal(u.callResourceTool(ctx, t, listResources, nil).Data, &list) // one that is denied or fails has none
 		return list
@@ -136,8 +136,8 @@ func (list resourceList) claim(uri string) claim {
 // read returns the first place that gives the resource, or else the first one's failure.
 func (c *connection) read(t *turn, uri string) (found resource, reply bridge.Reply) {
 	reply.Error = &starhost.Error{Kind: starhost.UnknownTool}
-	for i, place := range c.server.options.Client.locate(t.life, uri) {
-		attempt := place.server.callResourceTool(t.traced, t, readResource, encode(map[string]string{"uri": place.uri}))
+	for i, place := range c.account.client.locate(t.life, uri) {
+		attempt := place.server.callResourceTool(t.life, t, readResource, encode(map[string]string{"uri": place.uri}))
 		if i == 0 || attempt.Error == nil {
 			found, reply = place, attempt
 		}

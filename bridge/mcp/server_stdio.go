@@ -21,7 +21,11 @@ const lastAnswersTime = time.Second
 // output. It returns when the input, ctx or the server has ended, and the
 // client's turns with it. A line that is no message gets an error, and ends nothing.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	c, stream := s.newConnection(), &stream{Conn: lines.New(in, out, maxRequestBytes), answered: make(chan struct{}, 1)}
+	a, err := s.accountOf(nobody)
+	if err != nil {
+		return err
+	}
+	c, stream := s.newConnection(a), &stream{Conn: lines.New(in, out, maxRequestBytes), answered: make(chan struct{}, 1)}
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() { stream.Close() })()
 	defer context.AfterFunc(s.life, func() { stream.Close() })()
@@ -29,7 +33,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err = peer.Wait(); c.life != nil && c.failed == nil {
+	err = peer.Wait()
+	if c.life != nil && c.failed == nil {
 		<-c.closed
 	}
 	return err

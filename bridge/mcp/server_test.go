@@ -45,18 +45,22 @@ func TestDiscoveryAndListChanges(t *testing.T) {
 		g, _ := withNotes(t, bridge.Options{})
 		c, other := g.connect(protocol, nil), g.connect(protocol, nil)
 		assert.Equal(t, protocol, c.InitializeResult().ProtocolVersion)
-		assert.Equal(t, []string{"code", "tool_search"}, c.names())
+		assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search"}, c.names())
 
 		c.call("tool_search", `{"query":"read_notes","limit":1}`)
-		eventually(t, func() bool { return len(c.changes.all()) == 1 })
-		assert.Equal(t, []string{"code", "tool_search", "read_notes"}, c.names())
-		assert.Equal(t, []string{"code", "tool_search"}, other.names())
+		if protocol == "2026-07-28" {
+			assert.Equal(t, other.names(), c.names(), "a search does not change the list")
+		} else {
+			eventually(t, func() bool { return len(c.changes.all()) == 1 })
+			assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search", "read_notes"}, c.names())
+		}
+		assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search"}, other.names())
 		assert.Empty(t, other.changes.all())
 
 		_, err := g.host.Configure(t.Context(), json.RawMessage(`{"type":"settings.set","patch":{"experimental":{"tool_discovery":false}}}`))
 		require.NoError(t, err)
 		eventually(t, func() bool { return len(other.changes.all()) == 1 })
-		assert.Equal(t, []string{"code", "read_notes", "write_note"}, other.names())
+		assert.Equal(t, []string{"code", "code_write", "code_wait", "read_notes", "write_note"}, other.names())
 
 		require.NoError(t, g.host.Register(bridge.NewTool("more", "", func(context.Context, note) (string, error) { return "", nil })))
 		eventually(t, func() bool { return len(other.changes.all()) == 2 })
@@ -112,7 +116,7 @@ func TestASlowServerHoldsUpOnlyWhatNeedsIt(t *testing.T) {
 	gate := filepath.Join(t.TempDir(), "gate")
 	g := newGateway(t, bridge.Options{}, fake("slow", "late", gate), fake("quick", "shop"))
 	c := g.connect("", nil)
-	assert.Equal(t, []string{"code", "tool_search"}, c.names())
+	assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search"}, c.names())
 	assert.Contains(t, c.InitializeResult().Instructions, "slow, quick")
 	receipt, _ := c.run(`return (await tools.quick_echo({ text: "first" })).output`)
 	assert.Contains(t, receipt, `"value":"first"`)

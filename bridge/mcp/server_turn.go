@@ -1,9 +1,8 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
-	"time"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -11,10 +10,6 @@ import (
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/tracing"
 )
-
-// lastEventTime bounds the wait for a turn's last event, which a journal that
-// fails never publishes.
-const lastEventTime = time.Second
 
 // A job is a client's request that needs a turn.
 type job struct {
@@ -24,6 +19,9 @@ type job struct {
 	protocol string
 	can      *sdk.ClientCapabilities
 	token    progressToken
+	peer     *sdk.ServerSession
+	// programID is set if the work is a program, which may outlive the request.
+	programID string
 	// state and answers are those of a round trip's second request.
 	state   string
 	answers sdk.InputResponseMap
@@ -34,32 +32,37 @@ type job struct {
 	work   func(*turn) (sdk.Result, error)
 }
 
-// A turn is one job. It may outlive its request: in a round trip the answer is
-// a question, and another request takes the turn up.
+// A turn is one job. It may outlive its request: the answer may be a question or
+// the receipt so far, and another request then attends to the turn.
 type turn struct {
 	*bridge.Turn
 	job
 	user user
-	// traced is the connection's life, with the trace context of the request.
-	traced context.Context
-	// life ends when the turn is stopped.
-	life context.Context
-	stop func()
-	// request is the first request's context, by which the SDK finds its stream.
-	request context.Context
+	// life ends when the turn is stopped, and cancel gives the reason. It has the
+	// trace context of the request.
+	life   context.Context
+	cancel context.CancelCauseFunc
 
+	// questions are taken by a request that attends, and wait while none does.
 	questions chan *question
-	news      chan news // nil if the client wants no progress
-	progress  float64
+	// rounds counts those that have ended a request, since the client's call began.
+	rounds atomic.Int32
+	news   chan news // nil if the client wants no progress
 
-	done   chan struct{}
+	done   chan struct{} // closed when all below are set
 	result sdk.Result
 	err    error
+	paused bool
+}
+
+func (t *turn) stop() {
+	t.Stop()
+	t.cancel(t.Err())
 }
 
 // newJob has the parts that every request has.
 func newJob[P sdk.Params](request *sdk.ServerRequest[P], subject string, work func(*turn) (sdk.Result, error)) job {
-	return job{subject: subject, protocol: request.ProtocolVersion(), can: request.ClientCapabilities(), work: work}
+	return job{subject: subject, protocol: request.ProtocolVersion(), can: request.ClientCapabilities(), peer: request.Session, work: work}
 }
 
 // do runs a job, or takes it up again.
@@ -71,27 +74,28 @@ func (c *connection) do(ctx context.Context, j job) (sdk.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.attend(ctx, j.token, t)
+	return c.attend(ctx, j, t)
 }
 
 func (c *connection) start(ctx context.Context, j job) (*turn, error) {
-	if err := cmp.Or(ctx.Err(), c.noteCapabilities(j.can)); err != nil {
+	if c.server.draining.Load() {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: errDraining.Error()}
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	incoming := tracing.IncomingOf(ctx)
 	incoming.Protocol = j.protocol
 	traced := tracing.WithIncoming(c.life, incoming)
-	life, stop := context.WithCancel(traced)
 	started, err := c.session.StartTurn(traced)
 	if err != nil {
-		stop()
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	t := &turn{Turn: started, job: j, traced: traced, life: life, request: ctx, questions: make(chan *question), done: make(chan struct{})}
-	t.stop = func() {
-		t.Stop()
-		stop()
+	if !canElicit(j.can, "form") {
+		started.AskNobody()
 	}
+	t := &turn{Turn: started, job: j, questions: make(chan *question), done: make(chan struct{})}
+	t.life, t.cancel = context.WithCancelCause(traced)
 	t.user.ask = c.relayQuestions(t)
 	if j.token != nil {
 		t.news = make(chan news, maxProgress)
@@ -100,41 +104,15 @@ func (c *connection) start(ctx context.Context, j job) (*turn, error) {
 	c.mu.Lock()
 	c.turns[t.ID()] = t
 	c.mu.Unlock()
-	c.server.options.Client.users.Store(t.ID(), &t.user)
+	detach := c.account.client.attach(t.ID(), &t.user)
 	go func() {
 		defer close(t.done)
-		defer stop()
-		defer c.server.options.Client.users.Delete(t.ID())
+		defer t.cancel(nil)
+		defer detach()
 		t.result, t.err = j.work(t)
 		t.End()
 	}()
 	return t, nil
-}
-
-// attend serves a turn for the length of one request, whose end stops it.
-func (c *connection) attend(ctx context.Context, token progressToken, t *turn) (sdk.Result, error) {
-	defer context.AfterFunc(ctx, t.stop)()
-	done, lastEvent := t.done, (<-chan time.Time)(nil)
-	for {
-		select {
-		case q := <-t.questions:
-			if ctx.Err() == nil {
-				return c.park(q), nil
-			}
-		case n := <-t.news:
-			if n.last {
-				return c.finish(t)
-			}
-			c.notify(ctx, token, t, n)
-		case <-done:
-			if t.news == nil {
-				return c.finish(t)
-			}
-			done, lastEvent = nil, time.After(lastEventTime)
-		case <-lastEvent:
-			return c.finish(t)
-		}
-	}
 }
 
 func (c *connection) finish(t *turn) (sdk.Result, error) {

@@ -37,6 +37,7 @@ type commandLine struct {
 	Reject    rejectCommand    `cmd:"" help:"Reject a waiting call, or all those of a paused program."`
 	Resume    resumeCommand    `cmd:"" help:"Take up a paused program, and print its receipt."`
 	Replay    replayCommand    `cmd:"" help:"Run a durable program again against its log, calling no tool."`
+	Grants    grantsCommand    `cmd:"" help:"List or revoke what a user of the HTTP gateway has allowed for good."`
 	Migrate   migrateCommand   `cmd:"" help:"Copy a SQLite journal into PostgreSQL."`
 	Settings  settingsCommand  `cmd:"" help:"Apply one settings message, or print the settings."`
 	Login     loginCommand     `cmd:"" help:"Log in to an MCP server by OAuth."`
@@ -93,10 +94,22 @@ func untilSignal() context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, signals...)
+	go func() {
+		first := <-caught
+		signal.Stop(caught)
+		if first == syscall.SIGTERM {
+			cancel(errTerminated)
+		}
+		cancel(nil)
+	}()
 	return ctx
 }
+
+// errTerminated is the cause of the end of a context that SIGTERM has ended.
+var errTerminated = errors.New("terminated")
 
 func exitStatus(err error) int {
 	if err == nil {

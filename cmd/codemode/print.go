@@ -26,8 +26,4 @@ func printJSON[T any](value T) error {
 	return printLine(strings.TrimSuffix(text.String(), "\n"))
 }
 
-func tell(text string) { fmt.Fprintln(os.Stderr, "codemode:", printable.Text(text)) }
-
-func warn(err error) { tell(err.Error()) }
-
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }

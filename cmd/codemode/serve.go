@@ -2,92 +2,111 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/cmd/internal/setup"
 	"github.com/codemode/codemode/starhost"
 )
 
-const tokenVariable = "CODEMODE_TOKEN"
-
 type serveCommand struct {
-	HTTP    string            `placeholder:"ADDR" help:"Serve streamable HTTP at PORT, on loopback, or at HOST:PORT, instead of stdio."`
-	NoAuth  bool              `help:"Ask for no bearer token over HTTP; on loopback only."`
+	httpFlags
+	Log     string            `enum:"text,json" default:"text" placeholder:"FORM" help:"text, or json: an object a line, with one for each program and call that ends."`
 	Profile *starhost.Profile `enum:"large,code" placeholder:"NAME" help:"large, the default, or code: small limits, and no timers, store or image."`
 	programFlags
 	catalogFlags
 }
 
 func (*serveCommand) Help() string {
-	return `Puts MCP servers, and a workspace if given one, behind the tool code. Over HTTP the bearer token is ` + tokenVariable + `, or one made and printed at the start.
+	return `Puts MCP servers, and a workspace if given one, behind the tool code. Over HTTP each of the configuration's users has a bearer token; with no users it is ` + tokenVariable + `, or one made and printed at the start.
 
 Example:
 
     codemode serve --mcp-config servers.json`
 }
 
+// A gateway is a server that is running, and what it was made from.
+type gateway struct {
+	*mcp.Server
+	host   *setup.Host
+	access *access // nil on stdio
+}
+
 func (c *serveCommand) Run(g globals) error {
 	ctx := untilSignal()
-	if c.NoAuth && c.HTTP == "" {
-		return setup.Usagef("--no-auth needs --http")
+	if c.Log == "json" {
+		logAsJSON()
 	}
-	plan, err := setup.NewPlan(g.Config, c.addTo(c.flags(), c.Profile), warn)
+	if err := c.httpFlags.check(); err != nil {
+		return err
+	}
+	plan, err := c.plan(g)
 	if err != nil {
 		return err
 	}
-	plan.UseGatewayDefaults()
 	var listener net.Listener
 	if c.HTTP != "" {
-		if listener, err = plan.Listen(c.HTTP, c.NoAuth); err != nil {
+		listener, err = c.listen(plan)
+		if err != nil {
 			return err
 		}
 		defer listener.Close()
 	}
 	// A client that goes away must not kill the process before its servers are ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	host, err := plan.Open(ctx, g.State)
+	gateway, err := c.start(ctx, g, plan)
 	if err != nil {
 		return err
 	}
-	defer host.Close()
-	options := mcp.ServerOptions{Session: plan.Session, Client: host.Client}
+	defer gateway.host.Close()
+	defer gateway.Close()
 	if listener != nil {
-		return c.serveHTTP(ctx, listener, host, options)
+		return c.serveHTTP(ctx, listener, gateway, plan.DrainTime())
 	}
 	if isTerminal(os.Stdin) {
 		tell("waiting for an MCP client on standard input; Ctrl+C ends it")
 	}
-	server := mcp.NewServer(host.Host, options)
-	defer server.Close()
-	if err := server.Serve(ctx, os.Stdin, os.Stdout); !errors.Is(err, syscall.EPIPE) {
+	if err := gateway.Serve(ctx, os.Stdin, os.Stdout); !errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	return nil
 }
 
-func (c *serveCommand) serveHTTP(ctx context.Context, listener net.Listener, host *setup.Host, options mcp.ServerOptions) error {
-	if !c.NoAuth {
-		if options.Token = os.Getenv(tokenVariable); options.Token == "" {
-			options.Token = rand.Text()
-			tell("the token is " + options.Token)
-		}
+func (c *serveCommand) plan(g globals) (*setup.Plan, error) {
+	plan, err := setup.NewPlan(g.Config, c.addTo(c.flags(), c.Profile), warn)
+	if err != nil {
+		return nil, err
 	}
-	server := mcp.NewServer(host.Host, options)
-	defer server.Close()
-	web := &http.Server{Handler: server, ReadHeaderTimeout: 10 * time.Second}
-	defer context.AfterFunc(ctx, func() { web.Close() })()
-	tell(fmt.Sprintf("listening on http://%s/mcp", listener.Addr()))
-	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
+	plan.UseGatewayDefaults()
+	return plan, nil
+}
+
+func (c *serveCommand) start(ctx context.Context, g globals, plan *setup.Plan) (gw *gateway, err error) {
+	gw = new(gateway)
+	if c.HTTP != "" {
+		gw.access = &access{flags: c.httpFlags}
 	}
-	return nil
+	if err := gw.access.read(ctx, plan); err != nil {
+		return nil, err
+	}
+	gw.host, err = plan.Open(ctx, g.State)
+	if err != nil {
+		return nil, err
+	}
+	if c.Log == "json" {
+		gw.host.Subscribe(logEnding)
+	}
+	gw.Server = mcp.NewServer(gw.host.Host, gw.options(plan))
+	return gw, nil
+}
+
+// options are the server's under a plan, whose users access has read.
+func (gw *gateway) options(plan *setup.Plan) mcp.ServerOptions {
+	options := plan.ServerOptions(gw.host)
+	gw.access.addTo(&options)
+	return options
 }

@@ -76,26 +76,26 @@ func TestTheGatewaysDefaults(t *testing.T) {
 	}
 	home := homeWith(t, "tools.json", "["+strings.Join(tools, ",")+"]")
 	c := connect(t, &sdk.CommandTransport{Command: command(t, home, "codemode", "serve", "--tools", "tools.json")})
-	assert.Equal(t, []string{"code", "tool_search"}, c.names())
+	assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search"}, c.names())
 
 	output, err := command(t, home, "codemode", "settings", `{"type":"settings.set","patch":{"experimental":{"primary_tools":["tool_0"]}}}`).CombinedOutput()
 	require.NoError(t, err, string(output))
 	<-c.changed
-	assert.Equal(t, []string{"code", "tool_search", "tool_0"}, c.names(), "a flag that is unset stays on")
+	assert.Equal(t, []string{"code", "code_write", "code_wait", "tool_search", "tool_0"}, c.names(), "a flag that is unset stays on")
 
 	assert.Equal(t, `["bigint",false]`, c.run(`[typeof 1n, "read_file" in tools]`).Get("value").Raw)
 	receipt := c.run(`for (let i = 0; ; i++) await tools.tool_1({ i })`)
 	assert.Equal(t, "ToolCallLimitExceeded", receipt.Get("error.kind").Str)
 	assert.JSONEq(t, `[{"name":"tool_1","status":"completed","count":1000}]`, receipt.Get("toolCalls").Raw)
 	c.run(`for (const query of Object.keys(tools)) search({ query, limit: 1 })`)
-	assert.Len(t, c.names(), 3+16)
+	assert.Len(t, c.names(), 5)
 }
 
 func TestTheConfigurationAndFlagsOverrideThem(t *testing.T) {
 	t.Parallel()
 	home := homeWith(t, "c.toml", "model.code_mode = true\ncode.dialect = 'confined'\ncode.limits.tool_calls = 2\n")
 	c := connect(t, &sdk.CommandTransport{Command: command(t, home, "codemode", "serve", "--config", "c.toml", "--workspace", ".", "--limit", "operations=5000")})
-	assert.Equal(t, []string{"code", "execute", "tool_search"}, c.names())
+	assert.Equal(t, []string{"code", "code_write", "code_wait", "execute", "tool_search"}, c.names())
 	assert.Equal(t, "UnsupportedSyntax", c.run(`1n`).Get("error.kind").Str)
 	assert.Equal(t, "OperationLimitExceeded", c.run(`for (let i = 0; i < 5000; i++);`).Get("error.kind").Str)
 	assert.EqualValues(t, 2, c.run(`for (let limit = 1; ; limit++) await tools.list_files({ limit })`).Get("toolCalls.#").Int())
@@ -166,7 +166,7 @@ func TestHTTPNeedsAToken(t *testing.T) {
 	cmd.Env = append(cmd.Env, "CODEMODE_TOKEN=chosen")
 	url, said = serveHTTP(t, cmd)
 	assert.Empty(t, said)
-	assert.Len(t, connect(t, overHTTP(url, "chosen")).names(), 2)
+	assert.Len(t, connect(t, overHTTP(url, "chosen")).names(), 4)
 	_, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), overHTTP(url, token), nil)
 	assert.ErrorContains(t, err, "Unauthorized")
 }

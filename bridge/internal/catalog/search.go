@@ -139,7 +139,7 @@ func (v View[E]) unavailable(selects func(group string) bool) string {
 	const reasonBytes, allBytes = 300, 2000
 	var sentences []string
 	for _, group := range slices.Sorted(maps.Keys(v.Shared.groups)) {
-		if reason := v.Shared.groups[group].Unavailable; reason != "" && selects(group) {
+		if reason := v.Shared.groups[group].Unavailable; reason != "" && selects(group) && !slices.Contains(v.Hidden, group) {
 			sentences = append(sentences, "The tools of "+group+" are not available: "+strings.TrimSuffix(diag.Clip(reason, reasonBytes), ".")+".")
 		}
 	}

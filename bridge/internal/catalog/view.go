@@ -13,17 +13,22 @@ import (
 type View[E Entry] struct {
 	Shared *Snapshot[E]
 	Own    *Snapshot[E] // may be nil
+	// Hidden are the shared groups that the session does not have.
+	Hidden []string
 	// Permits says whether a tool may be seen.
 	Permits func(E) bool
 }
 
-// LookUp returns the tool of that name, even a hidden one, or the zero entry.
+// LookUp returns the tool of that name, even one that may not be seen, or the zero entry.
 func (v View[E]) LookUp(name string) E {
 	var none E
 	if own := v.Own.LookUp(name); own != none {
 		return own
 	}
-	return v.Shared.LookUp(name)
+	if shared := v.Shared.LookUp(name); shared != none && !slices.Contains(v.Hidden, shared.Card().Group) {
+		return shared
+	}
+	return none
 }
 
 // Has reports whether there is a tool of that name that may be seen.
@@ -33,9 +38,9 @@ func (v View[E]) Has(name string) bool {
 	return e != none && v.Permits(e)
 }
 
-// shows leaves out a shared tool whose name one of the session's own has.
+// shows leaves out a shared tool that the session does not have.
 func (v View[E]) shows(e E) bool {
-	return (v.Own == nil || v.LookUp(e.Card().Name) == e) && v.Permits(e)
+	return (v.Own == nil && v.Hidden == nil || v.LookUp(e.Card().Name) == e) && v.Permits(e)
 }
 
 // All returns the tools that may be seen, by name.

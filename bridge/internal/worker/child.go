@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/codemode/codemode/internal/runlog"
@@ -41,7 +42,7 @@ func Main() {
 		available.Store(true)
 		return
 	}
-	signal.Ignore(os.Interrupt) // Ctrl+C reaches the whole group, but is the host's to handle
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // they may reach the whole group, but are the host's to handle
 	c := &child{pipe: newPipe(os.Stdin, os.Stdout), replies: make(chan frame)}
 	warmUp()
 	first := c.receive()

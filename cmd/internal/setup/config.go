@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -33,14 +35,18 @@ type config struct {
 		Limits            starhost.Limits  `toml:"limits"`
 	} `toml:"code"`
 	Permissions struct {
-		Mode  bridge.Permissions `toml:"mode"`
-		Rules bridge.Rules       `toml:"rules"`
+		Mode      bridge.Permissions `toml:"mode"`
+		Rules     bridge.Rules       `toml:"rules"`
+		Approvals mcp.Approvals      `toml:"approvals"`
 	} `toml:"permissions"`
 	Secrets map[string]secret `toml:"secrets"`
 	MCP     struct {
 		Servers map[string]server `toml:"servers"`
 	} `toml:"mcp"`
-	OpenAPI map[string]service `toml:"openapi"`
+	OpenAPI map[string]service    `toml:"openapi"`
+	Gateway gatewayConfig         `toml:"gateway"`
+	Auth    authConfig            `toml:"auth"`
+	Users   map[string]userConfig `toml:"users"`
 
 	path string
 	text []byte
@@ -82,7 +88,7 @@ func loadConfig(path string) (*config, error) {
 	if err := c.decode(); err != nil {
 		return nil, err
 	}
-	return c, c.validate()
+	return c, cmp.Or(c.validate(), c.validateGateway())
 }
 
 func (c *config) decode() error {
@@ -156,12 +162,15 @@ func (c *config) validate() error {
 	return nil
 }
 
-func (c *config) secrets() (secrets []bridge.Secret, err error) {
-	for _, name := range slices.Sorted(maps.Keys(c.Secrets)) {
-		s := c.Secrets[name]
+func (c *config) secrets() ([]bridge.Secret, error) { return c.secretsAt("secrets", c.Secrets) }
+
+// secretsAt reads the values of the secrets that a table of the file has.
+func (c *config) secretsAt(table string, given map[string]secret) (secrets []bridge.Secret, err error) {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		s := given[name]
 		value := os.Getenv(s.Env)
 		if value == "" {
-			return nil, c.errorAt("secrets."+name+".env", "secrets.%s: the environment variable %s is not set", name, s.Env)
+			return nil, c.errorAt(table+"."+name+".env", "%s.%s: the environment variable %s is not set", table, name, s.Env)
 		}
 		secrets = append(secrets, bridge.Secret{Name: name, Value: value, Tools: s.Tools, Fields: s.Fields})
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/mcp"
@@ -19,7 +20,54 @@ const (
 	gatewayToolCalls = 64
 	// gatewaySlots are few because nothing compacts a client's history.
 	gatewaySlots = 16
+	// defaultAnswerWithinMS is under the 60 seconds after which many clients give up.
+	defaultAnswerWithinMS    = 50_000
+	defaultDrainMS           = 30_000
+	defaultRequestsPerSecond = 1000
 )
+
+// gatewayConfig is the table [gateway].
+type gatewayConfig struct {
+	AnswerWithinMS    *uint32 `toml:"answer_within_ms"`
+	DrainMS           *uint32 `toml:"drain_ms"`
+	RequestsPerSecond *uint32 `toml:"requests_per_second"`
+	MaxRequestBytes   uint32  `toml:"max_request_bytes"`
+}
+
+func (c *config) validateGateway() error {
+	if approvals := c.Permissions.Approvals; hasKey(c.text, "permissions.approvals") && approvals != mcp.ApprovalsByClient && approvals != mcp.ApprovalsByGateway {
+		return c.errorAt("permissions.approvals", "permissions.approvals must be client or gateway, not %q", approvals)
+	}
+	return c.validateUsers()
+}
+
+func orDefault(set *uint32, usual int) int {
+	if set == nil {
+		return usual
+	}
+	return int(*set)
+}
+
+// ServerOptions are the gateway's, but for those that say who may use it over HTTP.
+func (p *Plan) ServerOptions(host *Host) mcp.ServerOptions {
+	gateway, answerWithinMS := p.config.Gateway, defaultAnswerWithinMS
+	if _, isSet := p.options.Code.Limits[starhost.TimeoutMS]; isSet {
+		answerWithinMS = 0 // whoever set that has a client that waits so long
+	}
+	options := mcp.ServerOptions{
+		Session: p.Session, Client: host.Client, Approvals: p.config.Permissions.Approvals,
+		MaxRequestBytes: int(gateway.MaxRequestBytes), RequestsPerSecond: orDefault(gateway.RequestsPerSecond, defaultRequestsPerSecond),
+	}
+	if p.Profile() == starhost.Large {
+		options.AnswerWithin = time.Duration(orDefault(gateway.AnswerWithinMS, answerWithinMS)) * time.Millisecond
+	}
+	return options
+}
+
+// DrainTime is how long a gateway that is told to end lets its programs run.
+func (p *Plan) DrainTime() time.Duration {
+	return time.Duration(orDefault(p.config.Gateway.DrainMS, defaultDrainMS)) * time.Millisecond
+}
 
 // UseGatewayDefaults puts the gateway's defaults beneath what the plan says.
 func (p *Plan) UseGatewayDefaults() {
@@ -30,7 +78,7 @@ func (p *Plan) UseGatewayDefaults() {
 	if o.Code.Profile == starhost.Code {
 		o.Code.Dialect = cmp.Or(o.Code.Dialect, starhost.Standard)
 		o.Code.Limits = starhost.Limits{starhost.ToolCalls: gatewayToolCalls}.With(o.Code.Limits)
-	} else if !p.workerIsSet {
+	} else if p.config.Code.Worker == nil {
 		o.Code.Worker = true
 	}
 	if o.Code.Worker {

@@ -32,8 +32,8 @@ type Plan struct {
 	// Session is what a session starts from.
 	Session bridge.SessionOptions
 
-	options     bridge.Options
-	workerIsSet bool
+	options bridge.Options
+	config  *config
 	serverList
 	services []openapi.Service
 }
@@ -56,7 +56,7 @@ func NewPlan(path string, flags Flags, warn func(error)) (*Plan, error) {
 		OnError:         warn,
 	}}
 	p.Session.Permissions, p.Session.Transient = c.Permissions.Mode, true
-	p.workerIsSet = c.Code.Worker != nil
+	p.config = c
 	if p.options.Secrets, err = c.secrets(); err != nil {
 		return nil, err
 	}
