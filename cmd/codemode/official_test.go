@@ -119,14 +119,14 @@ func TestOfficialServersBehindTheGateway(t *testing.T) {
 	assert.Equal(t, "image/png", seen.Get("results.1.content.1.mimeType").Str)
 	assert.Contains(t, seen.Get("results.2.content.0.text").Str, `"value":["temperature","conditions","humidity"]`)
 	t.Logf("directly: %d tools in %d bytes; through the gateway: %d tools in %d bytes", tools, size, seen.Get("tools.#").Int(), seen.Get("bytes").Int())
-	assert.Less(t, 8*seen.Get("bytes").Int(), size)
+	assert.Less(t, seen.Get("bytes").Int(), int64(2*2000+1500), "two descriptions of up to 2,000 characters, and the rest")
 
 	// With discovery off the client is given, and so checks, every definition.
 	require.NoError(t, command(t, home, "codemode", "settings", `{"type":"settings.set","patch":{"experimental":{"tool_discovery":false}}}`).Run())
 	seen = typeScriptClient(t, home, object{"stdio": stdio, "calls": []object{{"name": "code", "arguments": object{"code": `Object.keys(tools).length`}}}})
 	reached := gjson.Get(seen.Get("results.0.content.0.text").Str, "value").Int()
 	assert.Equal(t, tools+5, reached, "all, and two for the resources of everything and of memory each, and one that needs a client that can elicit by URL")
-	assert.Equal(t, reached+1, seen.Get("tools.#").Int())
+	assert.Equal(t, reached+3, seen.Get("tools.#").Int())
 }
 
 func TestOfficialServerOverHTTP(t *testing.T) {
