@@ -91,8 +91,9 @@ type Client struct {
 	changing sync.Mutex // is held while servers are stopped and started, and guards closed
 	closed   bool
 
-	// shared is set in the client of one user; see forUser.
-	shared *Client
+	// These are set in the client of one user; see forUser.
+	shared   *Client
+	onChange func()
 
 	// Each [Server] on the client adds itself and its turns.
 	servers sync.Map // of *Server, to nothing
@@ -104,6 +105,11 @@ func (c *Client) upstreams() []*upstream {
 	if c.shared != nil {
 		return c.withShared()
 	}
+	return c.connected()
+}
+
+// connected returns the servers that this client itself keeps.
+func (c *Client) connected() []*upstream {
 	if list := c.list.Load(); list != nil {
 		return *list
 	}
@@ -152,7 +158,7 @@ func (c *Client) Close() {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	c.closed = true
-	stopAll(c.upstreams())
+	stopAll(c.connected())
 }
 
 // catalogUse matches where a program or a tool's name may reach the catalog. Its

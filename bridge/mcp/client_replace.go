@@ -19,12 +19,17 @@ func (c *Client) Replace(upstreams []Upstream, between func()) error {
 	if err != nil {
 		return err
 	}
+	return c.replace(upstreams, names, between)
+}
+
+// replace is given the names of all servers, among which these are named.
+func (c *Client) replace(upstreams []Upstream, names []string, between func()) error {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	if c.closed {
 		return errors.New("the MCP client is closed")
 	}
-	gone := slices.Clone(c.upstreams())
+	gone := slices.Clone(c.connected())
 	var list, added []*upstream
 	for _, config := range upstreams {
 		namer := naming.New(config.Name, names)

@@ -1,37 +1,41 @@
 package mcp
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 
 	"github.com/codemode/codemode/bridge"
 )
 
-// forUser returns the servers as one user has them: a connection of their own to
-// each for which they have headers, whose tools go into the catalog given, and
-// the shared connections to the rest.
-func (c *Client) forUser(catalog *bridge.Host, user *User) *Client {
-	ctx, stop := context.WithCancel(context.Background())
-	own := &Client{shared: c, stop: stop, options: ClientOptions{OnError: func(err error) { c.options.OnError(fmt.Errorf("for the user %q, %w", user.Name, err)) }}}
-	var list []*upstream
-	for _, shared := range c.upstreams() {
+// forUser returns the servers as one user has them: the shared connections, but
+// for those that useHeaders replaces. The tools of those go into the catalog given.
+func (c *Client) forUser(name string, catalog *bridge.Host, onChange func()) *Client {
+	onError := func(err error) { c.options.OnError(fmt.Errorf("for the user %q, %w", name, err)) }
+	return &Client{host: catalog, shared: c, onChange: onChange, options: ClientOptions{OnError: onError}}
+}
+
+// useHeaders gives the user a connection of their own to each shared server for
+// which they have headers, and ends any other.
+func (c *Client) useHeaders(headers map[string]map[string]string) error {
+	var (
+		names []string
+		own   []Upstream
+	)
+	for _, shared := range c.shared.upstreams() {
 		config := shared.Upstream
-		if config.URL == "" || user.Headers[config.Name] == nil {
+		names = append(names, config.Name)
+		if config.URL == "" || headers[config.Name] == nil {
 			continue
 		}
 		config.Headers = map[string]string{}
-		for _, headers := range []map[string]string{shared.Headers, user.Headers[config.Name]} {
-			for key, value := range headers {
+		for _, layer := range []map[string]string{shared.Headers, headers[config.Name]} {
+			for key, value := range layer {
 				config.Headers[http.CanonicalHeaderKey(key)] = value
 			}
 		}
-		u := newUpstream(own, catalog, config, shared.names)
-		list = append(list, u)
-		own.running.Go(func() { u.keep(ctx) })
+		own = append(own, config)
 	}
-	own.list.Store(&list)
-	return own
+	return c.replace(own, names, nil)
 }
 
 // ownUpstreams returns the connections that are one user's alone.
@@ -39,7 +43,7 @@ func (c *Client) ownUpstreams() []*upstream {
 	if c.shared == nil {
 		return nil
 	}
-	return *c.list.Load()
+	return c.connected()
 }
 
 // withShared returns the shared list, with the user's own in their places.

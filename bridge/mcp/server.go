@@ -115,16 +115,20 @@ func NewServer(host *bridge.Host, options ServerOptions) *Server {
 }
 
 // Reload replaces the options but for Client, also for the clients that are
-// connected, and withdraws those of their grants that revoke selects. A user's
-// Headers stay as they were at their first request.
+// connected, and withdraws those of their grants that revoke selects.
 func (s *Server) Reload(options ServerOptions, revoke func(bridge.Grant) bool) error {
 	s.options.Store(&options)
+	s.mu.Lock()
+	accounts := slices.Collect(maps.Values(s.accounts))
+	s.mu.Unlock()
 	var faults []error
+	for _, a := range accounts {
+		faults = append(faults, s.apply(a))
+	}
+	if revoke == nil {
+		return errors.Join(faults...)
+	}
 	for _, c := range s.allConnections() {
-		faults = append(faults, c.refit(nil))
-		if revoke == nil {
-			continue
-		}
 		if revoked := slices.DeleteFunc(c.session.Grants(), func(g bridge.Grant) bool { return !revoke(g) }); len(revoked) > 0 {
 			faults = append(faults, c.session.Revoke(revoked...))
 		}

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -42,11 +41,13 @@ type User struct {
 // An account is all that a server holds for one user. Without Users there is one,
 // with no name.
 type account struct {
-	user    atomic.Pointer[User]
-	client  *Client // the servers as this user has them
-	limiter *rate.Limiter
-	// own is a catalog for the tools of the user's own connections; nil if they
-	// have none. Nothing is called through it: its tools join their sessions.
+	// applied is user once its connections and sessions are in step with that.
+	user, applied atomic.Pointer[User]
+	applying      sync.Mutex
+	client        *Client // the servers as this user has them
+	limiter       *rate.Limiter
+	// own is a catalog for the tools of the user's own connections; nil without
+	// Users. Nothing is called through it: its tools join their sessions.
 	own *bridge.Host
 
 	mu sync.Mutex // held while shared is opened
@@ -68,10 +69,28 @@ func (s *Server) accountOf(user *User) (*account, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.user.Swap(user) != user {
-		err = s.refitAll(a)
+	if a.applied.Load() != user {
+		a.user.Store(user)
+		err = s.apply(a)
 	}
 	return a, err
+}
+
+// apply brings a user's connections and sessions in step with what they now have.
+func (s *Server) apply(a *account) error {
+	a.applying.Lock()
+	defer a.applying.Unlock()
+	user := a.user.Load()
+	if a.own != nil {
+		if err := a.client.useHeaders(user.Headers); err != nil {
+			return err
+		}
+	}
+	err := s.refitAll(a)
+	if err == nil {
+		a.applied.Store(user)
+	}
+	return err
 }
 
 // nobody is the user of a server that has no Users.
@@ -81,32 +100,16 @@ func (s *Server) newAccount(user *User) (a *account, err error) {
 	perSecond := s.options.Load().RequestsPerSecond
 	a = &account{client: s.client, limiter: rate.NewLimiter(rate.Limit(perSecond), perSecond)}
 	a.user.Store(user)
-	if len(user.Headers) == 0 {
+	if user == nobody {
 		return a, nil
 	}
 	a.own, err = bridge.New(bridge.Options{OnError: s.client.options.OnError})
 	if err != nil {
 		return nil, err
 	}
-	a.client = s.client.forUser(a.own, user)
+	a.client = s.client.forUser(user.Name, a.own, func() { _ = s.refitAll(a) }) // the next request meets the same error
 	a.client.servers.Store(s, nil)
-	for _, u := range a.client.ownUpstreams() {
-		s.running.Go(func() { s.follow(a, u) })
-	}
 	return a, nil
-}
-
-// follow keeps a user's sessions in step with one of their own connections.
-func (s *Server) follow(a *account, u *upstream) {
-	for {
-		replaced := u.state.Load().replaced
-		_ = s.refitAll(a) // the next request meets the same error
-		select {
-		case <-replaced:
-		case <-s.life.Done():
-			return
-		}
-	}
 }
 
 func (s *Server) refitAll(a *account) error {
@@ -137,20 +140,23 @@ func (a *account) addTo(options *bridge.SessionOptions) {
 		options.Policy = user.Rules
 	}
 	options.Tools = slices.Concat(options.Tools, user.Tools)
-	hidden := map[string]bool{}
+	hidden := slices.Clone(options.HiddenGroups)
 	for _, tool := range user.Tools {
-		hidden[tool.Group] = tool.Group != ""
+		if tool.Group != "" && !slices.Contains(hidden, tool.Group) {
+			hidden = append(hidden, tool.Group)
+		}
 	}
+	for name := range user.Headers {
+		hidden = append(hidden, groupPrefix+name)
+	}
+	options.HiddenGroups = hidden
 	for _, u := range a.client.ownUpstreams() {
-		hidden[u.group()] = true
 		for _, name := range u.state.Load().tools {
 			if tool, ok := a.own.Tool(name); ok {
 				options.Tools = append(options.Tools, tool)
 			}
 		}
 	}
-	maps.DeleteFunc(hidden, func(_ string, isHidden bool) bool { return !isHidden })
-	options.HiddenGroups = slices.AppendSeq(slices.Clone(options.HiddenGroups), maps.Keys(hidden))
 }
 
 // sharedConnection returns the connection of the user's requests that have no

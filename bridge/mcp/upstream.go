@@ -100,6 +100,9 @@ func (u *upstream) change(edit func(*state)) {
 	edit(&after)
 	u.state.Store(&after)
 	close(before.replaced)
+	if u.client.onChange != nil {
+		u.client.onChange()
+	}
 }
 
 // keep connects again and again until ctx ends.

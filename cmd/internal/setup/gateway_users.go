@@ -104,7 +104,7 @@ func (p *Plan) user(name string) (func() (*mcp.User, error), error) {
 	user := &mcp.User{Name: name, Rules: c.Users[name].Rules, Secrets: secrets, Headers: map[string]map[string]string{}}
 	var services []openapi.Service
 	for source, given := range c.Users[name].Headers {
-		v, headers := variables{project: projectOf(c.path, "")}, map[string]string{}
+		v, headers := newVariables(anyClient, c.path, ""), map[string]string{}
 		for header, value := range given {
 			headers[http.CanonicalHeaderKey(header)] = v.expand(value)
 		}
