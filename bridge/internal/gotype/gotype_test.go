@@ -37,7 +37,7 @@ type embedding struct {
 	Count
 	Hidden  bool
 	Named   base `json:"named"`
-	Dash    int  `json:"-,"`
+	Dash    int  `json:"-,"` //nolint:staticcheck // the odd spelling is what is tested
 	Skipped int  `json:"-"`
 	Zero    int  `json:",omitzero"`
 }
