@@ -104,6 +104,13 @@ func Add(ctx context.Context, host *bridge.Host, service Service) (Report, error
 	return report, nil
 }
 
+// Remove takes the tools of the service of that name out of the host.
+func Remove(host *bridge.Host, name string) {
+	group := Service{Name: name}.group()
+	_ = host.SetGroup(group) // emptying a group cannot fail
+	host.SetGroupState(group, bridge.GroupState{})
+}
+
 func (s Service) group() string { return "openapi:" + s.Name }
 
 func add(ctx context.Context, host *bridge.Host, service Service) (report Report, err error) {

@@ -94,6 +94,10 @@ func untilSignal() context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
+	return untilOneOf(signals...)
+}
+
+func untilOneOf(signals ...os.Signal) context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	caught := make(chan os.Signal, 1)
 	signal.Notify(caught, signals...)

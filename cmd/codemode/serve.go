@@ -37,7 +37,7 @@ type gateway struct {
 }
 
 func (c *serveCommand) Run(g globals) error {
-	ctx := untilSignal()
+	ctx, hangups := untilOneOf(os.Interrupt, syscall.SIGTERM), catchHangups()
 	if c.Log == "json" {
 		logAsJSON()
 	}
@@ -64,6 +64,7 @@ func (c *serveCommand) Run(g globals) error {
 	}
 	defer gateway.host.Close()
 	defer gateway.Close()
+	defer gateway.reloadAt(ctx, hangups, func() (*setup.Plan, error) { return c.plan(g) })()
 	if listener != nil {
 		return c.serveHTTP(ctx, listener, gateway, plan.DrainTime())
 	}

@@ -99,9 +99,16 @@ func (p *Plan) Listen(address string, noAuth bool) (net.Listener, error) {
 	if host = cmp.Or(host, "127.0.0.1"); noAuth && !loopback.Host(host) {
 		return nil, Usagef("--no-auth works on loopback only, and %s is not that", host)
 	}
+	p.leaveOutSelf(net.JoinHostPort(host, port))
+	return net.Listen("tcp", p.address)
+}
+
+// leaveOutSelf notes the gateway's own address, which is empty on stdio.
+func (p *Plan) leaveOutSelf(address string) {
+	p.address = address
+	host, port, notHTTP := net.SplitHostPort(address)
 	p.upstreams = slices.DeleteFunc(p.upstreams, func(u mcp.Upstream) bool {
 		endpoint, err := url.Parse(u.URL)
-		return err == nil && endpoint.Port() == port && (endpoint.Hostname() == host || loopback.Host(endpoint.Host))
+		return notHTTP == nil && err == nil && endpoint.Port() == port && (endpoint.Hostname() == host || loopback.Host(endpoint.Host))
 	})
-	return net.Listen("tcp", net.JoinHostPort(host, port))
 }

@@ -36,6 +36,7 @@ type Plan struct {
 	config  *config
 	serverList
 	services []openapi.Service
+	address  string // at which the gateway listens, if it does
 }
 
 // NewPlan reads the configuration at path, or the user's own, and the files that
@@ -95,8 +96,9 @@ type Host struct {
 	*bridge.Host
 	Journal  Store // nil if it keeps none
 	Client   *mcp.Client
-	Services []ServiceStatus
+	Services []ServiceStatus // as of the start
 
+	plan      *Plan // the one in force
 	telemetry telemetry
 	warn      func(error)
 }
@@ -137,7 +139,7 @@ func (p *Plan) OpenUnrecorded(state string) (*Host, error) {
 		host.Close()
 		return nil, UsageError{err}
 	}
-	return &Host{Host: host, Client: client, Services: services, warn: p.options.OnError}, nil
+	return &Host{Host: host, Client: client, Services: services, plan: p, warn: p.options.OnError}, nil
 }
 
 // Close ends the turns, then the servers, and then closes the journal.

@@ -143,7 +143,7 @@ func (v *variables) envFile(path string) map[string]string {
 		return nil
 	}
 	// The parser always expands, so it is shown each $ as a NUL, which no value may hold.
-	env, err := godotenv.Unmarshal(strings.ReplaceAll(string(text), "$", "\x00"))
+	env, err := godotenv.Unmarshal(strings.NewReplacer("$", "\x00", "\r\n", "\n", "\r", "\n").Replace(string(text)))
 	if err != nil { // which quotes the file, secrets and all
 		v.err = fmt.Errorf("its envFile (%s: it is not a list of NAME=value lines)", path)
 	}
