@@ -48,6 +48,9 @@ func (u *upstream) call(ctx context.Context, tool link.Tool, readOnly bool, inpu
 	if err != nil {
 		return bridge.Result{}, err
 	}
+	if result, ok := textResult(text); ok {
+		return result, nil
+	}
 	var result callResult
 	if json.Unmarshal(text, &result) != nil {
 		return bridge.Result{}, u.failure("gave an answer that is not a tool's result")

@@ -59,6 +59,9 @@ func (c *Conn) read(in *bufio.Reader) {
 			text, skipping = nil, more
 			c.deliver(line{err: TooLong(c.maxBytes)})
 		case more:
+			if len(text)+len(piece) > cap(text) { // append would copy a long line five times over
+				text = append(make([]byte, 0, min(2*(len(text)+len(piece)), c.maxBytes)), text...)
+			}
 			text = append(text, piece...)
 		default:
 			c.deliver(line{text: bytes.TrimSpace(append(text, piece...))})
