@@ -38,6 +38,11 @@ func (c *doctorCommand) Run(g globals) error {
 		return report.print()
 	}
 	plan.UseGatewayDefaults()
+	if plan.HasUsers() {
+		if _, err := plan.Users(ctx); err != nil {
+			report.fault("%v", err)
+		}
+	}
 	host, err := plan.OpenUnrecorded(g.State)
 	if err != nil {
 		report.fault("%v", err)

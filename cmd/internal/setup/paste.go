@@ -15,9 +15,11 @@ func (p *Plan) ClientEntry(program string, args []string) (client, entry string)
 	key := "mcpServers"
 	switch p.client {
 	case codex: // a JSON string is also one of TOML
-		return string(codex), fmt.Sprintf("[mcp_servers.codemode]\ncommand = %s\nargs = %s", command, list)
+		return string(codex), fmt.Sprintf("[mcp_servers.codemode]\ncommand = %s\nargs = %s\nrequired = true", command, list)
 	case openCode:
 		key, plain = "mcp", fmt.Sprintf(`{ "type": "local", "command": [%s, %s] }`, command, jsonList(args...))
+	case claudeCode:
+		plain = strings.TrimSuffix(plain, " }") + `, "alwaysLoad": true }`
 	case vsCode:
 		key = "servers"
 	case zed:
