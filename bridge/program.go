@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +37,8 @@ type program struct {
 	allowance consent.Allowance
 	run       *durableRun // nil unless it is logged
 	seat      *admit.Seat
+	// earlier has the calls that had ended when it paused, if it has been resumed.
+	earlier []world.Ending
 
 	mu       sync.Mutex // guards all below
 	children []*child   // in the order of their making
@@ -61,7 +64,9 @@ func (s *Step) newProgram(request Request, r runner) *program {
 	}
 	request.Name = tool.Name
 	p.self = s.newCall(request, ProgramItem, &tool)
-	p.self.declared = request.Allow
+	if len(request.Allow) > 0 {
+		p.self.declared, _ = world.Tally(request.Allow)
+	}
 	return p
 }
 
@@ -120,13 +125,14 @@ func (p *program) perform(ctx context.Context) starhost.Receipt {
 		result, err = runJob(live.Context(), p.session.host.workers, job, p.worker)
 		defer p.seat.Leave()
 	}
-	wasStopped := context.Cause(live.Context()) != context.Canceled || ctx.Err() != nil //nolint:errorlint // the very cause of a world that was ended
 	job.World.End(world.Usage{})
 	if err != nil {
-		result.Receipt = receipts.Fit(starhost.Receipt{Error: err, ToolCalls: receipts.Calls(endings())}, p.limits[starhost.OutputBytes])
+		result.Receipt = receipts.Fit(starhost.Receipt{Error: err, Logs: p.logged(), ToolCalls: receipts.Calls(endings())}, p.limits[starhost.OutputBytes])
 	}
 	p.noteUsage(live.Report(), time.Since(start), queued)
 	if p.run != nil {
+		failure := result.Receipt.Error
+		wasStopped := failure != nil && failure.Kind == starhost.Kind(receipts.StopReason(live.Context()).Kind)
 		result.Receipt = p.run.conclude(ctx, p, result, wasStopped, err == nil)
 	}
 	p.wrapUp(ctx)
@@ -212,6 +218,12 @@ func (p *program) Logged(line string) {
 			return nil
 		}))
 	}
+}
+
+func (p *program) logged() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.logs)
 }
 
 // TimerFired implements world.Watcher.

@@ -34,7 +34,7 @@ func (s *Session) Progress(id string) (receipt starhost.Receipt, isRunning bool)
 	// A caller may add a hint, for which this leaves room.
 	const hintRoom = 256
 	return receipts.Fit(starhost.Receipt{
-		ID: id, Logs: slices.Clone(p.logs), ToolCalls: receipts.Calls(endings),
+		ID: id, Logs: slices.Clone(p.logs), ToolCalls: receipts.Calls(slices.Concat(p.earlier, endings)),
 		Error: &starhost.Error{Kind: starhost.StillRunning, Message: "The program is still running"},
 	}, p.limits[starhost.OutputBytes]-hintRoom), true
 }

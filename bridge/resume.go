@@ -137,6 +137,7 @@ func (s *Step) resumed(run storedRun, store RunStore) *program {
 	for _, ending := range run.log.Endings {
 		if ending.Status != world.Waiting {
 			p.budget.Add(1)
+			p.earlier = append(p.earlier, ending)
 		}
 	}
 	if item.Meta.SessionID != p.session.id { // it goes on with the values that it began with

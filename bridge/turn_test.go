@@ -76,33 +76,28 @@ func TestACallThatSucceedsAfterItsCancellationIsCompleted(t *testing.T) {
 
 func TestACallThatIgnoresItsCancellationIsAbandoned(t *testing.T) {
 	t.Parallel()
-	started, release := make(chan struct{}, 3), make(chan struct{})
-	deaf := tool("deaf", func(context.Context, json.RawMessage) (bridge.Result, error) {
-		started <- struct{}{}
-		<-release
-		return bridge.Result{Output: "late"}, nil
-	})
-	var (
-		fixtures []*fixture
-		outcomes []<-chan outcome
-	)
-	for i, call := range []caller{directly, nested, nested} { // at once, as each takes five seconds
-		f := start(t, bridge.Options{Tools: []bridge.Tool{deaf}, Code: bridge.CodeOptions{Worker: i == 2}})
-		fixtures, outcomes = append(fixtures, f), append(outcomes, later(func() outcome { return call(f, "deaf", `{}`) }))
+	abandon := func(t *testing.T, call caller, code bridge.CodeOptions) {
+		started, release := make(chan struct{}), make(chan struct{})
+		f := start(t, bridge.Options{Code: code, Tools: []bridge.Tool{tool("deaf", func(context.Context, json.RawMessage) (bridge.Result, error) {
+			close(started)
+			<-release
+			return bridge.Result{Output: "late"}, nil
+		})}})
+		done := later(func() outcome { return call(f, "deaf", `{}`) })
 		await(t, started)
 		f.turn.Stop()
-	}
-	for _, done := range outcomes {
 		assert.Equal(t, starhost.Cancelled, await(t, done).Kind)
-	}
-	close(release)
-	for _, f := range fixtures {
+		close(release)
 		f.host.Close()
 		item := f.ledger.last(bridge.CallItem)
 		assert.Equal(t, bridge.StatusAbandoned, item.Status)
 		assert.True(t, item.Meta.MayHaveRun)
 		assert.Empty(t, item.Output)
 	}
+	bothWays(t, func(t *testing.T, call caller) {
+		synctest.Test(t, func(t *testing.T) { abandon(t, call, bridge.CodeOptions{}) })
+	})
+	abandon(t, nested, bridge.CodeOptions{Worker: true}) // a process cannot be in a bubble
 }
 
 func TestAHostRuns32ProgramsAtOnce(t *testing.T) { synctest.Test(t, runs32AtOnce) }

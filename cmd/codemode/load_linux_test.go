@@ -99,7 +99,8 @@ func balancer(t *testing.T, gateways []string) string {
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		temporary += kind + "_temp_path temp;"
 	}
-	home := homeWith(t, "nginx.conf", "daemon off; master_process off; pid pid; events { worker_connections 4096; } http { access_log off; "+temporary+config+"}")
+	// With no master process it stays the user that it is, but looks up the one named.
+	home := homeWith(t, "nginx.conf", "user root root; daemon off; master_process off; pid pid; events { worker_connections 4096; } http { access_log off; "+temporary+config+"}")
 	startAndAwait(t, command(t, home, "nginx", "-p", home, "-c", "nginx.conf", "-e", "errors"), address)
 	return "http://" + address + "/mcp"
 }
