@@ -178,14 +178,15 @@ func (a *asker) review(ctx context.Context) (allowed bool, err error) {
 
 func (a *asker) askSomeone(ctx context.Context, q question) error {
 	config := a.session.config.Load()
-	clientApproves := config.ClientApproves && (a.approver() == nil || config.AskOnlyByRule && !a.byRule())
+	clientComesFirst := config.ClientApproves && config.AskOnlyByRule && !a.byRule()
+	clientApproves := clientComesFirst || config.ClientApproves && a.approver() == nil
 	switch {
 	case a.allowance().Has(a.Name):
 		a.noteApproval(string(Program))
 		return nil
 	case a.approver() != nil && !clientApproves:
 		return a.ask(ctx, q)
-	case a.program.canPause() && !(clientApproves && config.AskOnlyByRule && !a.byRule()):
+	case a.program.canPause() && !clientComesFirst:
 		return inTurn(ctx, a.mayGoOn, a.markWaiting, a.park)
 	case clientApproves && a.program != nil:
 		return a.program.leaveToClient(a.Name, config.WriteTool, a.byRule())

@@ -29,10 +29,10 @@ func (f *fixture) resume(id string) (receipt starhost.Receipt) {
 	return receipt
 }
 
-// answerAll answers every waiting call, and returns their inputs.
-func (f *fixture) answerAll(answer bridge.Answer) (inputs []string) {
+// approveAll approves every waiting call, and returns their inputs.
+func (f *fixture) approveAll() (inputs []string) {
 	for _, call := range got(f.host.Approvals(f.Context(), "")) {
-		require.NoError(f, f.host.Answer(f.Context(), call, answer))
+		require.NoError(f, f.host.Answer(f.Context(), call, bridge.Once))
 		inputs = append(inputs, string(call.Input))
 	}
 	return inputs
@@ -61,13 +61,13 @@ func TestAProgramPausesAndGoesOnInAnotherHost(t *testing.T) {
 
 		f = restart()
 		assert.Equal(t, paused.Waiting, f.resume(paused.ID).Waiting, "with no answer it pauses again")
-		assert.Equal(t, []string{`{"n":1}`, `{"n":2}`}, f.answerAll(bridge.Once))
+		assert.Equal(t, []string{`{"n":1}`, `{"n":2}`}, f.approveAll())
 		assert.Empty(t, ran.all(), "nothing resumes by itself")
 		assert.Contains(t, f.open(of("bob")).resume(paused.ID).Error.Message, "no such program")
 		require.Equal(t, starhost.Paused, kindOf(f.resume(paused.ID)))
 
 		f = restart()
-		assert.Equal(t, []string{`{"n":3}`}, f.answerAll(bridge.Once))
+		assert.Equal(t, []string{`{"n":3}`}, f.approveAll())
 		done := f.resume(paused.ID)
 		assert.JSONEq(t, `{"ok":true,"value":1,"logs":["before","between"],"toolCalls":[{"name":"write","status":"completed"},
 			{"name":"echo","status":"completed"},{"name":"write","status":"completed"},{"name":"write","status":"completed"}]}`, string(done.JSON()))
@@ -108,7 +108,7 @@ func TestAnApprovalIsForTheExactCall(t *testing.T) {
 		f := start(t, options)
 		id := f.code(`await tools.write({ path: "a", text: "old" })`).ID
 		listed := got(f.host.Approvals(t.Context(), ""))[0]
-		f.answerAll(bridge.Once)
+		f.approveAll()
 		c.change(&options, root)
 		f = start(t, options)
 		assert.Equal(t, c.want, kindOf(f.resume(id)), name)
@@ -125,7 +125,7 @@ func TestOfManyWhoResumeAtOnceOneWins(t *testing.T) {
 		hosts = append(hosts, start(t, bridge.Options{Code: durable, Store: openJournal(t, dir), Tools: []bridge.Tool{write}}))
 	}
 	id := hosts[0].code(`await tools.write()`).ID
-	hosts[0].answerAll(bridge.Once)
+	hosts[0].approveAll()
 	results := each(hosts, func(f *fixture) <-chan starhost.Kind {
 		return later(func() starhost.Kind { return kindOf(f.resume(id)) })
 	})
@@ -180,7 +180,7 @@ func TestADifferenceInTheReplayEndsItBeforeAnyCallRuns(t *testing.T) {
 		store := editing{openJournal(t, t.TempDir()), from, to}
 		f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write, echo("echo")}})
 		id := f.code(`await tools.echo({ n: 1 }); /*         */ await tools.write({ n: 2 })`).ID
-		f.answerAll(bridge.Once)
+		f.approveAll()
 		receipt := f.resume(id)
 		assert.Equal(t, starhost.ReplayMismatch, kindOf(receipt), to)
 		assert.Equal(t, []string{"completed", "cancelled"}, statusesOf(receipt), to)
@@ -201,7 +201,7 @@ func TestALogHasNoResultTwiceAndOutlivesPruning(t *testing.T) {
 	for n := range 3 {
 		f.call("big", fmt.Sprintf(`{"n":%d}`, n))
 	}
-	f.answerAll(bridge.Once)
+	f.approveAll()
 	assert.Equal(t, strconv.Itoa(3<<20+2), string(f.resume(id).Value))
 	f.call("big", "")
 	f.call("write", "")
@@ -230,7 +230,7 @@ func TestAProgramPausedUnderAnEarlierReleaseResumes(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "journal.db"), got(os.ReadFile("testdata/paused.db")), 0o600))
 		f := start(t, bridge.Options{Code: durable, Store: openJournal(t, dir), Tools: []bridge.Tool{write}})
 		id := got(f.host.Approvals(t.Context(), ""))[0].Meta.ParentItemID
-		f.answerAll(bridge.Once)
+		f.approveAll()
 		assert.Equal(t, "true", string(f.resume(id).Value))
 		assert.Equal(t, []string{`{"began":946684800000,"same":true}`}, ran.all())
 	})

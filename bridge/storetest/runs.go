@@ -83,9 +83,9 @@ func checkClaims(t *testing.T, open func() bridge.RunStore) {
 
 func checkProgram(t *testing.T, open func() bridge.RunStore) {
 	ctx, calls := t.Context(), new(atomic.Int32)
-	run := func(context.Context, json.RawMessage) (bridge.Result, error) {
+	run := func(ctx context.Context, _ json.RawMessage) (bridge.Result, error) {
 		calls.Add(1)
-		return bridge.Result{Output: awkward}, nil
+		return bridge.Result{Output: awkward}, ctx.Err()
 	}
 	start := func() (*bridge.Host, *bridge.Step) {
 		host, err := bridge.New(bridge.Options{

@@ -41,7 +41,7 @@ func (c *serveCommand) Run(g globals) error {
 	if c.Log == "json" {
 		logAsJSON()
 	}
-	if err := c.httpFlags.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	plan, err := c.plan(g)

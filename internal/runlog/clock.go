@@ -27,7 +27,7 @@ type Tape struct {
 // A Clock plays a tape, then reads the real clock, and records both. It lives
 // where its program does, so that a reading costs no trip to the host.
 type Clock struct {
-	real         world.Clock
+	system       world.Clock
 	now, elapsed series
 	seed         []byte
 	// lag is how far the program's time is ahead of the real clock's. It makes the
@@ -36,15 +36,15 @@ type Clock struct {
 }
 
 // NewClock returns a clock that begins with a tape, which may be empty.
-func NewClock(real world.Clock, past Tape) *Clock {
-	return &Clock{real: real, now: series{past: past.Now}, elapsed: series{past: past.Elapsed}, seed: past.Seed}
+func NewClock(system world.Clock, past Tape) *Clock {
+	return &Clock{system: system, now: series{past: past.Now}, elapsed: series{past: past.Elapsed}, seed: past.Seed}
 }
 
 // Now implements world.Clock.
 func (c *Clock) Now() time.Time {
 	ms, ok := c.now.play()
 	if !ok {
-		ms = c.real.Now().UnixMilli()
+		ms = c.system.Now().UnixMilli()
 	}
 	c.now.record(ms)
 	return time.UnixMilli(ms)
@@ -54,9 +54,9 @@ func (c *Clock) Now() time.Time {
 func (c *Clock) Elapsed() time.Duration {
 	ticks, ok := c.elapsed.play()
 	if ok {
-		c.lag = time.Duration(ticks)*tick - c.real.Elapsed()
+		c.lag = time.Duration(ticks)*tick - c.system.Elapsed()
 	} else {
-		ticks = int64((c.real.Elapsed() + c.lag) / tick)
+		ticks = int64((c.system.Elapsed() + c.lag) / tick)
 	}
 	c.elapsed.record(ticks)
 	return time.Duration(ticks) * tick
@@ -65,7 +65,7 @@ func (c *Clock) Elapsed() time.Duration {
 // Seed implements world.Clock.
 func (c *Clock) Seed() (seed [32]byte) {
 	if c.seed == nil {
-		seed = c.real.Seed()
+		seed = c.system.Seed()
 		c.seed = seed[:]
 	}
 	copy(seed[:], c.seed)

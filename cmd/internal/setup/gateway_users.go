@@ -120,10 +120,7 @@ func (p *Plan) user(name string) (func() (*mcp.User, error), error) {
 			return nil, c.errorAt(key+".headers."+source, "%s.headers: there is no service, and no MCP server with a url, named %q", key, source)
 		}
 	}
-	return onceItWorks(func() (*mcp.User, error) {
-		user.Tools, err = toolsOf(services)
-		return user, err
-	}), nil
+	return withServices(user, services), nil
 }
 
 func withHeaders(service openapi.Service, own map[string]string) openapi.Service {
@@ -159,23 +156,21 @@ func toolsOf(services []openapi.Service) (tools []bridge.Tool, err error) {
 	return tools, nil
 }
 
-// onceItWorks is sync.OnceValues that tries again after an error.
-func onceItWorks(build func() (*mcp.User, error)) func() (*mcp.User, error) {
-	var (
-		mu    sync.Mutex // guards built, and is held while it is built
-		built *mcp.User
-	)
-	return func() (*mcp.User, error) {
+// withServices returns a function that gives the user the services' tools, once,
+// and returns the user. After an error it tries again.
+func withServices(user *mcp.User, services []openapi.Service) func() (*mcp.User, error) {
+	var mu sync.Mutex // guards services, and is held while their tools are made
+	return func() (_ *mcp.User, err error) {
 		mu.Lock()
 		defer mu.Unlock()
-		if built != nil {
-			return built, nil
+		if len(services) > 0 {
+			user.Tools, err = toolsOf(services)
 		}
-		user, err := build()
-		if err == nil {
-			built = user
+		if err != nil {
+			return nil, err
 		}
-		return built, err
+		services = nil
+		return user, nil
 	}
 }
 
@@ -195,8 +190,7 @@ func (u *Users) Identify(ctx context.Context, token string) (user *mcp.User, err
 	}
 	u.mu.Lock()
 	if u.known[name] == nil { // one of the issuer's, with nothing of their own
-		plain := &mcp.User{Name: name}
-		u.known[name] = func() (*mcp.User, error) { return plain, nil }
+		u.known[name] = withServices(&mcp.User{Name: name}, nil)
 	}
 	known := u.known[name]
 	u.mu.Unlock()
