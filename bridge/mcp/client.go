@@ -16,8 +16,9 @@ import (
 	"github.com/codemode/codemode/bridge/internal/web"
 )
 
-// patience is how long a program or a call waits for a server to start.
-const patience = 10 * time.Second
+// serverWait is how long a client is kept waiting for one server: for its start,
+// or for an answer that can be done without.
+const serverWait = 10 * time.Second
 
 // An Upstream is an MCP server: a Command to start, or a URL that speaks
 // streamable HTTP or SSE.

@@ -88,7 +88,7 @@ func (c *Client) having(ctx context.Context, capability string) (servers []*upst
 // askEach asks the servers side by side, and gives each 10 seconds. One that is
 // down or slow costs only its own answer, which stays the zero value.
 func askEach[T any](ctx context.Context, servers []*upstream, ask func(context.Context, *upstream, *link.Link) T) []T {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, serverWait)
 	defer cancel()
 	answers := make([]T, len(servers))
 	var asking sync.WaitGroup

@@ -51,7 +51,7 @@ func (c *connection) setWatch(uri string, watched resource) {
 	}
 	c.mu.Unlock()
 	if u := earlier.server; u != nil {
-		ctx, cancel := context.WithTimeout(c.server.life, patience)
+		ctx, cancel := context.WithTimeout(c.server.life, serverWait)
 		defer cancel()
 		u.subscriptions.remove(ctx, u.state.Load().link, earlier.uri)
 	}

@@ -229,9 +229,9 @@ func (u *upstream) report(what, stderr string) {
 }
 
 // await returns the connection. If there is none it asks for one now, and waits
-// until an attempt fails or patience runs out.
+// until an attempt fails or serverWait runs out.
 func (u *upstream) await(ctx context.Context) (*link.Link, error) {
-	first, deadline := u.state.Load(), time.Now().Add(patience)
+	first, deadline := u.state.Load(), time.Now().Add(serverWait)
 	for s := first; s.failures == first.failures; s = u.state.Load() {
 		if s.link != nil && s.link.Err() == nil {
 			return s.link, nil
@@ -247,7 +247,7 @@ func (u *upstream) await(ctx context.Context) (*link.Link, error) {
 // awaitStart waits for the outcome of the first attempt.
 func (u *upstream) awaitStart(ctx context.Context) {
 	if s := u.state.Load(); !s.listed && s.err == nil && !u.tardy.Load() {
-		u.outlast(ctx, s, time.Now().Add(patience))
+		u.outlast(ctx, s, time.Now().Add(serverWait))
 	}
 }
 

@@ -134,7 +134,7 @@ func (s *subscriptions) remove(ctx context.Context, l *link.Link, uri string) {
 
 // restore tells a new link of them all.
 func (s *subscriptions) restore(ctx context.Context, l *link.Link) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, serverWait)
 	defer cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -37,7 +37,7 @@ type embedding struct {
 	Count
 	Hidden  bool
 	Named   base `json:"named"`
-	Dash    int  `json:"-,"` //nolint:staticcheck // the odd spelling is what is tested //nolint:staticcheck // encoding/json reads this spelling too
+	Dash    int  `json:"-,"` //nolint:staticcheck // the odd spelling is what is tested
 	Skipped int  `json:"-"`
 	Zero    int  `json:",omitzero"`
 }

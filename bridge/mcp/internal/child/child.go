@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// patience is how long a process gets for each step of ending.
-	patience  = 500 * time.Millisecond
+	// exitGrace is how long a process gets for each step of ending.
+	exitGrace = 500 * time.Millisecond
 	tailBytes = 1 << 10
 )
 
@@ -62,7 +62,7 @@ type Process struct {
 func Start(command Command, stderr *Tail) (*Process, error) {
 	cmd := exec.Command(command.program(), command.Args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = command.Dir, environment(command.Env), stderr
-	cmd.SysProcAttr, cmd.WaitDelay = attributes(), patience
+	cmd.SysProcAttr, cmd.WaitDelay = attributes(), exitGrace
 	stdout, theirs, err := os.Pipe() // unlike cmd's own, it can be read to its end after the exit
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (p *Process) run(started chan<- error) {
 	_ = p.cmd.Wait() // Exit reads the state
 	sweep(p.cmd.Process)
 	close(p.exited)
-	time.AfterFunc(patience, func() { p.Stdout.Close() }) // in case a stray process holds the other end
+	time.AfterFunc(exitGrace, func() { p.Stdout.Close() }) // in case a stray process holds the other end
 }
 
 func environment(own map[string]string) []string {
@@ -133,7 +133,7 @@ func (p *Process) exitsSoon() bool {
 	select {
 	case <-p.exited:
 		return true
-	case <-time.After(patience):
+	case <-time.After(exitGrace):
 		return false
 	}
 }
