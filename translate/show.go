@@ -81,6 +81,8 @@ func meaningOf(constant rt.Constant) string {
 		return "gives " + operation("the first index", c.Operator, "the second", c.IsLeft)
 	case rt.BeginsLike:
 		return "is false if the index is none of the strings that it is then compared with"
+	case rt.IsOther:
+		return "is true only if that character is none of the strings that it is then compared with"
 	case *rt.Function:
 		if c.Order != nil {
 			return fmt.Sprintf("a sort does not call it where both arguments have a number at %q that decides", c.Order.Path)

@@ -1,9 +1,12 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
+	"go.starlark.net/syntax"
 
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/rt"
@@ -179,6 +182,11 @@ func (l *lowerer) update(n *ast.UnaryExpression, used bool) expr {
 	}
 	target := l.reference(n.Operand)
 	before := l.get(target)
+	if name, ok := before.node.(*syntax.Ident); ok && used && l.onlyOtherNamesWait(name) {
+		// They cannot change, so s += text[i++] need not copy s and text.
+		defer func(saved int) { l.saved = saved }(l.saved)
+		l.saved = len(l.operands)
+	}
 	if used && n.Postfix {
 		before = l.copy(l.apply(rt.ToNumeric, before, target.at))
 	}
@@ -191,4 +199,14 @@ func (l *lowerer) update(n *ast.UnaryExpression, used bool) expr {
 		return before
 	}
 	return after
+}
+
+// onlyOtherNamesWait reports whether the operands that wait are a few names, and not that one.
+func (l *lowerer) onlyOtherNamesWait(name *syntax.Ident) bool {
+	const few = 4
+	waiting := l.operands[l.saved:]
+	return len(waiting) <= few && !slices.ContainsFunc(waiting, func(x expr) bool {
+		other, ok := x.node.(*syntax.Ident)
+		return !ok || other.Name == name.Name
+	})
 }

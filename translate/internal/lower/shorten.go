@@ -83,6 +83,10 @@ func (l *lowerer) shortenExpression(x *syntax.Expr, depth int) {
 			l.operateByIndex(x, n.Args[0], js.Power, n.Args[1], n.Lparen)
 		}
 	case *syntax.BinaryExpr:
+		if n.Op == syntax.AND || n.Op == syntax.OR {
+			*x = l.shortenLogic(n, depth)
+			return
+		}
 		if operatorNames[n.Op] != "" {
 			depth--
 		}

@@ -94,10 +94,9 @@ func (l *lowerer) stringTest(test syntax.Expr) (name *syntax.Ident, text string,
 		}
 		return name, text, isEqual
 	}
-	right, _ := n.Y.(*syntax.Ident)
-	if literal, _ := l.operandOf[right].(rt.Text); literal != "" && (n.Op == syntax.EQL || n.Op == syntax.NEQ) {
+	text = l.textNamed(n.Y)
+	if text != "" && (n.Op == syntax.EQL || n.Op == syntax.NEQ) {
 		name, _ = n.X.(*syntax.Ident)
-		text = string(literal)
 	}
 	return name, text, n.Op == syntax.EQL
 }
