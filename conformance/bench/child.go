@@ -13,6 +13,7 @@ import (
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/order"
+	"github.com/codemode/codemode/internal/warm"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
@@ -38,8 +39,8 @@ func runAsChild() {
 		"goja":     func() []byte { return runGoja(program, s) },
 		"modernc":  func() []byte { return runModernc(program, s) },
 	}[name]
-	// A worker that is started ahead has done as much.
-	starhost.Run(context.Background(), "return [await 0]", starhost.Options{Profile: starhost.Large}).JSON()
+	// A worker does as much before it gets its program.
+	starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true}).JSON()
 	quickJSPrelude()
 	fmt.Println("ready")
 	_, _ = fmt.Scanln() // the parent only sends empty lines

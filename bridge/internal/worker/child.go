@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/internal/runlog"
+	"github.com/codemode/codemode/internal/warm"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
@@ -55,7 +56,7 @@ func Main() {
 func warmUp() {
 	var wire bytes.Buffer
 	p := newPipe(&wire, &wire)
-	receipt := starhost.Run(context.Background(), "return [await 0]", starhost.Options{})
+	receipt := starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true})
 	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome)}.with(string(receipt.JSON()))) // a buffer cannot fail
 	_, _ = p.receive(math.MaxInt)
 }
