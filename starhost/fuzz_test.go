@@ -14,6 +14,7 @@ import (
 
 // FuzzRun starts from the short cases.
 func FuzzRun(f *testing.F) {
+	collectSeldom(f)
 	files, err := filepath.Glob("../testdata/cases/*.jsonl")
 	require.NoError(f, err)
 	for _, file := range files {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -51,9 +52,16 @@ var runaways = map[string]string{
 	"prototypes":    `let o = {}; for (;;) { o = Object.create(o); o.missing }`,
 }
 
+// collectSeldom spares a test most of the collector's time.
+func collectSeldom(t testing.TB) {
+	before := debug.SetGCPercent(600)
+	t.Cleanup(func() { debug.SetGCPercent(before) })
+}
+
 var stops = []starhost.Kind{starhost.TimeoutExceeded, starhost.OperationLimitExceeded, starhost.MemoryLimitExceeded}
 
 func TestRunawaysHoldNoMoreThanTheyAreCharged(t *testing.T) {
+	collectSeldom(t)
 	const limit = 4 << 20
 	heap := func() int {
 		var stats runtime.MemStats
@@ -113,6 +121,7 @@ func BenchmarkStop(b *testing.B) {
 }
 
 func TestNoRecursionOverflowsTheStack(t *testing.T) {
+	collectSeldom(t)
 	for _, source := range []string{
 		`const f = () => f(); f()`,
 		`const f = () => [1].map(f); f()`,
@@ -167,6 +176,7 @@ var honest = map[string]string{
 var roomy = starhost.Limits{starhost.Operations: 0, starhost.MemoryBytes: 1 << 30}
 
 func TestLimitsLeaveRoomForHonestWork(t *testing.T) {
+	collectSeldom(t)
 	for name, source := range honest {
 		assert.Nil(t, starhost.Run(t.Context(), strings.ReplaceAll(source, "SIZE", "1"), starhost.Options{}).Error, name)
 		small, large := operations(t, strings.ReplaceAll(source, "SIZE", "0.1"), roomy), operations(t, strings.ReplaceAll(source, "SIZE", "1"), roomy)
@@ -189,6 +199,7 @@ func BenchmarkHonestWork(b *testing.B) {
 var programs = flag.Int("programs", 1500, "how many programs TestManyRunsAtOnce runs")
 
 func TestManyRunsAtOnce(t *testing.T) {
+	collectSeldom(t)
 	// Each of these would see it if another run had left anything behind.
 	const isolated = `
 		const fresh = RegExp.$1 === "" && !("k" in {}) && Symbol.keyFor(Symbol.for("s§")) === "s§";
