@@ -81,6 +81,21 @@ func TestAlwaysGrantsTheToolOnThosePathsToThatSessionUntilRevoked(t *testing.T) 
 	})
 }
 
+func TestAGrantIsForOneOrigin(t *testing.T) {
+	write, _ := writer("write")
+	session, asked := answering(bridge.Always)
+	f := start(t, bridge.Options{}, session)
+	for n, c := range []struct {
+		origin string
+		want   bridge.Action
+	}{{"one", bridge.Ask}, {"one", bridge.Allow}, {"two", bridge.Ask}, {"two", bridge.Allow}} {
+		write.Origin = c.origin
+		require.NoError(t, f.host.SetGroup("server", write))
+		assert.Equal(t, c.want, verdictOn(f, asked, directly, "write", jsonOf(map[string]int{"n": n})), n)
+	}
+	assert.Equal(t, []bridge.Grant{{Tool: "write"}}, f.session.Grants())
+}
+
 func TestTheReviewerComesBeforeTheUser(t *testing.T) {
 	bothWays(t, func(t *testing.T, call caller) {
 		write, _ := writer("write")

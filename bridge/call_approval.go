@@ -122,7 +122,12 @@ func (a *asker) approveDeclared(ctx context.Context) error {
 func (a *asker) byRule() bool   { return a.verdict.Action == Ask && a.verdict.Reason != "" }
 func (a *asker) reason() string { return cmp.Or(a.verdict.Reason, "it is not read-only") }
 
-func (a *asker) grants() []saved.Grant { return grantsFor(a.Name, a.verdict.places) }
+func (a *asker) grants() (needed []saved.Grant) {
+	for _, g := range grantsFor(a.Name, a.verdict.places) {
+		needed = append(needed, saved.Grant{Tool: g.Tool, Path: g.Path, Origin: a.tool.Origin})
+	}
+	return needed
+}
 
 // isGranted counts no grant that another host may have revoked.
 func (a *asker) isGranted(ctx context.Context) bool {
@@ -144,9 +149,10 @@ func (a *asker) allowance() *consent.Allowance {
 	return &a.program.allowance
 }
 
-// seal stands for all that an approval of the call is for.
+// seal stands for all that an approval of the call is for. Journals hold it, so
+// how it is made cannot change.
 func (a *asker) seal() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %s", a.Name, a.tool.Group, a.tool.Origin, a.grants(), a.Input))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %s", a.Name, a.tool.Group, a.tool.Origin, grantsFor(a.Name, a.verdict.places), a.Input))
 	return hex.EncodeToString(sum[:])
 }
 

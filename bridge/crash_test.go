@@ -25,7 +25,7 @@ import (
 	"github.com/codemode/codemode/starhost"
 )
 
-var generatedPrograms = flag.Int("programs", 20, "how many generated programs to pause, resume and replay")
+var generatedPrograms = flag.Int("programs", scaled(20, 4), "how many generated programs to pause, resume and replay")
 
 // A bench is a folder with a journal, and a file to which each call that runs
 // adds a line, so that several processes can take turns at it.
@@ -206,7 +206,7 @@ func (s *crashing) AnswerCall(ctx context.Context, id, seal string, answer bridg
 func TestKillingTheProcessAtEachWriteOfAPauseAnAnswerAndAResume(t *testing.T) {
 	t.Parallel()
 	finished := 0
-	for at, killed := 1, true; killed; at++ {
+	for at, killed := 1, true; killed; at += scaled(1, 5) {
 		b := bench(t.TempDir())
 		_, err := inNewProcess(t, "crash", string(b), strconv.Itoa(at))
 		killed = err != nil
@@ -231,5 +231,5 @@ func TestKillingTheProcessAtEachWriteOfAPauseAnAnswerAndAResume(t *testing.T) {
 		host.Close()
 		require.NoError(t, store.Close())
 	}
-	assert.GreaterOrEqual(t, finished, 10, "so many kills left it paused")
+	assert.GreaterOrEqual(t, finished, scaled(10, 1), "so many kills left it paused")
 }

@@ -396,3 +396,11 @@ func got[T any](value T, err error) T {
 	}
 	return value
 }
+
+// scaled gives the size of a test, which is smaller under the race detector.
+func scaled(usual, raced int) int {
+	if raceDetector() {
+		return raced
+	}
+	return usual
+}

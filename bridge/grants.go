@@ -6,7 +6,8 @@ import (
 )
 
 // A Grant lets a session use a tool without asking. It comes from the answer
-// [Always], and is outranked by a policy that denies.
+// [Always], and is outranked by a policy that denies. It holds only while the
+// tool's Origin stays the same.
 type Grant struct {
 	Tool string `json:"tool"`
 	// Path is absolute. It is empty in a grant for calls that name no path.
@@ -19,7 +20,7 @@ func (s *Session) Grants() (grants []Grant) {
 		s.host.report(s.refresh(s.host.life))
 	}
 	for _, g := range s.state.State().Grants {
-		grants = append(grants, Grant(g))
+		grants = append(grants, Grant{g.Tool, g.Path})
 	}
 	return grants
 }
@@ -28,18 +29,18 @@ func (s *Session) Grants() (grants []Grant) {
 func (s *Session) Revoke(grants ...Grant) error {
 	revoked := make([]saved.Grant, len(grants))
 	for i, g := range grants {
-		revoked[i] = saved.Grant(g)
+		revoked[i] = saved.Grant{Tool: g.Tool, Path: g.Path}
 	}
 	return s.change(func(state *saved.State) { state.Revoke(revoked) })
 }
 
-func grantsFor(tool string, places []paths.Path) []saved.Grant {
+func grantsFor(tool string, places []paths.Path) []Grant {
 	if len(places) == 0 {
-		return []saved.Grant{{Tool: tool}}
+		return []Grant{{Tool: tool}}
 	}
-	grants := make([]saved.Grant, len(places))
+	grants := make([]Grant, len(places))
 	for i, place := range places {
-		grants[i] = saved.Grant{Tool: tool, Path: place.Abs}
+		grants[i] = Grant{tool, place.Abs}
 	}
 	return grants
 }

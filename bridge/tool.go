@@ -15,8 +15,8 @@ type Tool struct {
 	// Group is the server or family that the tool belongs to, if any.
 	Group string
 	// Origin tells apart the servers that may offer a tool under one name, by
-	// their address or command. An approval of a paused program's call holds
-	// only while it stays the same. No model is shown it.
+	// their address or command. A grant, and an approval of a paused program's
+	// call, hold only while it stays the same. No model is shown it.
 	Origin string
 	// InputSchema is a JSON Schema; if empty, any object is valid.
 	InputSchema json.RawMessage

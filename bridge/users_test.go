@@ -65,7 +65,7 @@ func TestOneWhoSends1000DelaysAnotherByOneProgram(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := start(t, bridge.Options{Code: large, MaxPrograms: 4})
 		var flood sync.WaitGroup
-		for n := range 1000 {
+		for n := range scaled(1000, 100) {
 			f := f.open(of("ann"))
 			flood.Go(func() { f.code(fmt.Sprint("await sleep(1000) //", n)) })
 		}

@@ -93,7 +93,7 @@ func TestASpareThatDiedIsReplaced(t *testing.T) {
 	assert.Equal(t, []string{"1"}, f.execute(`text(1)`).Text)
 }
 
-func Test200ProgramsAtOnceShareFourWorkers(t *testing.T) {
+func TestManyExecutesAtOnceShareFourWorkers(t *testing.T) {
 	var (
 		mu           sync.Mutex
 		active, most int
@@ -116,7 +116,7 @@ func Test200ProgramsAtOnceShareFourWorkers(t *testing.T) {
 	awaitNoWorkers(t)
 	files := openFiles(t)
 	var all sync.WaitGroup
-	for n := range 200 {
+	for n := range scaled(200, 20) {
 		f := f.open(bridge.SessionOptions{})
 		all.Go(func() {
 			assert.Equal(t, []string{strconv.Itoa(n)}, f.execute(fmt.Sprintf(`text((await tools.read_file({ n: %d })).n)`, n)).Text)
@@ -160,7 +160,7 @@ func TestAWorkerStaysUnder256MiB(t *testing.T) {
 		`const keep = new Map(); for (let i = 0; ; i++) keep.set("k" + i, () => i)`,
 		`const keep = []; for (;;) keep.push(1)`,
 		`let s = "x"; for (;;) s = (s + s).toUpperCase()`,
-	} {
+	}[scaled(0, 4):] {
 		awaitNoWorkers(t)
 		done, peak := later(func() starhost.Receipt { return f.execute(source) }), 0
 		for pid := onlyChildOf(t, os.Getpid()); len(done) == 0; time.Sleep(time.Millisecond) {

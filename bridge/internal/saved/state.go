@@ -20,6 +20,14 @@ type State struct {
 type Grant struct {
 	Tool string `json:"tool"`
 	Path string `json:"path,omitempty"`
+	// Origin is the tool's when it was granted. If it had none, any will do.
+	Origin string `json:"origin,omitempty"`
+}
+
+func (g Grant) isFor(other Grant) bool { return g.Tool == other.Tool && g.Path == other.Path }
+
+func (g Grant) covers(needed Grant) bool {
+	return g.isFor(needed) && (g.Origin == "" || g.Origin == needed.Origin)
 }
 
 // A Finding is what one item of a session's history found, the best first.
@@ -30,21 +38,26 @@ type Finding struct {
 
 // Holds reports whether all the grants stand.
 func (s *State) Holds(grants []Grant) bool {
-	return !slices.ContainsFunc(grants, func(g Grant) bool { return !slices.Contains(s.Grants, g) })
+	for _, needed := range grants {
+		if !slices.ContainsFunc(s.Grants, func(g Grant) bool { return g.covers(needed) }) {
+			return false
+		}
+	}
+	return true
 }
 
-// Grant adds those of the grants that are new.
+// Grant adds those of the grants that are new, in place of any for another origin.
 func (s *State) Grant(grants []Grant) {
 	for _, g := range grants {
-		if !slices.Contains(s.Grants, g) {
-			s.Grants = append(slices.Clip(s.Grants), g)
+		if !s.Holds([]Grant{g}) {
+			s.Grants = append(slices.DeleteFunc(slices.Clone(s.Grants), g.isFor), g)
 		}
 	}
 }
 
-// Revoke withdraws grants.
+// Revoke withdraws grants, whatever their origin.
 func (s *State) Revoke(grants []Grant) {
-	s.Grants = slices.DeleteFunc(slices.Clone(s.Grants), func(g Grant) bool { return slices.Contains(grants, g) })
+	s.Grants = slices.DeleteFunc(slices.Clone(s.Grants), func(g Grant) bool { return slices.ContainsFunc(grants, g.isFor) })
 }
 
 // Find adds a finding.
