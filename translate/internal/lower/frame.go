@@ -18,6 +18,8 @@ type def struct {
 	tries    []madeTry
 	// isExpression says that, unshortened, it only returns a value.
 	isExpression bool
+	// placed counts the locals that only name a def in place of a lambda, and are free.
+	placed int
 }
 
 // A madeTry is the def of a try block, and the block that pays for making it.
@@ -47,7 +49,7 @@ func (d *def) measure() (slots int) {
 		}
 	}
 	slots = len(resolved.Locals) + d.operands
-	d.entry.Operations += slots/slotsPerOperation + cells/cellsPerOperation
+	d.entry.Operations += (slots-d.placed)/slotsPerOperation + cells/cellsPerOperation
 	if d.code != nil {
 		d.code.Captures = len(resolved.FreeVars) + len(resolved.Params)
 	}

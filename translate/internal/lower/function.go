@@ -167,23 +167,24 @@ func (l *lowerer) finish(d *def) []syntax.Stmt {
 		body := l.chargeFunction(d, l.start.statements)
 		_, returns := body[0].(*syntax.ReturnStmt)
 		d.isExpression = returns && len(body) == 1
-		return l.polish(body, !d.once)
+		return l.polish(d, body)
 	}
 	for _, s := range l.states {
 		l.chargeState(d, s)
-		s.statements = l.polish(s.statements, true)
+		s.statements = l.polish(d, s.statements)
 	}
 	d.entry.Operations = dispatchCost
 	return l.dispatch()
 }
 
-// polish does what comes after the charges. Repeated says that the statements may
-// run many times.
-func (l *lowerer) polish(statements []syntax.Stmt, repeated bool) []syntax.Stmt {
+// polish does what comes after the charges, to statements of the def.
+func (l *lowerer) polish(d *def, statements []syntax.Stmt) []syntax.Stmt {
+	repeated, unplaced := !d.once, len(l.unplaced)
 	if l.subjects.unspent != nil {
 		l.noteUnspent(statements, 0, repeated)
 	}
 	statements = l.placeDefs(statements)
+	d.placed += unplaced - len(l.unplaced)
 	if !l.options.Plain {
 		l.shorten(statements, repeated)
 	}

@@ -41,7 +41,7 @@ func (l *lowerer) attempt(lower func()) *control {
 	}
 	made := &def{resolved: &d.Function, operands: l.deepest, once: l.runsOnce()}
 	l.defs = append(l.defs, made)
-	d.Body = l.polish(l.chargeTry(made, d.Body), !made.once)
+	d.Body = l.polish(made, l.chargeTry(made, d.Body))
 	l.beforeLoop, l.temporaries = beforeLoop, temporaries
 	l.nesting.endDef()
 	if beforeLoop != nil {
