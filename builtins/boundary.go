@@ -58,6 +58,12 @@ func (w *jsonWriter) checkClass(o *js.Object) {
 	if refusal := notData[o.Class()]; refusal.what != "" {
 		w.refuseAtBoundary(refusal.what, refusal.cure)
 	}
+	switch o.Internal().(type) {
+	case *abortSignal:
+		w.refuseAtBoundary("an AbortSignal", signalsCancelNoCall)
+	case *abortController:
+		w.refuseAtBoundary("an AbortController", signalsCancelNoCall)
+	}
 }
 
 // refuseAtBoundary throws, unless the writer is JSON.stringify's.

@@ -19,9 +19,11 @@ func defineIntl(lib *js.Library) {
 	defineRelativeTimeFormat(lib)
 	defineListFormat(lib)
 	defineSegmenter(lib)
+	defineDisplayNames(lib)
 	rows := []js.Row{js.Method("supportedValuesOf", 1, intlSupportedValuesOf), js.Text(js.SymToStringTag, "Intl")}
 	for _, class := range []intlClass{
 		collatorClass, dateTimeFormatClass, numberFormatClass, pluralRulesClass, relativeTimeFormatClass, listFormatClass, segmenterClass,
+		displayNamesClass,
 	} {
 		rows = append(rows, js.Ref(js.Key(class.name), class.constructor))
 	}
@@ -133,6 +135,15 @@ func newPart(r *js.Run, part locale.Part) *js.Object {
 
 func arrayOfParts(r *js.Run, parts locale.Parts) js.Value {
 	return tabulate(r, len(parts), func(i int) js.Value { return newPart(r, parts[i]) })
+}
+
+var rangePartRecord = js.Record{"type", "value", "source"}
+
+func arrayOfRangeParts(r *js.Run, parts locale.RangeParts) js.Value {
+	return tabulate(r, len(parts), func(i int) js.Value {
+		r.Work(4)
+		return rangePartRecord.New(r, r.Shared(parts[i].Type), r.Str(parts[i].Value), r.Shared(parts[i].Source))
+	})
 }
 
 func intlSupportedLocalesOf(r *js.Run, _ js.Value, args js.Args) js.Value {

@@ -26,7 +26,25 @@ func defineDateTimeFormat(lib *js.Library) {
 		}),
 		intlMethod(class, "formatToParts", 1, func(r *js.Run, f *locale.DateFormat, args js.Args) js.Value {
 			return arrayOfParts(r, f.FormatToParts(timeToFormat(r, args.At(0))))
+		}),
+		intlMethod(class, "formatRange", 2, func(r *js.Run, f *locale.DateFormat, args js.Args) js.Value {
+			text, err := f.FormatRange(timesToFormat(r, args))
+			throwLocaleError(r, err)
+			return r.Str(text)
+		}),
+		intlMethod(class, "formatRangeToParts", 2, func(r *js.Run, f *locale.DateFormat, args js.Args) js.Value {
+			parts, err := f.FormatRangeToParts(timesToFormat(r, args))
+			throwLocaleError(r, err)
+			return arrayOfRangeParts(r, parts)
 		}))
+}
+
+func timesToFormat(r *js.Run, args js.Args) (start, end time.Time) {
+	if js.IsUndefined(args.At(0)) || js.IsUndefined(args.At(1)) {
+		panic(r.TypeError("Invalid time value").WithHint("A range needs a start and an end."))
+	}
+	r.Work(300)
+	return timeToFormat(r, args[0]), timeToFormat(r, args[1])
 }
 
 func dateFormat(r *js.Run, args js.Args, method locale.DateMethod) *locale.DateFormat {

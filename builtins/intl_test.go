@@ -74,6 +74,9 @@ func TestWhatIntlLacksIsARangeErrorThatNamesIt(t *testing.T) {
 		`new Intl.Collator("de-u-co-phonebk")`:                                 "phonebk",
 		`new Intl.DateTimeFormat("ja", { calendar: "japanese" })`:              "japanese",
 		`new Intl.DateTimeFormat("en", { timeZoneName: "longGeneric" })`:       "longGeneric",
+		`new Intl.DateTimeFormat().formatRange(-1e14, 0)`:                      "formatRange",
+		`new Intl.DisplayNames("en", { type: "calendar" })`:                    "calendar",
+		`new Intl.DisplayNames("en", { type: "language" }).of("de-1996")`:      "de-1996",
 		`new Intl.NumberFormat("en", { numberingSystem: "arab" })`:             "arab",
 		`[...new Intl.Segmenter("ja", { granularity: "word" }).segment("東京")]`: "東",
 	} {

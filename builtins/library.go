@@ -62,6 +62,7 @@ var rareDefinitions = []func(*js.Library){
 	defineTransformStreams,
 	defineBlob,
 	defineResponse,
+	defineAbort,
 	defineReflect,
 	defineIntl,
 }
@@ -91,6 +92,8 @@ func defineRareGlobals(lib *js.Library) {
 		js.Ref("TextDecoderStream", textDecoderStream.constructor),
 		js.Ref("Blob", blobConstructor),
 		js.Ref("Response", responseConstructor),
+		js.Ref("AbortController", abortControllerConstructor),
+		js.Ref("AbortSignal", abortSignalConstructor),
 		js.Ref("Reflect", reflectObject),
 		js.Ref("Intl", intlObject),
 		js.Computed("globalThis", func(r *js.Run) js.Value { return r.NewObject() }), // rt.GlobalObject fills it

@@ -140,8 +140,8 @@ func throwLocaleError(r *js.Run, err *locale.Error) {
 	case err.Fault == locale.Unsupported:
 		panic(r.Refuse(js.RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "%s", err.Message).WithHint(err.Hint)))
 	case err.Fault == locale.Conflict:
-		panic(r.TypeError("%s", err.Message))
+		panic(r.TypeError("%s", err.Message).WithHint(err.Hint))
 	default:
-		panic(r.RangeError("%s", err.Message))
+		panic(r.RangeError("%s", err.Message).WithHint(err.Hint))
 	}
 }

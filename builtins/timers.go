@@ -21,7 +21,7 @@ var (
 	numberedTimers = js.NewLocal[[]*timeout]()
 )
 
-// A timeout is the state of what setTimeout and setInterval return.
+// A timeout is the state of what setTimeout, setInterval and setImmediate return.
 type timeout struct {
 	timers.Timer
 	number         int // 0 until it is asked for
@@ -57,6 +57,8 @@ func defineTimers(lib *js.Library) {
 		js.Method("setInterval", 2, func(r *js.Run, _ js.Value, args js.Args) js.Value { return setTimer(r, args, true) }),
 		js.Method("clearTimeout", 1, clearTimer),
 		js.Method("clearInterval", 1, clearTimer),
+		js.Method("setImmediate", 1, setImmediate),
+		js.Method("clearImmediate", 1, clearImmediate),
 		js.Method("sleep", 1, sleep),
 		js.Ref("performance", performanceObject),
 	)
@@ -80,34 +82,62 @@ func delayOf(r *js.Run, value js.Value) time.Duration {
 	return time.Duration(ms) * time.Millisecond
 }
 
-func setTimer(r *js.Run, args js.Args, repeats bool) js.Value {
-	callback := args.At(0)
+func startTimer(r *js.Run, t *timers.Timer) {
+	r.Alloc(timerBytes)
+	r.Work(timerCost)
+	r.Host.SetTimer(t)
+}
+
+func timerCallback(r *js.Run, callback js.Value) js.Value {
 	if !js.IsCallable(callback) {
 		panic(withCode(r, r.TypeError(`The "callback" argument must be of type function. Received %s`, r.Show(callback)), "ERR_INVALID_ARG_TYPE").
 			WithHint("To wait, write await sleep(ms)."))
 	}
-	t := &timeout{Timer: timers.Timer{Delay: delayOf(r, args.At(1)), Repeats: repeats}}
-	rest := js.Make[js.Value](r, max(0, len(args)-2))
-	copy(rest, args[min(2, len(args)):])
-	r.Alloc(timerBytes)
-	r.Work(timerCost)
+	return callback
+}
+
+// schedule starts t, to call the callback with the arguments, and returns its handle.
+func schedule(r *js.Run, t *timeout, callback js.Value, args js.Args) js.Value {
+	kept := js.Make[js.Value](r, len(args))
+	copy(kept, args)
 	handle := r.NewInstance(r.Intrinsic(timeoutPrototype), t)
-	t.Fire = func() { r.Call(callback, handle, rest...) }
-	r.Host.SetTimer(&t.Timer)
+	t.Fire = func() { r.Call(callback, handle, kept...) }
+	startTimer(r, &t.Timer)
 	return handle
+}
+
+func setTimer(r *js.Run, args js.Args, repeats bool) js.Value {
+	callback := timerCallback(r, args.At(0))
+	t := &timeout{Timer: timers.Timer{Delay: delayOf(r, args.At(1)), Repeats: repeats}}
+	return schedule(r, t, callback, args[min(2, len(args)):])
+}
+
+// setImmediate sets a timer with no delay. That gives Node's order: after the
+// timers that are due, and before any that is set in the same turn.
+func setImmediate(r *js.Run, _ js.Value, args js.Args) js.Value {
+	callback := timerCallback(r, args.At(0))
+	return schedule(r, &timeout{}, callback, args[1:])
+}
+
+func (t *timeout) isImmediate() bool { return t.Delay == 0 }
+
+func clearImmediate(r *js.Run, _ js.Value, args js.Args) js.Value {
+	r.Work(timerCost)
+	if t, ok := js.InternalOf[*timeout](args.At(0)); ok && t.isImmediate() {
+		stopTimer(r, t)
+	}
+	return js.Undefined
 }
 
 func sleep(r *js.Run, _ js.Value, args js.Args) js.Value {
 	delay, promise := delayOf(r, args.At(0)), r.NewPromise()
-	r.Alloc(timerBytes)
-	r.Work(timerCost)
-	r.Host.SetTimer(&timers.Timer{Delay: delay, Fire: func() { promise.Resolve(js.Undefined) }})
+	startTimer(r, &timers.Timer{Delay: delay, Fire: func() { promise.Resolve(js.Undefined) }})
 	return promise.Object
 }
 
 func clearTimer(r *js.Run, _ js.Value, args js.Args) js.Value {
 	r.Work(timerCost)
-	if t, ok := js.InternalOf[*timeout](args.At(0)); ok {
+	if t, ok := js.InternalOf[*timeout](args.At(0)); ok && !t.isImmediate() {
 		stopTimer(r, t)
 		return js.Undefined
 	}

@@ -67,5 +67,8 @@ func (toolTable) CallMissing(r *js.Run, name js.Key, args js.Args) js.Value {
 	if name.IsSymbol() {
 		return r.Host.CallTool(r.KeyText(name), js.Undefined)
 	}
+	if len(args) > 1 {
+		refuseSignal(r, args[1:])
+	}
 	return r.Host.CallTool(string(name), inputOf(r, args))
 }

@@ -99,7 +99,7 @@ func (e *engine) describeOwner(name string, m misuse) string {
 		return fmt.Sprintf("%s is no array%s Spread it into one with [...], or for a Map use get(key).", name, nearMethod(o, m.key))
 	case o == r.Global("tools"):
 		return "each tool is one name, with no dots. " + e.unknownTool(m.key).Hint
-	case o.IsBuiltin() || o.Class() == js.ClassFunction:
+	case o.IsBuiltin() || o.Class() == js.ClassFunction || o.Class() == js.ClassOther && len(o.Keys(js.EnumerableKeys)) == 0:
 		return name + " has no such member" + nearMethod(o, m.key)
 	}
 	has := name + " has " + e.keysOf(o) + "."

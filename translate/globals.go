@@ -26,7 +26,7 @@ func (o Options) Offers(name string) bool {
 		return o.Search
 	case "text":
 		return o.Text
-	case "setTimeout", "setInterval", "clearTimeout", "clearInterval", "sleep", "performance", "store", "load", "image":
+	case "setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate", "sleep", "performance", "store", "load", "image":
 		return o.Large
 	}
 	return true
@@ -56,6 +56,7 @@ var instead = map[string]string{
 	"Use Promise.resolve().then(callback).":                                                            "queueMicrotask",
 	"The confined dialect has no binary data: work with strings and arrays, or let a tool do it.": "Buffer Blob ArrayBuffer DataView " +
 		"Response ReadableStream CompressionStream DecompressionStream",
+	"The confined dialect has no signals: use a variable. Open calls are cancelled when the program returns.": "AbortController AbortSignal",
 	"Use an array of numbers.": "Uint8Array Int8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array " +
 		"Float16Array Float32Array Float64Array BigInt64Array BigUint64Array",
 	"The confined dialect has no symbols: use a string key, and a generator method to iterate.": "Symbol",
@@ -69,7 +70,7 @@ var instead = map[string]string{
 
 // notLarge has the cures for the globals of the large profile, in the others.
 var notLarge = map[string]string{
-	"This profile has no timers; only large does. Await the tools themselves, or return now and ask again in a later program.": "setTimeout setInterval setImmediate clearTimeout clearInterval sleep delay",
+	"This profile has no timers; only large does. Await the tools themselves, or return now and ask again in a later program.": "setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate sleep delay",
 	"This profile keeps nothing between programs; only large does. Return what you need, and write it into the next.":          "store load",
 	"This profile sends no images; only large does. Call the tool directly to see its image.":                                  "image",
 	"Use Date.now().": "performance",
@@ -77,7 +78,7 @@ var notLarge = map[string]string{
 
 // inLarge has the cures that rest on the globals of the large profile.
 var inLarge = map[string]string{
-	"Use await sleep(ms), or setTimeout.":                     "setImmediate delay wait",
+	"Use await sleep(ms), or setTimeout.":                     "delay wait",
 	"Use store(key, value) and load(key) to keep data.":       "state memory localStorage sessionStorage",
 	"Use image(result) to send the image of a tool's result.": "generatedImage",
 }
@@ -85,11 +86,11 @@ var inLarge = map[string]string{
 // elsewhere has the globals of other Code Modes, and of Node, that do a job
 // which is done in another way here.
 var elsewhere = map[string]string{
-	"Return the result, or use console.log.":                                       "text emit output notify yield_control final_answer",
-	"End the program with return, or throw an Error.":                              "exit quit done finish",
-	"Every tool is a method of tools: write await tools.NAME({…}).":                "codemode mcp callTool call_tool functions servers",
-	"Object.keys(tools) lists the tools.":                                          "ALL_TOOLS listTools",
-	"A call cannot be aborted. Open calls are cancelled when the program returns.": "AbortController AbortSignal",
+	"Return the result, or use console.log.":                                                       "text emit output notify yield_control final_answer",
+	"End the program with return, or throw an Error.":                                              "exit quit done finish",
+	"Every tool is a method of tools: write await tools.NAME({…}).":                                "codemode mcp callTool call_tool functions servers",
+	"Object.keys(tools) lists the tools.":                                                          "ALL_TOOLS listTools",
+	"Test an error by its name, as in error.name === \"AbortError\", and make one with new Error.": "DOMException",
 }
 
 func advice(table map[string]string, name string) string {

@@ -92,6 +92,8 @@ const fleeting = {
   arrayBuffer: () => new ArrayBuffer(MANY, { maxByteLength: 1e9 }),
   stream: () => ReadableStream.from(endless()),
   reader: () => new Blob(["a"]).stream().getReader(),
+  controller: () => new AbortController(),
+  signal: () => new AbortController().signal,
   writer: () => new CompressionStream("gzip").writable.getWriter(),
   response: () => new Response(new ReadableStream({ pull: (to) => to.enqueue(new Uint8Array(9)) })),
 };
@@ -130,6 +132,7 @@ const through = (part, transform) => new Blob([part]).stream().pipeThrough(trans
 const operators = [
   (a) => pinyin(a, "中".repeat(9999)), (a) => rupees.formatToParts(a), (a) => new Intl.ListFormat("es").format(a),
   (a) => new Intl.RelativeTimeFormat().format(a, "day"), (a) => new Intl.DateTimeFormat("ko", { timeStyle: "full" }).formatToParts(a),
+  (a) => new Intl.DisplayNames("ja", { type: "language" }).of(a), (a) => new Intl.DateTimeFormat("es", { dateStyle: "full", timeStyle: "full" }).formatRangeToParts(0, a),
   (a) => [...segments(a)], (a) => [...segments(a, "word")], (a) => segments(a, "sentence").containing(1e5),
   (a, b) => a + b, (a, b) => a - b, (a, b) => a * b, (a, b) => a / b, (a, b) => a % b, (a, b) => a ** b,
   (a, b) => a & b, (a, b) => a | b, (a, b) => a ^ b, (a, b) => a << b, (a, b) => a >> b, (a, b) => a >>> b,

@@ -49,6 +49,37 @@ function dates(locale) {
   record(method, [locale, some(6, { ...dateParts, ...timeParts, ...zoneNames, ...clock }), instant("")], (l, o, t) => new Date(t)[method](l, { ...o, timeZone: "UTC" }));
 }
 
+const gap = () => pick([1, 1, 1, 1, -1]) * random(pick([900, 5e4, 36e5, 36e5, 2e7, 5e7, 2e8, 2e9])) * pick([1, 1, 1, 20]);
+
+function dateRanges(locale) {
+  for (const options of [
+    { ...some(2, dateParts), ...some(2, timeParts), ...some(4, zoneNames), ...some(9, rareParts) },
+    { ...some(2, dateParts), hour: pick(numerals), minute: pick(numerals), ...some(4, zoneNames) },
+    some(2, dateParts), some(2, { dateStyle: styles, timeStyle: styles }),
+  ]) {
+    const timeZone = pick(words("UTC America/New_York Europe/Berlin Asia/Kolkata Australia/Sydney")), start = instant(timeZone);
+    record("dates", [locale, { ...options, ...some(5, clock), timeZone }, start, start + gap()], (l, o, a, b, detailed) => {
+      const format = new Intl.DateTimeFormat(l, o);
+      return detailed ? brief(format.formatRangeToParts(a, b)) : format.formatRange(a, b);
+    });
+  }
+}
+
+const codes = {
+  language: words("en de pt zh sr iw tl sh eng az xx es fr nl yue EN"), script: words("Latn Hans Hant Cyrl Cans Abcd latn"),
+  region: words("US GB UK BR CH HK MM CD 419 840 AA us"), currency: words("USD eur JPY XXX abc DEM EURO"),
+};
+
+function names(locale) {
+  const type = pick(words("language language language script region currency"));
+  const details = type === "language" ? Object.values({ ...some(3, { script: codes.script }), ...some(2, { region: codes.region }) }) : [];
+  const options = { type, ...some(2, { style: widths, fallback: ["none"], languageDisplay: ["standard"] }) };
+  record("name", [locale, options, [pick(codes[type]), ...details].join("-")], (l, o, code, detailed) => {
+    const all = new Intl.DisplayNames(l, o);
+    return detailed ? all.resolvedOptions() : all.of(code);
+  });
+}
+
 const number = () => pick([1, -1]) * (random(4) ? random(10 ** (1 + random(8))) * 10 ** (random(14) - 6) : pick([0, 1, 1.5, 2, 1000, 999.9995, 999999, 1e6, 2e6, 1e21, NaN, Infinity]));
 const digits = {
   minimumIntegerDigits: [1, 2, 5], minimumFractionDigits: [0, 1, 2], maximumFractionDigits: [0, 2, 4], minimumSignificantDigits: [1, 3], maximumSignificantDigits: [2, 5],
@@ -115,13 +146,18 @@ if (ROUNDS >= 100) {
   const format = (l, o, t) => new Date(t).toLocaleString(l, { timeZone: "UTC", ...o });
   const options = [...every(dateParts), ...every({ ...timeParts, hour12: clock.hour12 }), ...every({ dateStyle: styles, timeStyle: styles, hour12: clock.hour12 })];
   for (const locale of locales) for (const o of options) record("each", [locale, o, Date.UTC(2025, 8, 4, 5, 6, 7)], format);
+  const alphabet = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"], pairs = alphabet.flatMap((a) => alphabet.map((b) => a + b));
+  for (const locale of locales) for (const type of ["region", "language"]) for (const style of ["long", "short"]) {
+    const all = new Intl.DisplayNames(locale, { type, style });
+    for (const code of pairs) record("code", [locale, type, style, code], () => all.of(code));
+  }
   for (const timeZone of zones) for (const year of [1880, 1950, 1985, 2025, 2027, 2100]) for (const month of [0, 6]) {
     if (year < 2026 || !changed.test(timeZone)) record("zone", ["en-US", { timeZone, timeZoneName: "long" }, Date.UTC(year, month, 15)], format);
   }
 }
 
 for (let round = 0; round < ROUNDS; round++) {
-  for (const tag of locales) for (const calls of [dates, numbers, phrases, texts]) calls(random(5) ? tag : tag.slice(0, 2));
+  for (const tag of locales) for (const calls of [dates, dateRanges, names, numbers, phrases, texts]) calls(random(5) ? tag : tag.slice(0, 2));
   const marks = Array.from({ length: 31 + random(30) }, () => pick([..."\u0301\u0323\u0328\u0308\u0344"])).join("");
   record("marks", [pick(["e", "ǖ", "ﬁ", "\ud800", "각"]) + marks, pick(words("NFC NFD NFKC NFKD"))], (text, form) =>
     [text.normalize(form), text.localeCompare(text.normalize()), text.localeCompare(text[0] + [...text.slice(1)].reverse().join(""))]);

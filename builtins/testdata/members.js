@@ -3,9 +3,9 @@ const classes = {
   AggregateError, Array, BigInt, Boolean, Date, Error, EvalError, Iterator, Map, Number, Object, Promise, RangeError,
   ReferenceError, RegExp, Set, String, Symbol, SyntaxError, TextDecoder, TextEncoder, TypeError, Uint8Array, URIError,
   URL, URLSearchParams, WeakMap, WeakSet, ArrayBuffer, DataView, Float64Array, Blob, Response, ReadableStream, WritableStream,
-  TransformStream, CompressionStream, DecompressionStream,
+  TransformStream, CompressionStream, DecompressionStream, AbortController, AbortSignal,
 };
-for (const name of ["Collator", "DateTimeFormat", "ListFormat", "NumberFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"]) classes[name] = Intl[name];
+for (const name of ["Collator", "DateTimeFormat", "DisplayNames", "ListFormat", "NumberFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"]) classes[name] = Intl[name];
 const holders = {
   JSON, Math, console, crypto, Reflect, Intl,
   "Function.prototype": Object.getPrototypeOf(() => {}),

@@ -139,11 +139,22 @@ type matcher struct {
 	candidates []candidate
 	wanted     skeleton
 	forms      [slotCount]int
+	// keepsHours is whether hours stay as wide as the locale has them, as minutes always do.
+	keepsHours bool
+}
+
+func newMatcher(l cldr.Locale, wanted skeleton) matcher {
+	wanted = wanted.completed()
+	return matcher{locale: l, candidates: candidatesOf(l), wanted: wanted, forms: wanted.forms()}
 }
 
 func bestPattern(l cldr.Locale, wanted skeleton) pattern {
-	wanted = wanted.completed()
-	m := matcher{l, candidatesOf(l), wanted, wanted.forms()}
+	m := newMatcher(l, wanted)
+	return m.best()
+}
+
+func (m *matcher) best() pattern {
+	l, wanted := m.locale, m.wanted
 	all := wanted.slots()
 	if best, _ := m.nearest(all); best.skeleton.slots() == all {
 		return m.adjusted(best)
@@ -221,7 +232,7 @@ func (m *matcher) adjusted(c *candidate) pattern {
 			wanted.count = max(wanted.count, 3)
 		}
 		isDeliberate := c.listed && (given.count == wanted.count && wanted.isNumeral() == t.isNumeral() || given.isNumeral() != t.isNumeral())
-		if slot != minuteSlot && slot != secondSlot && !isDeliberate {
+		if slot != minuteSlot && slot != secondSlot && (slot != hourSlot || !m.keepsHours) && !isDeliberate {
 			p[i].count = wanted.count
 		}
 		if slot != monthSlot && slot != weekdaySlot && slot != hourSlot {

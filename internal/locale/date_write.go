@@ -15,19 +15,22 @@ func (f *DateFormat) Format(t time.Time) string {
 
 // FormatToParts writes a time.
 func (f *DateFormat) FormatToParts(t time.Time) Parts {
-	t = t.In(f.zone.location)
 	parts := make(Parts, 0, len(f.pattern))
-	for _, token := range f.pattern {
-		if token.count == 0 {
-			parts.add(literal, token.text)
-		} else {
-			parts.add(slotTypes[slotOf(token.letter)], f.write(token.field, t))
-		}
-	}
+	f.writeInto(&parts, f.pattern, t.In(f.zone.location))
 	return parts
 }
 
-func (f *DateFormat) write(field field, t time.Time) string {
+func (f *DateFormat) writeInto(parts *Parts, p pattern, t time.Time) {
+	for _, token := range p {
+		if token.count == 0 {
+			parts.add(literal, token.text)
+		} else {
+			parts.add(slotTypes[slotOf(token.letter)], f.write(token.field, p, t))
+		}
+	}
+}
+
+func (f *DateFormat) write(field field, p pattern, t time.Time) string {
 	switch field.letter {
 	case 'G':
 		return f.calendar.Names[field.key()][min(max(t.Year(), 0), 1)]
@@ -36,7 +39,7 @@ func (f *DateFormat) write(field field, t time.Time) string {
 	case 'a':
 		return f.calendar.Names[field.key()][t.Hour()/12]
 	case 'B':
-		return f.period(field, t)
+		return f.period(field, p, t)
 	case 'M', 'L':
 		if !field.isNumeral() {
 			return f.calendar.Names[field.key()][t.Month()-1]
@@ -84,9 +87,9 @@ func padded(n, width int) string {
 }
 
 // period says noon if all that the pattern shows of the time is noon.
-func (f *DateFormat) period(field field, t time.Time) string {
+func (f *DateFormat) period(field field, p pattern, t time.Time) string {
 	names := f.calendar.Periods[field.key()]
-	showsMore := slices.ContainsFunc(f.pattern, func(token token) bool {
+	showsMore := slices.ContainsFunc(p, func(token token) bool {
 		return (token.letter == 'm' || token.letter == 's') && token.numberAt(t) != 0
 	})
 	if noon := names[24]; noon != "" && t.Hour() == 12 && !showsMore {

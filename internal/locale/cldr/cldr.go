@@ -81,6 +81,9 @@ func (l Locale) ZoneNames() map[string]string { return *table[map[string]string]
 // Phrases has lists and relative times.
 func (l Locale) Phrases() *Phrases { return table[Phrases](string(l) + "/phrases") }
 
+// Names has those of languages, scripts and regions.
+func (l Locale) Names() *Names { return table[Names](string(l) + "/names") }
+
 // HanOrder is only for Chinese, Japanese and Korean. It ranks the ideographs that
 // the language moves. Korean puts each after the syllable that it is read as, and
 // the upper half of its rank is that syllable.
@@ -101,6 +104,9 @@ func (l Locale) HanOrder() map[rune]uint32 {
 
 // CurrencyDigits has the currencies that do not have two fraction digits.
 func CurrencyDigits() map[string]int { return *table[map[string]int]("digits") }
+
+// CodeAliases is alike for all locales.
+func CodeAliases() *Aliases { return table[Aliases]("aliases") }
 
 // Zones is keyed by each name of each time zone, in small letters.
 func Zones() map[string]string { return *table[map[string]string]("zones") }

@@ -25,6 +25,10 @@ type Numbers struct {
 	// Named joins a number and the name of a currency.
 	Named             Forms
 	Cardinal, Ordinal []PluralRule
+	// Range joins two numbers, and About is the sign of one that stands for both.
+	Range, About string
+	// RangeCategories has the plural category of a range, keyed as in "one-other".
+	RangeCategories map[string]string
 }
 
 // A PluralRule gives its category if all the relations of one alternative hold.
@@ -43,8 +47,8 @@ type Relation struct {
 
 // A Currency has empty texts where the code, or the locale's own, serves.
 type Currency struct {
-	Symbol, Narrow, Pattern, Decimal, Group string `json:",omitempty"`
-	Names                                   Forms  `json:",omitempty"`
+	Name, Symbol, Narrow, Pattern, Decimal, Group string `json:",omitempty"`
+	Names                                         Forms  `json:",omitempty"`
 }
 
 // A Unit has the patterns of an amount, and that of something per this unit.
@@ -63,6 +67,10 @@ type Calendar struct {
 	Dates, Times, Joins map[string]string
 	// Formats has pairs of a skeleton and its pattern.
 	Formats [][2]string
+	// Ranges is keyed by skeleton, then by the letter of the largest field that differs.
+	Ranges map[string]map[string]string
+	// AnyRange joins two times that have no such pattern. RangeJoin puts a date, {1}, with a range of times, {0}.
+	AnyRange, RangeJoin string
 	// Appends has the patterns that add a field which no format has, by its letter.
 	Appends map[string]string
 	// TwelveHours tells the clock that the locale prefers.
@@ -95,3 +103,14 @@ type Relative struct {
 	Past, Future Forms
 	Named        map[string]string
 }
+
+// Names has what a locale calls languages, scripts and regions, by their codes.
+// A short name is keyed as in "GB/short".
+type Names struct {
+	Languages, Scripts, Regions map[string]string
+	// Qualified puts details, {1}, after a language, {0}. Separator joins two details.
+	Qualified, Separator string
+}
+
+// Aliases has the codes that replace outdated ones. A region may have several, divided by spaces.
+type Aliases struct{ Languages, Scripts, Regions map[string]string }

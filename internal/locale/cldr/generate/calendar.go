@@ -47,6 +47,14 @@ func (s sources) calendar(l cldr.Locale) cldr.Calendar {
 			c.Formats = append(c.Formats, [2]string{skeleton, formats[skeleton]})
 		}
 	}
+	ranges := g.Get("dateTimeFormats.intervalFormats")
+	c.AnyRange, c.RangeJoin = ranges.Get("intervalFormatFallback").Str, g.Get("dateTimeFormats.medium").Str
+	c.Ranges = map[string]map[string]string{}
+	for skeleton, patterns := range ranges.ForEach {
+		if patterns.IsObject() {
+			c.Ranges[skeleton.Str] = withPrefix(patterns, "")
+		}
+	}
 	for letter, item := range map[string]string{
 		"G": "Era", "y": "Year", "M": "Month", "E": "Day-Of-Week", "d": "Day", "H": "Hour", "m": "Minute", "s": "Second", "v": "Timezone",
 	} {

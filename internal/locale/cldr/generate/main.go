@@ -26,6 +26,7 @@ import (
 
 var packages = []string{
 	"cldr-core@48.2.0", "cldr-dates-full@48.2.0", "cldr-numbers-full@48.2.0", "cldr-misc-full@48.2.0", "cldr-units-full@48.2.0", "cldr-bcp47@48.2.0",
+	"cldr-localenames-full@48.2.0",
 }
 
 const zonePackage = "tzdata=2026c"
@@ -53,10 +54,12 @@ func main() {
 		to.table(string(l)+"/calendar", from.calendar(l))
 		to.table(string(l)+"/zones", from.zoneNames(l))
 		to.table(string(l)+"/phrases", from.phrases(l))
+		to.table(string(l)+"/names", from.names(l))
 	}
 	for _, language := range []string{"zh", "ja", "ko"} {
 		to.file(language+"/han.txt", run("node", "-e", hanOrder, language))
 	}
+	to.table("aliases", from.aliases())
 	to.table("digits", from.currencyDigits())
 	to.table("metazones", from.metazones())
 	from.writeZones(to, filepath.Join(*downloads, "tz", "share", "zoneinfo"))

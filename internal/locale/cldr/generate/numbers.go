@@ -29,7 +29,16 @@ func (s sources) numbers(l cldr.Locale) cldr.Numbers {
 		Named:    withPrefix(currency, "unitPattern-count-"),
 		Cardinal: pluralRules(s.supplemental("plurals", "plurals-type-cardinal."+l.Language())),
 		Ordinal:  pluralRules(s.supplemental("ordinals", "plurals-type-ordinal."+l.Language())),
+		Range:    part("miscPatterns").Get("range").Str, About: symbols["approximatelySign"], RangeCategories: s.rangeCategories(l),
 	}
+}
+
+func (s sources) rangeCategories(l cldr.Locale) map[string]string {
+	categories := map[string]string{}
+	for ends, category := range withPrefix(s.supplemental("pluralRanges", "plurals."+l.Language()), "pluralRange-start-") {
+		categories[strings.Replace(ends, "-end", "", 1)] = category
+	}
+	return categories
 }
 
 func compact(patterns gjson.Result) []cldr.Forms {
@@ -80,7 +89,7 @@ func (s sources) currencies(l cldr.Locale) map[string]cldr.Currency {
 		names := withPrefix(entry, "displayName-count-")
 		names["other"] = cmp.Or(names["other"], entry.Get("displayName").Str, code.Str)
 		all[code.Str] = cldr.Currency{
-			Symbol: entry.Get("symbol").Str, Narrow: entry.Get("symbol-alt-narrow").Str, Names: names,
+			Name: entry.Get("displayName").Str, Symbol: entry.Get("symbol").Str, Narrow: entry.Get("symbol-alt-narrow").Str, Names: names,
 			Pattern: entry.Get("pattern").Str, Decimal: entry.Get("decimal").Str, Group: entry.Get("group").Str,
 		}
 	}
