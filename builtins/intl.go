@@ -20,10 +20,11 @@ func defineIntl(lib *js.Library) {
 	defineListFormat(lib)
 	defineSegmenter(lib)
 	defineDisplayNames(lib)
+	defineDurationFormat(lib)
 	rows := []js.Row{js.Method("supportedValuesOf", 1, intlSupportedValuesOf), js.Text(js.SymToStringTag, "Intl")}
 	for _, class := range []intlClass{
 		collatorClass, dateTimeFormatClass, numberFormatClass, pluralRulesClass, relativeTimeFormatClass, listFormatClass, segmenterClass,
-		displayNamesClass,
+		displayNamesClass, durationFormatClass,
 	} {
 		rows = append(rows, js.Ref(js.Key(class.name), class.constructor))
 	}

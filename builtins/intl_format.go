@@ -72,7 +72,33 @@ func defineNumberFormat(lib *js.Library) {
 		}),
 		intlMethod(class, "formatToParts", 1, func(r *js.Run, f *locale.NumberFormat, args js.Args) js.Value {
 			return arrayOfParts(r, f.Format(numberToFormat(r, args.At(0))))
+		}),
+		intlMethod(class, "formatRange", 2, func(r *js.Run, f *locale.NumberFormat, args js.Args) js.Value {
+			return r.Str(numberRange(r, f, args).String())
+		}),
+		intlMethod(class, "formatRangeToParts", 2, func(r *js.Run, f *locale.NumberFormat, args js.Args) js.Value {
+			return arrayOfRangeParts(r, numberRange(r, f, args))
 		}))
+}
+
+func numberRange(r *js.Run, f *locale.NumberFormat, args js.Args) locale.RangeParts {
+	names := [...]string{"start", "end"}
+	for i, name := range names {
+		if js.IsUndefined(args.At(i)) {
+			panic(r.TypeError("Invalid %s : undefined", name))
+		}
+	}
+	ends := [...]locale.Decimal{numberToFormat(r, args[0]), numberToFormat(r, args[1])}
+	for i, end := range ends {
+		if end.IsNaN() {
+			panic(r.RangeError("Invalid %s : NaN", names[i]))
+		}
+		r.Work(40 + 2*end.Size())
+		r.Alloc(64 * end.Size())
+	}
+	parts, err := f.FormatRange(ends[0], ends[1])
+	throwLocaleError(r, err)
+	return parts
 }
 
 func numberFormat(r *js.Run, args js.Args, method string) *locale.NumberFormat {

@@ -68,17 +68,18 @@ func TestIntlAgreesWithNode(t *testing.T) {
 
 func TestWhatIntlLacksIsARangeErrorThatNamesIt(t *testing.T) {
 	for source, name := range map[string]string{
-		`(1).toLocaleString("pl-PL")`:                                          "pl-PL",
-		`new Intl.NumberFormat(["de-CH", "de"])`:                               "de-CH",
-		`"i".toLocaleUpperCase("tr")`:                                          "tr",
-		`new Intl.Collator("de-u-co-phonebk")`:                                 "phonebk",
-		`new Intl.DateTimeFormat("ja", { calendar: "japanese" })`:              "japanese",
-		`new Intl.DateTimeFormat("en", { timeZoneName: "longGeneric" })`:       "longGeneric",
-		`new Intl.DateTimeFormat().formatRange(-1e14, 0)`:                      "formatRange",
-		`new Intl.DisplayNames("en", { type: "calendar" })`:                    "calendar",
-		`new Intl.DisplayNames("en", { type: "language" }).of("de-1996")`:      "de-1996",
-		`new Intl.NumberFormat("en", { numberingSystem: "arab" })`:             "arab",
-		`[...new Intl.Segmenter("ja", { granularity: "word" }).segment("東京")]`: "東",
+		`(1).toLocaleString("pl-PL")`:                                                                      "pl-PL",
+		`new Intl.NumberFormat(["de-CH", "de"])`:                                                           "de-CH",
+		`"i".toLocaleUpperCase("tr")`:                                                                      "tr",
+		`new Intl.Collator("de-u-co-phonebk")`:                                                             "phonebk",
+		`new Intl.DateTimeFormat("ja", { calendar: "japanese" })`:                                          "japanese",
+		`new Intl.DateTimeFormat("en", { timeZoneName: "longGeneric" })`:                                   "longGeneric",
+		`new Intl.DateTimeFormat().formatRange(-1e14, 0)`:                                                  "formatRange",
+		`new Intl.NumberFormat("fr", { notation: "compact", compactDisplay: "long" }).formatRange(1, 1e3)`: "formatRange",
+		`new Intl.DisplayNames("en", { type: "calendar" })`:                                                "calendar",
+		`new Intl.DisplayNames("en", { type: "language" }).of("de-1996")`:                                  "de-1996",
+		`new Intl.NumberFormat("en", { numberingSystem: "arab" })`:                                         "arab",
+		`[...new Intl.Segmenter("ja", { granularity: "word" }).segment("東京")]`:                             "東",
 	} {
 		receipt := starhost.Run(t.Context(), "try { "+source+" } catch (e) { return String(e) }", starhost.Options{Dialect: starhost.Standard})
 		assert.Regexp(t, `^"RangeError: .*`+name, string(receipt.Value), source)

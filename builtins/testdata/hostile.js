@@ -133,6 +133,7 @@ const operators = [
   (a) => pinyin(a, "中".repeat(9999)), (a) => rupees.formatToParts(a), (a) => new Intl.ListFormat("es").format(a),
   (a) => new Intl.RelativeTimeFormat().format(a, "day"), (a) => new Intl.DateTimeFormat("ko", { timeStyle: "full" }).formatToParts(a),
   (a) => new Intl.DisplayNames("ja", { type: "language" }).of(a), (a) => new Intl.DateTimeFormat("es", { dateStyle: "full", timeStyle: "full" }).formatRangeToParts(0, a),
+  (a) => rupees.formatRangeToParts(1, a), (a) => new Intl.DurationFormat("es", { style: "digital" }).formatToParts({ years: 1, days: 2, nanoseconds: a }),
   (a) => [...segments(a)], (a) => [...segments(a, "word")], (a) => segments(a, "sentence").containing(1e5),
   (a, b) => a + b, (a, b) => a - b, (a, b) => a * b, (a, b) => a / b, (a, b) => a % b, (a, b) => a ** b,
   (a, b) => a & b, (a, b) => a | b, (a, b) => a ^ b, (a, b) => a << b, (a, b) => a >> b, (a, b) => a >>> b,

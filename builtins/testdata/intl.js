@@ -102,6 +102,13 @@ function numbers(locale) {
       const format = new Intl.NumberFormat(l, o);
       return detailed ? [brief(format.formatToParts(n)), format.resolvedOptions()] : format.format(+n);
     });
+    const inDigits = /^(fr|it)/.test(locale) ? { compactDisplay: "short" } : {}; // a range with "mille" is refused
+    const ends = [number(), number()].map((n) => (random(3) ? Math.abs(n) : n));
+    if (random(3) === 0) ends[1] = ends[0] * pick([1, 1.0001, 2]);
+    record("numbers", [locale, { ...style, ...some(12, digits), ...some(4, layout), ...inDigits }, ...ends.map(String)], (l, o, a, b, detailed) => {
+      const format = new Intl.NumberFormat(l, o);
+      return detailed ? brief(format.formatRangeToParts(+a, +b)) : format.formatRange(+a, +b);
+    });
   }
 }
 
@@ -119,6 +126,18 @@ function phrases(locale) {
   record("list", [locale, some(2, { style: widths, type: words("disjunction unit") }), items], (l, o, list, detailed) => {
     const format = new Intl.ListFormat(l, o);
     return detailed ? [brief(format.formatToParts(list)), format.resolvedOptions()] : format.format(list);
+  });
+}
+
+const durationUnits = words("years months weeks days hours minutes seconds milliseconds microseconds nanoseconds");
+
+function durations(locale) {
+  const each = (entries) => Object.fromEntries(durationUnits.flatMap(entries)), sign = pick([1, 1, 1, -1]);
+  const perUnit = each((unit, i) => [[unit, i < 4 ? widths : [...widths, "numeric", ...(i < 7 ? numerals : [])]], [unit + "Display", ["auto", "always"]]]);
+  const options = { ...some(1, { style: [...widths, "digital"] }), ...some(5, { fractionalDigits: [0, 2, 9] }), ...some(pick([8, 99]), perUnit) };
+  record("duration", [locale, options, some(3, each((unit) => [[unit, [0, 1, 2, 8, 11, 59, 1234].map((n) => sign * n)]]))], (l, o, d, detailed) => {
+    const format = new Intl.DurationFormat(l, o);
+    return detailed ? [brief(format.formatToParts(d)), Object.values(format.resolvedOptions()).join()] : format.format(d);
   });
 }
 
@@ -157,7 +176,7 @@ if (ROUNDS >= 100) {
 }
 
 for (let round = 0; round < ROUNDS; round++) {
-  for (const tag of locales) for (const calls of [dates, dateRanges, names, numbers, phrases, texts]) calls(random(5) ? tag : tag.slice(0, 2));
+  for (const tag of locales) for (const calls of [dates, dateRanges, names, numbers, phrases, durations, texts]) calls(random(5) ? tag : tag.slice(0, 2));
   const marks = Array.from({ length: 31 + random(30) }, () => pick([..."\u0301\u0323\u0328\u0308\u0344"])).join("");
   record("marks", [pick(["e", "ǖ", "ﬁ", "\ud800", "각"]) + marks, pick(words("NFC NFD NFKC NFKD"))], (text, form) =>
     [text.normalize(form), text.localeCompare(text.normalize()), text.localeCompare(text[0] + [...text.slice(1)].reverse().join(""))]);

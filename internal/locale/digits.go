@@ -42,6 +42,9 @@ func FromText(numeral string) Decimal {
 // Size is about how many digits it takes to write d.
 func (d Decimal) Size() int { return len(d.digits) + max(d.point, -d.point) }
 
+// IsNaN reports whether d is no number.
+func (d Decimal) IsNaN() bool { return d.isNaN }
+
 func (d Decimal) trimmed() Decimal {
 	d.digits = bytes.TrimRight(d.digits, "0")
 	if d.isZero() {

@@ -10,22 +10,37 @@ import (
 
 // Format writes a number.
 func (f *NumberFormat) Format(d Decimal) Parts {
+	n := f.toShow(d)
+	return f.withPhrase(f.withAffixes(n, f.signOf(n)), n)
+}
+
+func (f *NumberFormat) toShow(d Decimal) shown {
 	if f.style == "percent" {
 		d = d.shifted(2)
 	}
-	n := f.scale(d)
-	parts := f.withAffixes(n, f.patternOf(n))
+	return f.scale(d)
+}
+
+// withPhrase adds the unit or the currency's name, if there is one.
+func (f *NumberFormat) withPhrase(parts Parts, n shown) Parts {
 	if f.phrases == nil {
 		return parts
 	}
-	kind := "unit"
+	return fill(f.phrases.For(f.categoryOf(n)), f.phraseKind(), parts)
+}
+
+func (f *NumberFormat) phraseKind() string {
 	if f.style == "currency" {
-		kind = "currency"
+		return "currency"
 	}
+	return "unit"
+}
+
+func (f *NumberFormat) categoryOf(n shown) string {
 	if f.compact == nil && n.exponent != 0 {
-		return fill(f.phrases["other"], kind, parts)
+		return "other"
 	}
-	return fill(f.phrases.For(category(f.table.Cardinal, n)), kind, parts)
+	return category(f.table.Cardinal, n)
 }
 
 // scale divides the number as its notation asks, and rounds it.
@@ -87,10 +102,10 @@ func (f *NumberFormat) signOf(n shown) string {
 }
 
 // withAffixes writes the number in a pattern such as "¤#,##0.00;(¤#,##0.00)".
-func (f *NumberFormat) withAffixes(n shown, pattern string) Parts {
-	sign := f.signOf(n)
-	pattern, negative, _ := strings.Cut(pattern, ";")
-	if sign == "-" && negative != "" || sign == "+" && strings.Contains(negative, "-") {
+// A "~" before the sign marks it as approximate.
+func (f *NumberFormat) withAffixes(n shown, sign string) Parts {
+	pattern, negative, _ := strings.Cut(f.patternOf(n), ";")
+	if strings.HasSuffix(sign, "-") && negative != "" || sign != "" && strings.Contains(negative, "-") {
 		pattern = strings.Replace(negative, "-", sign, 1)
 	} else {
 		pattern = sign + pattern
@@ -119,7 +134,7 @@ const noBreakSpace = "\u00A0"
 
 func (f *NumberFormat) addAffix(parts *Parts, affix string) {
 	for affix != "" {
-		end := strings.IndexAny(affix, "¤%+-()")
+		end := strings.IndexAny(affix, "¤%+-~()")
 		if end < 0 {
 			end = len(affix)
 		}
@@ -138,6 +153,8 @@ func (f *NumberFormat) addAffix(parts *Parts, affix string) {
 			parts.add("plusSign", f.table.Plus)
 		case '-':
 			parts.add("minusSign", f.table.Minus)
+		case '~':
+			parts.add("approximatelySign", f.table.About)
 		case '(', ')':
 			parts.add(literal, string(symbol))
 		}
