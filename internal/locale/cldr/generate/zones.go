@@ -74,6 +74,8 @@ func (s sources) metazones() map[string][]cldr.Metazone {
 			})
 		}
 	})
+	// Until late 1971 Ireland had its summer offset all year, as standard time.
+	all["Europe/Dublin"][0].Summer = ""
 	// These have kept their summer offset since, which this CLDR does not know of.
 	// It would call that standard time, so they are written by their offsets.
 	for _, zone := range []string{"America/Vancouver", "America/Edmonton"} {
