@@ -2,21 +2,22 @@
 // standard input, and its answer on a line of standard output.
 import { stripTypeScriptTypes } from "node:module";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 
 /**
  * @typedef {null | boolean | number | string | Json[] | { [key: string]: Json }} Json
- * @typedef {{ input: Json, output: string, data: Json, error: string | null, delay_ms: number }} Call
+ * @typedef {{ input?: Json, output?: string, data?: Json, error?: string, delay_ms?: number }} Call
  * @typedef {{ name: string, calls: Call[] | null }} Tool
  * @typedef {{ source: string, tools: Tool[] | null, plain: boolean }} Request
  * @typedef {{ value?: Json, logs?: string[], error?: string[] }} Answer
  */
 
 const AsyncFunction = (async () => {}).constructor;
-const patienceMS = 10_000;
+const stuckAfterMS = 10_000;
 
-/** @param {string} body @returns {(tools: object, console: object) => Promise<unknown>} */
-const compile = (body) => AsyncFunction("tools", "console", `"use strict"; {${body}\n}`);
+/** @param {string} body @returns {(tools: object, console: object, sleep: (ms: number) => Promise<void>) => Promise<unknown>} */
+const compile = (body) => AsyncFunction("tools", "console", "sleep", `"use strict"; {${body}\n}`);
 
 /** @param {string} body */
 function compiles(body) {
@@ -33,6 +34,12 @@ function withoutTypes(source) {
   return wrapped.slice(wrapped.indexOf("{") + 1, wrapped.lastIndexOf("}"));
 }
 
+/** Makes a call of a function that is the default export. @param {string} source */
+function withoutExport(source) {
+  const exported = /^\s*export\s+default\b(.*?)[;\s]*$/s.exec(source);
+  return exported ? `return (${exported[1]}\n)()` : source;
+}
+
 /**
  * Returns the longest expression that ends the body after whole statements.
  * @param {string} body
@@ -47,19 +54,31 @@ function withResult(body) {
   return body;
 }
 
-/** @param {unknown} value @returns {Json} */
-function copy(value) {
-  const text = JSON.stringify(value, (_, v) => {
+/** @param {unknown} value @param {(part: unknown) => unknown} [prepare] @returns {Json} */
+function copy(value, prepare = (part) => part) {
+  const text = JSON.stringify(value, (_, part) => {
+    const v = prepare(part);
     if (typeof v === "string") return v.toWellFormed();
     return v instanceof Error ? { name: v.name, message: v.message, kind: Reflect.get(v, "kind"), ...v } : v;
   });
   return JSON.parse(text ?? "null");
 }
 
+const getterMark = "\0getter";
+
+/** Keeps the getters of an object from running, as Node's console does. @param {unknown} value */
+function withoutGetters(value) {
+  if (typeof value !== "object" || value === null || value instanceof Error) return value;
+  const fields = Object.entries(Object.getOwnPropertyDescriptors(value)).filter(([, field]) => field.enumerable);
+  if (!fields.some(([, field]) => field.get)) return value;
+  return Object.fromEntries(fields.map(([key, field]) => [key, field.get ? getterMark : field.value]));
+}
+
 /** @param {unknown} value */
 function show(value) {
   if (value instanceof Error) return `${value.name}: ${value.message}`;
-  return typeof value === "object" && value !== null ? JSON.stringify(copy(value)) : String(value);
+  if (typeof value !== "object" || value === null) return String(value);
+  return JSON.stringify(copy(value, withoutGetters)).replaceAll(JSON.stringify(getterMark), "[Getter]");
 }
 
 /** @param {string[]} logs */
@@ -74,12 +93,12 @@ function replay({ name, calls }) {
   /** @type {Set<Call>} */
   const used = new Set();
   return (input = {}) => {
-    const matching = (calls ?? []).filter((call) => call.input === null || isDeepStrictEqual(call.input, copy(input)));
+    const matching = (calls ?? []).filter((call) => call.input == null || isDeepStrictEqual(call.input, copy(input)));
     const call = matching.find((call) => !used.has(call)) ?? matching.at(-1);
     if (call) used.add(call);
     return new Promise((resolve, reject) => setTimeout(() => {
-      if (call && call.error === null) {
-        resolve({ output: call.output, title: name, truncated: false, ...(call.data !== null && { data: copy(call.data) }) });
+      if (call && call.error === undefined) {
+        resolve({ output: call.output ?? "", title: name, truncated: false, ...(call.data != null && { data: copy(call.data) }) });
       } else {
         const error = new Error(call?.error ?? `${name} has no recorded call with the input ${show(input)}`);
         reject(Object.defineProperty(error, "kind", { value: "ToolFailure" }));
@@ -92,7 +111,7 @@ function replay({ name, calls }) {
 async function run({ source, tools, plain }) {
   let program;
   try {
-    program = compile(plain ? source : withResult(withoutTypes(source)));
+    program = compile(plain ? source : withResult(withoutTypes(withoutExport(source))));
   } catch {
     return { error: ["ParseError"] };
   }
@@ -100,9 +119,9 @@ async function run({ source, tools, plain }) {
   const logs = [];
   const toolbox = Object.fromEntries((tools ?? []).map((tool) => [tool.name, replay(tool)]));
   const stuck = Promise.withResolvers();
-  const timer = setTimeout(stuck.reject, patienceMS);
+  const timer = setTimeout(stuck.reject, stuckAfterMS);
   try {
-    return { value: copy(await Promise.race([program(toolbox, recordingConsole(logs)), stuck.promise])), logs };
+    return { value: copy(await Promise.race([program(toolbox, recordingConsole(logs), sleep), stuck.promise])), logs };
   } catch {
     return { error: ["ExecutionFailure", "ToolFailure"], logs };
   } finally {
