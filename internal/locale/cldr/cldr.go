@@ -82,7 +82,7 @@ func (l Locale) ZoneNames() map[string]string { return *table[map[string]string]
 func (l Locale) Phrases() *Phrases { return table[Phrases](string(l) + "/phrases") }
 
 // Names has those of languages, scripts and regions.
-func (l Locale) Names() *Names { return table[Names](string(l) + "/names") }
+func (l Locale) Names() *Names { return (*table[map[Locale]*Names](l.Language() + "/names"))[l] }
 
 // HanOrder is only for Chinese, Japanese and Korean. It ranks the ideographs that
 // the language moves. Korean puts each after the syllable that it is read as, and

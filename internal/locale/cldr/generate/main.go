@@ -54,7 +54,9 @@ func main() {
 		to.table(string(l)+"/calendar", from.calendar(l))
 		to.table(string(l)+"/zones", from.zoneNames(l))
 		to.table(string(l)+"/phrases", from.phrases(l))
-		to.table(string(l)+"/names", from.names(l))
+		if string(l) == l.Language() {
+			to.table(string(l)+"/names", from.namesIn(l.Language()))
+		}
 	}
 	for _, language := range []string{"zh", "ja", "ko"} {
 		to.file(language+"/han.txt", run("node", "-e", hanOrder, language))

@@ -6,6 +6,17 @@ import (
 	"github.com/codemode/codemode/internal/locale/cldr"
 )
 
+// namesIn puts a language's locales in one table, where what they share is packed once.
+func (s sources) namesIn(language string) map[cldr.Locale]cldr.Names {
+	all := map[cldr.Locale]cldr.Names{}
+	for _, l := range cldr.Locales {
+		if l.Language() == language {
+			all[l] = s.names(l)
+		}
+	}
+	return all
+}
+
 func (s sources) names(l cldr.Locale) cldr.Names {
 	of := func(kind string) map[string]string {
 		names := map[string]string{}
