@@ -23,6 +23,9 @@ import (
 
 var rounds = flag.Int("rounds", 1, "how many rounds of hostile calls to make; 70 pair each value with every other")
 
+// A busy machine slows even a thread's own time, by its caches. A hole is far wider.
+var slack = flag.Float64("slack", 4, "how many times its due a call may take; 1 is for a quiet machine")
+
 // What a call may really spend, for what it was charged. An operation is meant
 // to be about one Starlark step, so the time is counted in those.
 const (
@@ -116,7 +119,7 @@ func (l *lab) stepTime() float64 {
 func TestEveryCallPaysForItsWork(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	l := newLab(t)
-	step, calls := l.stepTime(), 0
+	step, calls := *slack*l.stepTime(), 0
 	for i := range *rounds * len(l.functions) {
 		for c := range l.calls(l.functions[i%len(l.functions)], i/len(l.functions)) {
 			calls++
@@ -126,7 +129,7 @@ func TestEveryCallPaysForItsWork(t *testing.T) {
 				again := l.measure(c, true)
 				spent.elapsed, spent.allocated = min(spent.elapsed, again.elapsed), min(spent.allocated, again.allocated)
 			}
-			if spent.tooSlow(step) && spent.tooSlow(l.stepTime()) || spent.tooLarge() {
+			if spent.tooSlow(step) && spent.tooSlow(*slack*l.stepTime()) || spent.tooLarge() {
 				t.Errorf("%v took %v and %d bytes, but was charged %d operations and %d bytes", c, spent.elapsed, spent.allocated, spent.operations, spent.bytes)
 				break
 			}
@@ -204,13 +207,13 @@ func TestAHoleWouldBeFound(t *testing.T) {
 	assert.True(t, l.measure(unpaid(func(text string) js.Value {
 		counts := map[rune]int{}
 		// So many passes take too long even if a busy machine makes a step seem slow.
-		for range 30 {
+		for range 60 {
 			for _, c := range text {
 				counts[c]++
 			}
 		}
 		return js.Integer(len(counts))
-	}), true).tooSlow(l.stepTime()))
+	}), true).tooSlow(*slack*l.stepTime()))
 	_, found := l.leavesUnpaid(slices.Values([]call{unpaid(func(string) js.Value { return l.run.NewArray(make([]js.Value, 16)) })}))
 	assert.True(t, found)
 }

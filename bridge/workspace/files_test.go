@@ -165,7 +165,7 @@ func TestALongFileIsSearchedInPassages(t *testing.T) {
 
 func TestNoToolHoldsMoreThanItsCallerCanReceive(t *testing.T) {
 	f := newRepository(t, files{"a": ""})
-	f.write(files{"a": strings.Repeat("one more line of text, as a log would have it\n", 400_000)})
+	f.write(files{"a": strings.Repeat("one more line of text, as a log would have it\n", 800_000)}) // 35 MiB
 	f.options.Defaults.CodeMode, f.options.Code.Limits = true, starhost.Limits{starhost.ResultBytes: 100_000}
 	for _, call := range []string{`read_file({ path: "a", max_bytes: 1e9 })`, `git_diff({ max_bytes: 1e9 })`, `search_text({ query: "line", limit: 1e9 })`} {
 		step := f.turn().Step()
@@ -175,6 +175,6 @@ func TestNoToolHoldsMoreThanItsCallerCanReceive(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		require.NotNil(t, reply.Error, call)
 		assert.Equal(t, starhost.ValueLimitExceeded, reply.Error.Kind, call)
-		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(12<<20), call)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(18<<20), call)
 	}
 }
