@@ -54,7 +54,6 @@ func (c *call) take(ctx context.Context) Reply {
 	if c.overBudget != nil { // 1. Count.
 		return failedReply(c.ID, c.overBudget)
 	}
-	growStack(0)
 	if err := c.open(ctx); err != nil { // 2. Record.
 		return c.unopened(ctx, err)
 	}

@@ -136,6 +136,7 @@ func (p *program) Begin(request world.Call, ticket *world.Ticket) func(context.C
 		p.mu.Unlock()
 	}
 	return func(ctx context.Context) world.Outcome {
+		growStack(0)
 		c.tool = p.session.view().LookUp(c.Name)
 		reply := c.take(ctx)
 		c.forget(reply)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -39,14 +40,14 @@ type Rule struct {
 
 // String returns the rule as the configuration file spells it.
 func (r Rule) String() string {
-	text := fmt.Sprintf("{ tool = %q", r.Tool)
+	text := "{ tool = " + strconv.Quote(r.Tool)
 	if r.Path != "" {
-		text += fmt.Sprintf(", path = %q", r.Path)
+		text += ", path = " + strconv.Quote(r.Path)
 	}
 	if r.Field != "" || r.Match != "" {
-		text += fmt.Sprintf(", field = %q, match = %q", r.Field, r.Match)
+		text += ", field = " + strconv.Quote(r.Field) + ", match = " + strconv.Quote(r.Match)
 	}
-	return text + fmt.Sprintf(", action = %q }", r.Action)
+	return text + ", action = " + strconv.Quote(string(r.Action)) + " }"
 }
 
 // Validate names the first rule that is not valid.

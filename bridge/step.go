@@ -128,7 +128,10 @@ func (s *Step) Run(ctx context.Context, profile starhost.Profile, source string)
 func answerOrAbandon(ctx context.Context, c *call) Reply {
 	id, name := c.ID, c.Name
 	done := make(chan Reply, 1)
-	go func() { done <- c.take(ctx) }()
+	go func() {
+		growStack(0)
+		done <- c.take(ctx)
+	}()
 	select {
 	case r := <-done:
 		return r

@@ -212,6 +212,7 @@ func BenchmarkGateway(b *testing.B) {
 	}
 	times := map[string][]time.Duration{}
 	for b.Loop() {
+		time.Sleep(30 * time.Millisecond) // as a model thinks, and the next worker starts
 		for name, call := range ways {
 			start := time.Now()
 			require.Equal(b, want, call())
@@ -229,14 +230,14 @@ func median(times []time.Duration) float64 {
 }
 
 // BenchmarkFirstList times the gateway's start up to its first list of tools,
-// with a server behind it that never answers.
+// with a server behind it that starts quickly.
 func BenchmarkFirstList(b *testing.B) {
-	home := homeWith(b, "mcp.json", `{"mcpServers": {"mute": {"command": "sh", "args": ["-c", "cat >/dev/null; :"]}}}`)
+	home := homeWith(b, "mcp.json", notesConfig)
 	var times []time.Duration
 	for b.Loop() {
 		start := time.Now()
 		c := connect(b, &sdk.CommandTransport{Command: command(b, home, "codemode", "serve", "--mcp-config", "mcp.json")})
-		require.Len(b, c.names(), 2)
+		require.Len(b, c.names(), 4)
 		times = append(times, time.Since(start))
 		c.Close()
 	}

@@ -45,8 +45,11 @@ func Main() {
 	}
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // they may reach the whole group, but are the host's to handle
 	c := &child{pipe: newPipe(os.Stdin, os.Stdout), replies: make(chan frame)}
-	warmUp()
 	first := c.receive()
+	if first.Op == opWarm {
+		warmUp()
+		first = c.receive()
+	}
 	c.send(c.run(first.Run, first.parts[0]))
 	os.Exit(0)
 }
@@ -56,8 +59,9 @@ func Main() {
 func warmUp() {
 	var wire bytes.Buffer
 	p := newPipe(&wire, &wire)
+	starhost.Run(context.Background(), "return [await 0]", starhost.Options{})
 	receipt := starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true})
-	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome)}.with(string(receipt.JSON()))) // a buffer cannot fail
+	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome), Usage: new(world.Usage)}.with(string(receipt.JSON()))) // a buffer cannot fail
 	_, _ = p.receive(math.MaxInt)
 }
 

@@ -24,6 +24,7 @@ type op string
 
 const (
 	// From the host.
+	opWarm  op = "warm"  // no program is due yet, so prepare for one
 	opRun   op = "run"   // Run, and the source
 	opReply op = "reply" // to the worker's latest frame: Answer, Outcome or Endings
 	opStop  op = "stop"  // end the program, for the reason Stop

@@ -52,6 +52,7 @@ func (p *Pool) keepSpare() {
 		if err != nil {
 			return // Run will meet the same error, and report it
 		}
+		_ = w.send(frame{Op: opWarm}) // if it has died, that is seen below
 		select {
 		case p.spares <- w:
 			select {
