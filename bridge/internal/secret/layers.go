@@ -8,50 +8,75 @@ import (
 )
 
 // A reading says what the start of a text becomes in the next layer: it takes
-// some bytes, at least one, and gives no more than it took.
-type reading func(text string) (taken, given int)
+// some bytes, at least one, and gives no more than it took. It may take up to
+// skippable bytes in one go; otherwise it takes one byte, or one escape.
+type reading func(text string, skippable int) (taken, given int)
 
-// isLayout holds white space, and the marks before the lines of a patch. Those
-// include the "+" that stands for a space in a query.
-var isLayout = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '+': true, '-': true}
+// layout is 1 for white space, and for the marks before the lines of a patch. Those
+// include the "+" that stands for a space in a query. Numbers spare the loops a branch.
+var layout = [256]uint8{' ': 1, '\t': 1, '\r': 1, '\n': 1, '+': 1, '-': 1}
 
 func withoutLayout(text string) string {
-	bare, size := make([]byte, len(text)), 0
-	for i := range len(text) {
-		bare[size] = text[i]
-		if !isLayout[text[i]] {
-			size++
+	var bare strings.Builder
+	bare.Grow(len(text))
+	var room [1024]byte
+	for len(text) > 0 {
+		part, size := text[:min(len(text), len(room))], 0
+		for _, b := range []byte(part) {
+			room[size] = b
+			size += 1 - int(layout[b])
 		}
+		bare.Write(room[:size])
+		text = text[len(part):]
 	}
-	return string(bare[:size])
+	return bare.String()
 }
 
-func skipLayout(text string) (taken, given int) {
-	if isLayout[text[0]] {
-		return 1, 0
+func skipLayout(text string, skippable int) (taken, given int) {
+	taken = max(1, skippable)
+	for _, b := range []byte(text[:taken]) {
+		given += 1 - int(layout[b])
 	}
-	return 1, 1
+	return taken, given
 }
 
 // unescaped decodes one layer of percent signs and of JSON's backslashes.
 func unescaped(text string) string {
-	if strings.IndexByte(text, '%') < 0 && strings.IndexByte(text, '\\') < 0 {
+	if plainBytes(text) == len(text) {
 		return text
 	}
 	plain := make([]byte, 0, len(text))
-	for i := 0; i < len(text); {
-		taken := 1
-		if text[i] == '%' || text[i] == '\\' {
-			plain, taken = appendEscape(plain, text[i:])
+	for len(text) > 0 {
+		taken := plainBytes(text)
+		if taken > 0 {
+			plain = append(plain, text[:taken]...)
 		} else {
-			plain = append(plain, text[i])
+			plain, taken = appendEscape(plain, text)
 		}
-		i += taken
+		text = text[taken:]
 	}
 	return string(plain)
 }
 
-func readEscape(text string) (taken, given int) {
+// plainBytes counts the bytes before the first that may start an escape. It
+// looks at a part at a time, so that a mark that never comes is not sought far.
+func plainBytes(text string) (n int) {
+	for n < len(text) {
+		part := text[n:min(n+256, len(text))]
+		plain, _, _ := strings.Cut(part, `\`)
+		plain, _, _ = strings.Cut(plain, "%")
+		n += len(plain)
+		if len(plain) < len(part) {
+			break
+		}
+	}
+	return n
+}
+
+func readEscape(text string, skippable int) (taken, given int) {
+	if n := plainBytes(text[:skippable]); n > 0 {
+		return n, n
+	}
 	var room [utf8.UTFMax]byte
 	plain, taken := appendEscape(room[:0], text)
 	return taken, len(plain)
@@ -111,7 +136,7 @@ func traced(spans []span, text string, read reading) []span {
 	}
 	slices.SortFunc(edges, func(a, b edge) int { return a.at - b.at })
 	for inText, inLayer := 0, 0; len(edges) > 0; {
-		taken, given := read(text[inText:])
+		taken, given := read(text[inText:], edges[0].at-inLayer)
 		inLayer += given
 		for ; len(edges) > 0 && edges[0].at < inLayer; edges = edges[1:] {
 			if edges[0].isLast {

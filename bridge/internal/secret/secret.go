@@ -37,6 +37,7 @@ type secret struct {
 	name, value string
 	exact       []string
 	loose       []string // to be found in a text without its layout
+	laidOut     []string // the loose ones with their layout: only where one of those is
 	pieces      map[string]bool
 }
 
@@ -88,7 +89,7 @@ func newSecret(name, value string) *secret {
 	for _, form := range slices.Concat(base64Forms(value), base64Forms(trimmed)) {
 		s.addForms(form, minLineBytes)
 	}
-	for _, forms := range []*[]string{&s.exact, &s.loose} {
+	for _, forms := range []*[]string{&s.exact, &s.loose, &s.laidOut} {
 		slices.Sort(*forms)
 		*forms = slices.Compact(*forms)
 	}
@@ -99,9 +100,11 @@ func newSecret(name, value string) *secret {
 // text around it has been decoded.
 func (s *secret) addForms(text string, leastLoose int) {
 	for range maxLayers + 1 {
-		s.exact = append(s.exact, text, strings.ReplaceAll(text, " ", "+"))
+		forms := []string{text, strings.ReplaceAll(text, " ", "+")}
 		if loose := withoutLayout(text); len(loose) >= leastLoose {
-			s.loose = append(s.loose, loose)
+			s.loose, s.laidOut = append(s.loose, loose), append(s.laidOut, forms...)
+		} else {
+			s.exact = append(s.exact, forms...)
 		}
 		decoded := unescaped(text)
 		if len(decoded) == len(text) {
@@ -142,7 +145,9 @@ func (m *Masker) find(text string, layers int) []span {
 			bare = withoutLayout(text)
 		}
 		exact = s.search(exact, text, s.exact)
-		loose = s.search(loose, bare, s.loose)
+		if found := s.search(nil, bare, s.loose); len(found) > 0 {
+			loose, exact = append(loose, found...), s.search(exact, text, s.laidOut)
+		}
 	}
 	spans := slices.Concat(exact, traced(loose, text, skipLayout), m.findInHeadings(text))
 	if layers == 0 {
@@ -186,6 +191,7 @@ func (m *Masker) Slice(text string, from, to int) string {
 			continue
 		}
 		start, end := max(s.from, from), min(s.to, to)
+		masked.Grow(to - from)
 		masked.WriteString(text[from:start])
 		if s.from >= from || s.name != last { // or it is another form of the one just masked
 			masked.WriteString("[secret:" + s.name + "]")
