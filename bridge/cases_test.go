@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,6 +64,12 @@ func TestEveryCaseGivesTheSameReceiptInAWorker(t *testing.T) {
 			t.Parallel()
 			_, here := runCase(t, c, false)
 			_, there := runCase(t, c, true)
+			ends := []starhost.Kind{cmp.Or(kindOf(here), "ok"), cmp.Or(kindOf(there), "ok")}
+			if ends[0] != ends[1] && slices.Contains(ends, starhost.TimeoutExceeded) {
+				// Only a case that races its deadline, and so accepts both ends, may differ.
+				assert.Subset(t, c.Want.Error, ends)
+				return
+			}
 			assert.Equal(t, lessChance(here), lessChance(there))
 		})
 	}
