@@ -33,12 +33,12 @@ func isQuick(code string) bool {
 // endsInPlainParameters reports whether text ends in a name, or in parentheses
 // that hold no arrow however they are read: no end of a string or of a comment.
 func endsInPlainParameters(text string) bool {
-	isName := func(c rune) bool { return c <= 'z' && c != '\\' && inName(byte(c)) }
+	isLetter := func(c rune) bool { return c <= 'z' && c != '\\' && inName(byte(c)) }
 	list, isList := strings.CutSuffix(text, ")")
 	if !isList {
-		return text != "" && isName(rune(text[len(text)-1]))
+		return text != "" && isLetter(rune(text[len(text)-1]))
 	}
-	return strings.HasSuffix(strings.TrimRightFunc(list, func(c rune) bool { return isName(c) || strings.ContainsRune(" ,.:[]{}", c) }), "(")
+	return strings.HasSuffix(strings.TrimRightFunc(list, func(c rune) bool { return isLetter(c) || strings.ContainsRune(" ,.:[]{}", c) }), "(")
 }
 
 // Abandonable runs a parser or a compiler, which cannot be cancelled, and stops

@@ -19,8 +19,8 @@ func (s *source) refuseTokens(tokens []token, enums []enum, confined bool) *diag
 	prober := newProber(s.code)
 	for i, t := range tokens {
 		switch {
-		case t.kind == closer && t.partner == i:
-			// Past this bracket the source could close the function around it.
+		case t.kind == closer && t.partner == i, // past it, the source could close the function around it
+			!t.newline && goesOnAfterPostfix(tokens, i):
 			return s.explain(tokens, t.at, fmt.Sprintf("Unexpected %q", t.text))
 		case t.text == "<" && looksLikeAssertion(tokens, i):
 			if isOperand, _ := prober.startsOperand(t.at); isOperand {

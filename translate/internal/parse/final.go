@@ -24,7 +24,7 @@ func startsStatement(tokens []token, start, i int) bool {
 	case "else", "catch", "finally", "in", "instanceof", "extends", "implements", "as", "satisfies":
 		return false
 	}
-	if before.text == ";" {
+	if before.text == ";" || goesOnAfterPostfix(tokens, i) {
 		return true
 	}
 	if before.text == "}" && !startsExpression(tokens, start) {

@@ -137,9 +137,7 @@ func inlinedBytes(tokens []token, enums []enum) []int {
 
 func newSizer(tokens []token, enums []enum) *sizer {
 	z := &sizer{tokens: tokens, members: map[memberName][]member{}, within: make([][]string, len(tokens)), sizes: map[memberName]int{}}
-	for _, t := range tokens {
-		z.hasEscapes = z.hasEscapes || (t.kind == word || t.kind == property) && strings.Contains(t.text, `\`)
-	}
+	z.hasEscapes = hasEscapedWord(tokens)
 	for _, e := range enums {
 		name := z.spelling(e.name)
 		around := append(slices.Clip(z.within[e.name]), name)

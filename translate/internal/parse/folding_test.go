@@ -81,6 +81,43 @@ func TestTheFrontEndStaysInProportion(t *testing.T) {
 	}
 }
 
+// Each has a unit that draws a remark, and a place for a long text between that
+// and the remark's note.
+var remarkable = [][3]string{
+	{"let a;", "let a;", ""}, {"let a,", "[a],", "b"}, {"", "{ var a }", "let a"}, {"const a = 1;", "a = 2;", ""},
+	{"const a = 1; [", "a,", "] = b"}, {"{", "(a as T)!++;", "} const a = 1"}, {`const \u0061 = 1;`, "a++;", ""},
+	{"function f(a): () => void {", "let a;", "}"}, {"(a,", "a,", ") => 1"}, {"try {} catch (a) {", "class a {}", "}"},
+	{"class C { #a;", "#a;", "}"}, {"enum E { a,", "a,", "}"}, {"{ function a() {}", "function a() {}", "}"},
+	{"switch (a) { case 1:", "case 1:", "}"}, {"a: {", "a:;", "}"}, {"a = { __proto__: 1,", "__proto__: 1,", "}"},
+	{"1", "?? a", ""}, {"(a => a)", "|| a", ""}, {"class C { m() {", "010;", "} }"}, {"class C { m() {", "delete a;", "} }"},
+	{"function f() { 'use strict';", "public;", "}"}, {"function f() { 'use strict';", `"\01";`, "}"},
+}
+
+func TestRemarksWithFarNotesAreBounded(t *testing.T) {
+	gap := "/*" + strings.Repeat(" ", 40_000) + "*/"
+	sources := []string{"enum Z {}; /a/" + strings.Repeat("g", 20_000)}
+	for _, r := range remarkable {
+		sources = append(sources, "enum Z {};"+r[0]+gap+strings.Repeat(r[1], 5000)+gap+r[2])
+	}
+	for _, source := range sources {
+		_, err := Parse(t.Context(), source, false)
+		require.NotNil(t, err, source[:60])
+		assert.Contains(t, err.Message, "repeats one form", source[:60])
+	}
+}
+
+func TestLongHonestProgramsAreTaken(t *testing.T) {
+	for _, source := range []string{
+		chained("function f§(a: string, b: string) { const c = a ?? b; let d = c || 1; d += 1; return d }\n", 1400),
+		"class C {}; let out = '';" + chained("out += '§';\n", 8000),
+		"const name = 1; ({ name, rows: [" + chained("{ name: 'n§', kind: name },\n", 4000) + "] })",
+		"switch (a) {" + chained("case §: return 'the text of case §';\n", 1500) + "}",
+	} {
+		_, err := Parse(t.Context(), "enum Z {};"+source, false)
+		assert.Nil(t, err, diag.Clip(source, 80))
+	}
+}
+
 func TestHonestConstantsAreTaken(t *testing.T) {
 	for _, source := range []string{
 		`enum Path { Base = "/api", Version = "v2"` + chained(", P§ = `${Base}/${Path.Version}/§`", 200) + "};" + chained("f(Path.P§, Path[k]);", 200),

@@ -50,6 +50,9 @@ func parseTypeScript(src source, found findings, confined bool) (*Program, *diag
 	if err := src.refuseFolding(tokens, enums); err != nil {
 		return nil, err
 	}
+	if err := src.refuseRemarks(tokens); err != nil {
+		return nil, err
+	}
 	if function := src.loneFunction(src.code); function >= 0 {
 		return dropTypes(src, found, tokens, function)
 	}
@@ -70,7 +73,7 @@ func parseTypeScript(src source, found findings, confined bool) (*Program, *diag
 
 func dropTypes(src source, found findings, tokens []token, markedAt int) (*Program, *diag.Error) {
 	p := &Program{source: src, markedAt: markedAt}
-	input := lines{text: p.wrap(src.code)}
+	input := lines{text: p.wrap(endPostfixStatements(src.code, tokens))}
 	// Only a class's fields are likely to need the map of a program that works.
 	hasClass := hasKeyword(tokens, "class")
 	sourceMap := api.SourceMapNone
