@@ -36,6 +36,9 @@ const (
 // IsSymbol reports whether the key is a symbol's.
 func (k Key) IsSymbol() bool { return k != "" && k[0] == symbolMark[0] }
 
+// holdsSymbol reports whether the key keeps a symbol alive, as a well-known one's does not.
+func (k Key) holdsSymbol() bool { return k.IsSymbol() && k[1] <= '9' }
+
 func (k Key) isPrivate() bool { return k != "" && k[0] == privateMark[0] }
 
 // Index returns the array index that the key spells, if it spells one.
@@ -96,9 +99,4 @@ func (r *Run) KeyText(k Key) string {
 		return string(k[strings.IndexByte(string(k), '#'):])
 	}
 	return r.Show(r.KeyValue(k))
-}
-
-func (t *symbolTable) uniqueKey(mark string) Key {
-	t.uniqueKeys++
-	return Key(mark + strconv.Itoa(t.uniqueKeys))
 }

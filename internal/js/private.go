@@ -15,7 +15,7 @@ type PrivateName struct {
 func (r *Run) NewPrivateName(text string) *PrivateName {
 	r.Alloc(80 + len(text))
 	r.Work(4)
-	return &PrivateName{run: r, key: r.uniqueKey(privateMark) + Key(text)}
+	return &PrivateName{run: r, key: r.symbols.uniqueKey(privateMark) + Key(text)}
 }
 
 // Text returns the name with its #.

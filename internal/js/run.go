@@ -56,7 +56,7 @@ type Run struct {
 	jobs jobQueue
 	rejections
 	shapeTree
-	symbolTable
+	symbols symbolTable
 	commonStrings
 	libraryState
 }

@@ -142,7 +142,7 @@ func (s *shape) with(r *Run, f field) *shape {
 }
 
 func (s *shape) mayShareMore(r *Run, key Key) bool {
-	isBurden := len(key) > longestSharedKey && r.CountsLiveMemory()
+	isBurden := (len(key) > longestSharedKey || key.holdsSymbol()) && r.CountsLiveMemory()
 	return len(s.fields) < maxSharedFields && r.shapes < maxShapes && !isBurden
 }
 

@@ -20,12 +20,13 @@ type WeakTable struct {
 
 // NewWeakTable returns an empty table, which the run sweeps before it measures
 // its live memory.
-func (h *heap) NewWeakTable() *WeakTable {
+func (r *Run) NewWeakTable() *WeakTable {
+	h := &r.heap
 	h.Alloc(2 * weakEntryBytes)
 	h.Work(weakEntryWork)
 	t := &WeakTable{heap: h, entries: map[weak.Pointer[Object]]Value{}}
 	h.weakTables = append(h.weakTables, weak.Make(t))
-	h.Sweep = h.weakTables.sweep
+	h.Sweep = r.sweep
 	return t
 }
 
@@ -49,6 +50,12 @@ func (t *WeakTable) Delete(key *Object) bool {
 func (t *WeakTable) pointer(key *Object) weak.Pointer[Object] {
 	t.heap.Work(weakEntryWork)
 	return weak.Make(key)
+}
+
+// sweep drops what is kept only for values that have been collected.
+func (r *Run) sweep() (dropped bool) {
+	entries, symbols := r.weakTables.sweep(), r.symbols.sweep()
+	return entries || symbols
 }
 
 // weakTables are all those of a run that may be alive.
