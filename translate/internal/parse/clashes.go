@@ -117,7 +117,7 @@ func (f *clashFinder) list(i int, r role, in scope) {
 	for ; f.tokens[i].kind != closer && f.tokens[i].kind != endOfText; i = min(f.tokens[i].partner+1, len(f.tokens)-1) {
 		t := &f.tokens[i]
 		switch {
-		case !inBraces && (t.text == ";" || !atStart && declaredAs(f.tokens, i) != asValue):
+		case !inBraces && t.text == ";":
 			return
 		case t.text == "," || inBraces && (t.text == ";" || t.text == ":"):
 			atStart = true
@@ -126,6 +126,9 @@ func (f *clashFinder) list(i int, r role, in scope) {
 			if !inBraces || textOf(f.tokens, t.partner+1) != ":" {
 				f.item(i, r, in)
 			}
+		}
+		if !inBraces && declaredAs(f.tokens, i) != asValue {
+			return // the rest is that declaration's
 		}
 	}
 }

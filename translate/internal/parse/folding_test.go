@@ -65,6 +65,7 @@ var swelling = func() map[string]string {
 		"indentation":         repeat("if(a)if(a){", 190) + repeat("a;", 15000) + repeat("}", 190),
 		"duplicate keys":      "x = {" + repeat("a:1,", 8000) + "}",
 		"duplicate variables": chained("let a§, a§;", 2000),
+		"lets":                repeat("let a, ", 4500),
 		"shadows":             "let a, a2;" + repeat("{let a;a}", 3500),
 		"typed fields":        "class é {" + repeat("a:1;", 8000) + "}",
 		"doubtful slashes":    "a" + repeat("\n/a", 10000),
