@@ -23,6 +23,9 @@ import (
 
 var rounds = flag.Int("rounds", 1, "how many rounds of hostile calls to make; 70 pair each value with every other")
 
+// The whole takes minutes, and is .ci/meter's.
+var stride = flag.Int("stride", 5, "make only one in so many of the calls; 1 is for all")
+
 // A busy machine slows even a thread's own time, by its caches. A hole is far wider.
 var slack = flag.Float64("slack", 4, "how many times its due a call may take; 1 is for a quiet machine")
 
@@ -123,6 +126,9 @@ func TestEveryCallPaysForItsWork(t *testing.T) {
 	for i := range *rounds * len(l.functions) {
 		for c := range l.calls(l.functions[i%len(l.functions)], i/len(l.functions)) {
 			calls++
+			if calls%*stride != 0 {
+				continue
+			}
 			spent := l.measure(c, false)
 			// A collection or a cold cache slows only some tries. A hole shows in all of them.
 			for try := 0; try < 30 && (spent.tooSlow(step) || spent.tooLarge()); try++ {
@@ -135,7 +141,7 @@ func TestEveryCallPaysForItsWork(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d calls of %d functions, at %.1f ns a step", calls, len(l.functions), step)
+	t.Logf("%d calls of %d functions, at %.1f ns a step", calls / *stride, len(l.functions), step)
 	require.Greater(t, len(l.functions), 500)
 }
 
@@ -180,11 +186,11 @@ func (l *lab) leavesUnpaid(calls iter.Seq[call]) (worst call, unpaid bool) {
 // A few unpaid bytes in each result add up, if a program keeps the results.
 func TestWhatACallLeavesIsPaidFor(t *testing.T) {
 	l := newSmallLab(t)
-	for i := range len(l.functions) {
+	for i := range len(l.functions) / *stride {
 		if i%100 == 99 { // what the calls have left makes a collection slow
 			l = newSmallLab(t)
 		}
-		c, unpaid := l.leavesUnpaid(l.smallCalls(l.functions[i]))
+		c, unpaid := l.leavesUnpaid(l.smallCalls(l.functions[*stride*i]))
 		assert.False(t, unpaid, "%v leaves more than it was charged", c)
 	}
 }
