@@ -9,7 +9,7 @@ import (
 )
 
 func defineBase64(lib *js.Library) {
-	lib.StandardGlobals(js.Method("atob", 1, atob), js.Method("btoa", 1, btoa))
+	lib.Globals(js.Method("atob", 1, atob), js.Method("btoa", 1, btoa))
 }
 
 // base64Chunk is how much is converted between two looks at the meter. Both

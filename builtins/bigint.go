@@ -22,7 +22,7 @@ func defineBigInt(lib *js.Library) {
 		primitiveValueOf[*js.BigInt]("BigInt", "valueOf"),
 		js.Text(js.SymToStringTag, "BigInt"),
 	}})
-	lib.StandardGlobals(js.Ref("BigInt", bigIntConstructor))
+	lib.Globals(js.Ref("BigInt", bigIntConstructor))
 }
 
 func callBigInt(r *js.Run, _ js.Value, args js.Args) js.Value {

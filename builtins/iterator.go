@@ -33,7 +33,7 @@ func defineIterator(lib *js.Library) {
 		js.Method("return", 0, wrappedIteratorReturn),
 	}})
 	lib.Define(iteratorHelperPrototype, steppingPrototype[*iteratorHelper]("Iterator Helper", js.Method("return", 0, iteratorHelperReturn)))
-	lib.StandardGlobals(js.Ref("Iterator", iteratorConstructor))
+	lib.Globals(js.Ref("Iterator", iteratorConstructor))
 }
 
 func constructIterator(r *js.Run, _ js.Args, newTarget *js.Object) *js.Object {

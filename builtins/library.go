@@ -74,9 +74,9 @@ func defineRareGlobals(lib *js.Library) {
 		}
 	})
 	for _, kind := range elementKinds {
-		lib.StandardGlobals(js.Ref(js.Key(kind.arrayName), kind.constructor))
+		lib.Globals(js.Ref(js.Key(kind.arrayName), kind.constructor))
 	}
-	lib.StandardGlobals(
+	lib.Globals(
 		js.Ref("ArrayBuffer", arrayBufferConstructor),
 		js.Ref("DataView", dataViewConstructor),
 		js.Ref("Buffer", bufferConstructor),

@@ -24,7 +24,7 @@ func defineSymbol(lib *js.Library) {
 		js.Method(js.SymToPrimitive, 1, valueOf),
 		js.Text(js.SymToStringTag, "Symbol"),
 	}})
-	lib.StandardGlobals(js.Ref("Symbol", symbolConstructor))
+	lib.Globals(js.Ref("Symbol", symbolConstructor))
 }
 
 func callSymbol(r *js.Run, _ js.Value, args js.Args) js.Value {

@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/urltext"
 )
@@ -143,8 +144,7 @@ func urlSetter(name js.Key, set func(r *js.Run, u *url, text string)) js.Native 
 	return func(r *js.Run, this js.Value, args js.Args) js.Value {
 		u := receiver[*url](r, this, method)
 		if r.Confined {
-			panic(r.Refuse(js.TypeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "The %s of a URL cannot be set in the confined dialect", string(name)).
-				WithHint("Make a new URL from the parts, as in new URL(url.pathname + url.search, url), or change url.searchParams.")))
+			panic(r.Refuse(js.TypeErrorPrototype, dialect.URLSetter(string(name))))
 		}
 		set(r, u, urlText(r, args.At(0)))
 		return js.Undefined

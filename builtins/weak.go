@@ -8,7 +8,7 @@ var (
 )
 
 func defineWeakCollections(lib *js.Library) {
-	lib.StandardGlobals(
+	lib.Globals(
 		weakMapKind.define(lib, nil, weakMapKind.method("get", 1, mapGet), weakMapKind.method("set", 2, mapSet)),
 		weakSetKind.define(lib, nil, weakSetKind.method("add", 1, setAdd)),
 	)

@@ -22,10 +22,14 @@ func TestTheGateAndTheRunRefuseAlike(t *testing.T) {
 	}
 }
 
-func TestTheLessonNamesGlobalsThatOnlyStandardHas(t *testing.T) {
-	for _, name := range dialect.Globals {
-		assert.Equal(t, `"undefined"`, value(t, "typeof "+name, starhost.Options{}), name)
-		assert.Equal(t, `"function"`, value(t, "typeof "+name, starhost.Options{Dialect: starhost.Standard}), name)
+func TestTheTableHasTheGlobalsThatOnlyStandardHas(t *testing.T) {
+	for _, lack := range dialect.Globals {
+		for _, name := range lack.Names() {
+			assert.NotEqual(t, `"undefined"`, value(t, "typeof "+name, starhost.Options{Dialect: starhost.Standard}), name)
+			failure := starhost.Run(t.Context(), "return "+name, starhost.Options{}).Error
+			require.NotNil(t, failure, name)
+			assert.Equal(t, lack.Cure, failure.Hint)
+		}
 	}
 }
 

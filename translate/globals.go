@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/translate/internal/parse"
 )
@@ -47,25 +48,12 @@ var outside = map[string]string{
 	"This is not Python: use console.log and .length.": "print len range str int dict list True False None",
 }
 
-// instead has the cure for each name that a dialect, or a profile, lacks.
+// instead has the cures for the globals of Node that no dialect has.
 var instead = map[string]string{
-	"Write the code in the program itself, and read data with JSON.parse.":                             "eval Function",
-	"Declare a variable instead; the standard dialect has globalThis.":                                 "globalThis global self",
-	"Use plain properties, Object.keys and the in operator.":                                           "Proxy Reflect",
-	"Use toLocaleString, toLocaleDateString or localeCompare: they take the same locales and options.": "Intl",
-	"Use Promise.resolve().then(callback).":                                                            "queueMicrotask",
-	"The confined dialect has no binary data: work with strings and arrays, or let a tool do it.": "Buffer Blob ArrayBuffer DataView " +
-		"Response ReadableStream CompressionStream DecompressionStream",
-	"The confined dialect has no signals: use a variable. Open calls are cancelled when the program returns.": "AbortController AbortSignal",
-	"Use an array of numbers.": "Uint8Array Int8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array " +
-		"Float16Array Float32Array Float64Array BigInt64Array BigUint64Array",
-	"The confined dialect has no symbols: use a string key, and a generator method to iterate.": "Symbol",
-	"The confined dialect has no BigInt: use numbers, or keep long IDs as strings.":             "BigInt",
-	"Use a Map, a Set or a plain reference.":                                                    "WeakMap WeakSet WeakRef",
-	"Make an array with [...iterable], and use its methods.":                                    "Iterator",
-	"The confined dialect does not encode bytes: work with the text, or let a tool do it.":      "atob btoa TextEncoder TextDecoder",
-	"The confined dialect has no crypto: use a counter, or Math.random().":                      "crypto",
-	"Object.keys(tools) lists the tools.":                                                       "search",
+	"Write the code in the program itself, and read data with JSON.parse.": "eval Function",
+	"Declare a variable instead; the standard dialect has globalThis.":     "global self",
+	"Use plain properties, Object.keys and the in operator.":               "Proxy",
+	"Use a Map, a Set or a plain reference.":                               "WeakRef",
 }
 
 // notLarge has the cures for the globals of the large profile, in the others.
@@ -83,13 +71,15 @@ var inLarge = map[string]string{
 	"Use image(result) to send the image of a tool's result.": "generatedImage",
 }
 
+const listTools = "Object.keys(tools) lists the tools."
+
 // elsewhere has the globals of other Code Modes, and of Node, that do a job
 // which is done in another way here.
 var elsewhere = map[string]string{
-	"Return the result, or use console.log.":                                                       "text emit output notify yield_control final_answer",
-	"End the program with return, or throw an Error.":                                              "exit quit done finish",
-	"Every tool is a method of tools: write await tools.NAME({…}).":                                "codemode mcp callTool call_tool functions servers",
-	"Object.keys(tools) lists the tools.":                                                          "ALL_TOOLS listTools",
+	"Return the result, or use console.log.":                        "text emit output notify yield_control final_answer",
+	"End the program with return, or throw an Error.":               "exit quit done finish",
+	"Every tool is a method of tools: write await tools.NAME({…}).": "codemode mcp callTool call_tool functions servers",
+	listTools: "ALL_TOOLS listTools",
 	"Test an error by its name, as in error.name === \"AbortError\", and make one with new Error.": "DOMException",
 }
 
@@ -131,6 +121,12 @@ func (g *globals) Explain(name string, variables []string) string {
 	}
 	if cure := advice(instead, name); cure != "" {
 		return cure
+	}
+	if lack := dialect.FindGlobal(name); lack != nil {
+		return lack.Cure
+	}
+	if name == "search" {
+		return listTools
 	}
 	if foreign := g.program.Foreign(); foreign != "" {
 		return foreign

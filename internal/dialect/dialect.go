@@ -1,9 +1,11 @@
 // Package dialect is the one table of what the confined dialect refuses. The gate
 // reads it for what a program's text shows, the run for what only a value shows,
-// and a host for the description that teaches it. It checks nothing itself.
+// the library for the globals to leave out, and a host for the description that
+// teaches it.
 package dialect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,9 +67,11 @@ var (
 	}
 )
 
-// Globals are those that only the standard dialect has and that a model is likely
-// to try. The library's own tables decide; a test holds this list to them.
-var Globals = []string{"Symbol", "BigInt", "WeakMap", "atob", "TextEncoder"}
+// URLSetter returns the error for setting that part of a URL.
+func URLSetter(part string) *diag.Error {
+	return diag.Errorf(diag.ExecutionFailure, "The %s of a URL cannot be set in the confined dialect", part).
+		WithHint("Make a new URL from the parts, as in new URL(url.pathname + url.search, url), or change url.searchParams.")
+}
 
 // A Group is refusals that are looked up by name.
 type Group []Refusal
@@ -90,8 +94,7 @@ func (r *Refusal) FailureOf(what string) *diag.Error {
 	return diag.Errorf(diag.UnsupportedSyntax, "%s is not supported in the confined dialect", what).WithHint(r.cure)
 }
 
-// Lesson lists the refusals for a tool's description. Those of regular expressions
-// are package regex's.
+// Lesson lists the refusals for a tool's description.
 func Lesson() string {
 	var items []string
 	for _, r := range slices.Concat(Properties, ObjectFunctions, Group{NewTarget, TaggedTemplate, Enum}) {
@@ -99,6 +102,12 @@ func Lesson() string {
 			items = append(items, r.taught)
 		}
 	}
-	items = append(append(items, Globals...), BuiltInParent.taught)
-	return "Refused: " + strings.Join(items, ", ") + ", and regular expressions with backreferences or nested repeats. Match long text line by line.\n"
+	for _, lack := range Globals {
+		if lack.taught != "" {
+			items = append(items, lack.taught)
+		}
+	}
+	items = append(items, BuiltInParent.taught)
+	return fmt.Sprintf("Refused: %s, and regular expressions with %s or %s. Match long text line by line.\n",
+		strings.Join(items, ", "), Backreference.taught, NestedRepeat.taught)
 }

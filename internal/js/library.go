@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/codemode/codemode/internal/dialect"
 )
 
 // A Library describes the built-in objects of one dialect. It is made once and
@@ -100,20 +102,15 @@ func (l *Library) DefineClass(constructorID Intrinsic, constructor Table, protot
 	l.Define(prototypeID, prototype)
 }
 
-// Globals adds global names.
+// Globals adds global names, but for those that the dialect lacks.
 func (l *Library) Globals(rows ...Row) {
 	if l.globals == nil {
 		l.globals = map[string]Row{}
 	}
 	for _, row := range rows {
-		l.globals[string(row.key)] = row
-	}
-}
-
-// StandardGlobals adds global names that the confined dialect lacks.
-func (l *Library) StandardGlobals(rows ...Row) {
-	if !l.Confined {
-		l.Globals(rows...)
+		if name := string(row.key); !l.Confined || dialect.FindGlobal(name) == nil {
+			l.globals[name] = row
+		}
 	}
 }
 

@@ -5,15 +5,11 @@ import (
 	"slices"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/dialect"
 	"github.com/codemode/codemode/internal/meter"
 )
 
-// This file holds the rules of the confined dialect.
-
-const longestConfinedPattern = 500
-
-// inputCaps gives the longest input for each length of chain.
-var inputCaps = [...]int{16384, 16384, 1600, 256, 84, 40}
+// This file finds in a pattern what the confined dialect refuses.
 
 // Unsafe returns why the confined dialect refuses a pattern that Check accepts, or nil.
 func Unsafe(pattern, flags string) *diag.Error {
@@ -41,24 +37,15 @@ func (p *Program) CheckInput(length int) *diag.Error {
 	if p.chain < 0 {
 		return nil
 	}
-	limit := inputCaps[min(p.chain, len(inputCaps)-1)]
-	if length <= limit {
-		return nil
-	}
-	hint := `Split the text into lines with split("\n") and match each line, or use indexOf and slice.`
-	if p.chain > 1 {
-		hint += ` The limit is higher for a pattern whose repeats cannot overlap: write [^,]*, rather than .*, before a comma.`
-	}
-	return diag.Errorf(diag.ValueLimitExceeded,
-		"This regular expression takes at most %d characters of input, and was given %d", limit, length).WithHint(hint)
+	return dialect.CheckInput(p.chain, length)
 }
 
 func parseConfined(m *meter.Meter, pattern string, flags Flags, syntaxOnly bool) (*tree, error) {
-	refuse := func(fault, hint string) (*tree, error) {
-		return nil, diag.Errorf(diag.UnsafeRegExp, "The regular expression %s %s", quote(diag.Clip(pattern, 80), flags), fault).WithHint(hint)
+	refuse := func(fault *dialect.PatternFault) (*tree, error) {
+		return nil, fault.FailureOf(quote(diag.Clip(pattern, 80), flags))
 	}
-	if longerThan(pattern, longestConfinedPattern) {
-		return refuse("is longer than 500 characters", "Use several shorter patterns, or a Set or includes for a list of words.")
+	if longerThan(pattern, dialect.LongestPattern) {
+		return refuse(&dialect.LongPattern)
 	}
 	t, err := parse(m, pattern, flags, syntaxOnly)
 	if err != nil {
@@ -71,13 +58,11 @@ func parseConfined(m *meter.Meter, pattern string, flags Flags, syntaxOnly bool)
 	}
 	switch {
 	case t.hasReference:
-		return refuse("has a backreference", "Capture both parts, and compare them in code.")
+		return refuse(&dialect.Backreference)
 	case under(isRepeated, isUnbounded):
-		return refuse("repeats a group that holds *, + or {n,}",
-			`Use one character class, such as [\w\s]+, or bound the inner repeat, as in (\d{1,3}\.){3}, or split the text first.`)
+		return refuse(&dialect.NestedRepeat)
 	case under(isUnbounded, isAlternation):
-		return refuse("has an alternation (|) under *, + or {n,}",
-			"Use a character class, such as [ab]*, or match one item at a time with the flag g.")
+		return refuse(&dialect.RepeatedAlternation)
 	}
 	return t, nil
 }
