@@ -138,7 +138,7 @@ func abortSignalAny(r *js.Run, _ js.Value, args js.Args) js.Value {
 		panic(withCode(r, r.TypeError("signals can not be converted to sequence."), "ERR_INVALID_ARG_TYPE"))
 	}
 	var given []*abortSignal
-	r.GetIterator(args[0]).Each(func(v js.Value) bool {
+	r.Iterators().Get(args[0]).Each(func(v js.Value) bool {
 		r.Work(4)
 		given = js.Append(r, given, signalArgument(r, `The "signals[`+strconv.Itoa(len(given))+`]" argument`, v))
 		return true

@@ -80,7 +80,7 @@ func arrayMethod(name js.Key, length int, native arrayNative) js.Row {
 
 func toArrayLike(r *js.Run, v js.Value) arrayLike {
 	o := r.ToObject(v)
-	return arrayLike{o, r.Length(o)}
+	return arrayLike{o, o.Length()}
 }
 
 // dense is Dense, if converting the arguments has not changed the length.

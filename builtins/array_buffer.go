@@ -128,7 +128,7 @@ func arrayBufferSlice(r *js.Run, b *arrayBuffer, args js.Args) js.Value {
 	const name = "ArrayBuffer.prototype.slice"
 	b.checkAttached(r, name)
 	from, to := relativeRange(r, args, len(b.bytes))
-	made := receiver[*arrayBuffer](r, r.Construct(r.SpeciesConstructor(b.object, arrayBufferConstructor), js.Args{js.Integer(to - from)}, nil), name)
+	made := receiver[*arrayBuffer](r, r.Construct(b.object.SpeciesConstructor(arrayBufferConstructor), js.Args{js.Integer(to - from)}, nil), name)
 	if made == b || len(made.bytes) < to-from {
 		panic(r.TypeError("ArrayBuffer subclass returned too short a buffer, or the same one"))
 	}

@@ -95,14 +95,14 @@ func arrayFlatMap(r *js.Run, a arrayLike, args js.Args) js.Value {
 
 // flattenInto writes to flat from index count on, and returns the next index.
 func (a arrayLike) flattenInto(r *js.Run, flat *js.Object, count, depth int) int {
-	r.Descend()
+	r.Stack().Descend()
 	for i := range a.length {
 		r.Work(1)
-		if v, present := r.Element(a.Object, i); present {
+		if v, present := a.Object.Element(i); present {
 			count = addFlattened(r, flat, count, v, depth)
 		}
 	}
-	r.Ascend()
+	r.Stack().Ascend()
 	return count
 }
 

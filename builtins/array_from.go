@@ -59,7 +59,7 @@ func (m itemMapper) apply(r *js.Run, v js.Value, i int) js.Value {
 func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 	items, mapper := args.At(0), newItemMapper(r, args)
 	if js.IsNullish(items) {
-		r.GetIterator(items)
+		r.Iterators().Get(items)
 	}
 	method := r.GetMethod(items, js.SymIterator)
 	if method == nil {
@@ -67,13 +67,13 @@ func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 		a := arrayForLength(r, this, source.length)
 		for i := range source.length {
 			r.Work(1)
-			a.PutIndex(i, mapper.apply(r, r.GetIndex(source.Object, i), i))
+			a.PutIndex(i, mapper.apply(r, source.Object.GetIndex(i), i))
 		}
 		setArrayLength(r, a, source.length)
 		return a
 	}
 	a, length := arrayForItems(r, this), 0
-	r.IteratorFrom(r.Call(method, items)).Each(func(v js.Value) bool {
+	r.Iterators().From(r.Call(method, items)).Each(func(v js.Value) bool {
 		a.PutIndex(length, mapper.apply(r, v, length))
 		length++
 		return true
@@ -97,7 +97,7 @@ type asyncFill struct {
 
 func arrayFromAsync(r *js.Run, this js.Value, args js.Args) js.Value {
 	r.Alloc(96)
-	f := &asyncFill{run: r, promise: r.NewPromise()}
+	f := &asyncFill{run: r, promise: r.Promises().New()}
 	f.attempt(f.promise.Reject, func() {
 		items := args.At(0)
 		f.mapper = newItemMapper(r, args)
@@ -110,7 +110,7 @@ func arrayFromAsync(r *js.Run, this js.Value, args js.Args) js.Value {
 			f.array = arrayForLength(r, this, f.source.length)
 		} else {
 			f.array = arrayForItems(r, this)
-			f.iterator = r.IteratorFrom(r.Call(method, items))
+			f.iterator = r.Iterators().From(r.Call(method, items))
 		}
 		f.next()
 	})
@@ -126,7 +126,7 @@ func (f *asyncFill) attempt(fail func(js.Value), step func()) {
 // await goes on with then, or with fail if v rejects or then throws.
 func (f *asyncFill) await(v js.Value, fail, then func(js.Value)) {
 	f.run.Alloc(96)
-	f.run.Await(v, js.ReactionFunc(func(v js.Value, rejected bool) {
+	f.run.Promises().Await(v, js.ReactionFunc(func(v js.Value, rejected bool) {
 		if rejected {
 			fail(v)
 		} else {
@@ -141,10 +141,10 @@ func (f *asyncFill) next() {
 	case f.iterator == nil && f.count == f.source.length:
 		f.finish()
 	case f.iterator == nil:
-		f.await(r.GetIndex(f.source.Object, f.count), reject, f.add)
+		f.await(f.source.Object.GetIndex(f.count), reject, f.add)
 	case f.async:
 		f.await(r.Call(f.iterator.NextMethod, f.iterator.Object), reject, func(result js.Value) {
-			if js.Truthy(r.Get(r.ResultObject(result), "done")) {
+			if js.Truthy(r.Get(r.Iterators().ResultObject(result), "done")) {
 				f.finish()
 			} else {
 				f.add(r.Get(result, "value"))
@@ -153,8 +153,8 @@ func (f *asyncFill) next() {
 	default:
 		// A synchronous iterator's value is awaited, and then its result.
 		v, more := f.iterator.Step()
-		result := r.NewPromise()
-		r.Await(v, result)
+		result := r.Promises().New()
+		r.Promises().Await(v, result)
 		f.await(result.Object, f.close, func(v js.Value) {
 			if more {
 				f.add(v)

@@ -26,7 +26,9 @@ func (y yielding) of(r *js.Run, key, value js.Value) js.Value {
 // steppingPrototype describes the prototype of the iterators whose state is an S.
 func steppingPrototype[S js.Stepper](tag string, rows ...js.Row) js.Table {
 	method := tag + ".prototype.next"
-	next := func(r *js.Run, this js.Value, _ js.Args) js.Value { return r.StepResult(receiver[S](r, this, method)) }
+	next := func(r *js.Run, this js.Value, _ js.Args) js.Value {
+		return r.Iterators().StepResult(receiver[S](r, this, method))
+	}
 	rows = append([]js.Row{js.Method("next", 0, next), js.Text(js.SymToStringTag, tag)}, rows...)
 	return js.Table{Proto: js.IteratorPrototype, Rows: rows}
 }
@@ -61,12 +63,12 @@ func (it *arrayIterator) Step(r *js.Run) (js.Value, bool) {
 	if it.yields == yieldKeys {
 		return js.Integer(i), true
 	}
-	return it.yields.of(r, js.Integer(i), r.GetIndex(array, i)), true
+	return it.yields.of(r, js.Integer(i), array.GetIndex(i)), true
 }
 
 func iteratedLength(r *js.Run, o *js.Object) int {
 	if o.Class() == js.ClassTypedArray {
 		return validTypedArray(r, o, "Array Iterator.prototype.next").length()
 	}
-	return r.Length(o)
+	return o.Length()
 }

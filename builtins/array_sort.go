@@ -44,14 +44,14 @@ func (a arrayLike) sorted(r *js.Run, compare *js.Object, holesAreUndefined bool)
 	values, undefineds := js.Make[js.Value](r, denseLength(a.Object))[:0], 0
 	for i := range a.length {
 		r.Work(1)
-		if v, present := r.Element(a.Object, i); !js.IsUndefined(v) {
+		if v, present := a.Object.Element(i); !js.IsUndefined(v) {
 			values = js.Append(r, values, v)
 		} else if present || holesAreUndefined {
 			undefineds++
 		}
 	}
 	if compare != nil {
-		timSort(r, values, r.Less(compare))
+		timSort(r, values, compare.Less())
 	} else if len(values) > 1 {
 		sortAsText(r, values)
 	}

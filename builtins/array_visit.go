@@ -56,7 +56,7 @@ func (v *visit) call(r *js.Run, callback, this js.Value) {
 	}
 	*active = *v
 	active.run = r
-	r.CallEach(f, this, active)
+	f.CallEach(this, active)
 	*v, *active = *active, visit{}
 	*spares = append(*spares, active)
 }
@@ -68,7 +68,7 @@ func (v *visit) Next() js.Value {
 		v.index = v.direction.index(v.visited, v.length)
 		v.visited++
 		// A typed array that has shrunk has no holes.
-		element, present := v.run.Element(v.Object, v.index)
+		element, present := v.Object.Element(v.index)
 		v.element = element
 		switch {
 		case !present && !v.takesHoles && v.Class() != js.ClassTypedArray:

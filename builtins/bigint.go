@@ -36,7 +36,7 @@ func callBigInt(r *js.Run, _ js.Value, args js.Args) js.Value {
 	}
 	r.Work(8)
 	n, _ := big.NewFloat(f).Int(nil)
-	return r.NewBigInt(n)
+	return r.BigInts().New(n)
 }
 
 func toBigInt(r *js.Run, v js.Value) *js.BigInt {
@@ -44,9 +44,9 @@ func toBigInt(r *js.Run, v js.Value) *js.BigInt {
 	case *js.BigInt:
 		return v
 	case js.Bool:
-		return r.NewBigInt(big.NewInt(int64(r.ToInteger(v))))
+		return r.BigInts().New(big.NewInt(int64(r.ToInteger(v))))
 	case *js.String:
-		if n := r.ParseBigInt(v.Text()); n != nil {
+		if n := r.BigInts().Parse(v.Text()); n != nil {
 			return n
 		}
 		panic(r.SyntaxError("Cannot convert %s to a BigInt", r.Show(v)))
@@ -66,7 +66,7 @@ func bigIntWrapper(signed bool) js.Native {
 		if bits > n.Big.BitLen() && (signed || n.Big.Sign() >= 0) {
 			return n
 		}
-		r.CheckBits(bits)
+		r.BigInts().CheckBits(bits)
 		r.Scan(bits + n.Big.BitLen())
 		one := big.NewInt(1)
 		modulus := new(big.Int).Lsh(one, uint(bits))
@@ -74,7 +74,7 @@ func bigIntWrapper(signed bool) js.Native {
 		if signed && bits > 0 && low.Bit(bits-1) == 1 {
 			low.Sub(low, modulus)
 		}
-		return r.NewBigInt(low)
+		return r.BigInts().New(low)
 	}
 }
 

@@ -23,7 +23,7 @@ func defineBlob(lib *js.Library) {
 	const class = "Blob"
 	reading := func(name js.Key, convert func(r *js.Run, bytes []byte) js.Value) js.Row {
 		return method(class, name, 0, func(r *js.Run, b *blob, _ js.Args) js.Value {
-			return r.ToPromise(convert(r, cloneBytes(r, b.bytes))).Object
+			return r.Promises().From(convert(r, cloneBytes(r, b.bytes))).Object
 		})
 	}
 	lib.DefineClass(blobConstructor, js.Table{Name: class, Construct: constructBlob}, blobPrototype, js.Table{Rows: []js.Row{
@@ -73,7 +73,7 @@ func constructBlob(r *js.Run, args js.Args, newTarget *js.Object) *js.Object {
 		if _, ok := parts.(*js.Object); !ok {
 			panic(wrongType(r, `The "sources" argument`, "a sequence", parts).WithHint("Put it in an array: new Blob([data])."))
 		}
-		r.GetIterator(parts).Each(func(part js.Value) bool {
+		r.Iterators().Get(parts).Each(func(part js.Value) bool {
 			all.add(partBytes(r, part))
 			return true
 		})

@@ -29,7 +29,7 @@ func bufferRows() []js.Row {
 		bufferMethod("fill", 4, bufferFill),
 		bufferMethod("write", 4, bufferWrite),
 		bufferMethod("toJSON", 0, func(r *js.Run, a *typedArray, _ js.Args) js.Value {
-			data := tabulate(r, a.length(), func(i int) js.Value { return r.GetIndex(a.object, i) })
+			data := tabulate(r, a.length(), func(i int) js.Value { return a.object.GetIndex(i) })
 			return js.Record{"type", "data"}.New(r, r.Shared("Buffer"), data)
 		}),
 		bufferMethod("subarray", 2, bufferSubarray),

@@ -62,7 +62,7 @@ func (k *collectionKind) create(r *js.Run, newTarget *js.Object) (*js.Object, *c
 	r.Alloc(collectionBytes)
 	c := &collection{class: k.class}
 	if r.CountsLiveMemory() && (k.class == js.ClassWeakMap || k.class == js.ClassWeakSet) {
-		c.objects = r.NewWeakTable()
+		c.objects = js.NewWeakTable(r)
 	}
 	return r.NewInstance(r.PrototypeFor(newTarget, k.prototype), c), c
 }
@@ -79,7 +79,7 @@ func (k *collectionKind) construct(r *js.Run, args js.Args, newTarget *js.Object
 			add = func(member, _ js.Value) { r.Call(adder, o, member) }
 		}
 	}
-	r.GetIterator(args[0]).Each(func(item js.Value) bool {
+	r.Iterators().Get(args[0]).Each(func(item js.Value) bool {
 		if k.adder == "add" {
 			add(item, item)
 		} else {
@@ -95,7 +95,7 @@ func entryParts(r *js.Run, item js.Value) (key, value js.Value) {
 	if !ok {
 		panic(r.TypeError("Iterator value %s is not an entry object", r.Show(item)))
 	}
-	return r.GetIndex(entry, 0), r.GetIndex(entry, 1)
+	return entry.GetIndex(0), entry.GetIndex(1)
 }
 
 func (c *collection) get(r *js.Run, key js.Value) js.Value {

@@ -165,9 +165,9 @@ func (d *describer) object(o *js.Object) {
 		d.text(ellipsis)
 	default:
 		d.holders = js.Append(r, d.holders, o)
-		r.Descend()
+		r.Stack().Descend()
 		d.contents(o)
-		r.Ascend()
+		r.Stack().Ascend()
 		d.holders = d.holders[:len(d.holders)-1]
 	}
 }
@@ -185,7 +185,7 @@ func (d *describer) contents(o *js.Object) {
 
 func (d *describer) elements(a *js.Object) {
 	d.text("[")
-	for i := 0; i < d.run.Length(a) && !d.full(); i++ {
+	for i := 0; i < a.Length() && !d.full(); i++ {
 		if i > 0 {
 			d.text(",")
 		}

@@ -37,7 +37,7 @@ type webCrypto struct{ other }
 
 // CallMissing implements js.MissingCallee, for programs that take the global for Node's module.
 func (webCrypto) CallMissing(r *js.Run, _ js.Key, _ js.Args) js.Value {
-	panic(r.TypeError("%s is not a function", r.Subject()).WithHint(`crypto has only randomUUID, getRandomValues and subtle.digest. ` +
+	panic(r.TypeError("%s is not a function", r.Stack().Subject()).WithHint(`crypto has only randomUUID, getRandomValues and subtle.digest. ` +
 		`For a hash, write Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(text))).toString("hex").`))
 }
 

@@ -237,9 +237,9 @@ func dateToPrimitive(r *js.Run, this js.Value, args js.Args) js.Value {
 			if d, ok := o.Internal().(*date); ok && o.IsPristine(datePrototype) {
 				return js.Number(d.time)
 			}
-			return r.OrdinaryToPrimitive(o, js.HintNumber)
+			return o.OrdinaryToPrimitive(js.HintNumber)
 		case js.HintString, js.HintDefault:
-			return r.OrdinaryToPrimitive(o, js.HintString)
+			return o.OrdinaryToPrimitive(js.HintString)
 		}
 	}
 	panic(r.TypeError("Invalid hint: %s", r.Show(args.At(0))))

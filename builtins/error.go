@@ -70,7 +70,7 @@ func newError(r *js.Run, proto *js.Object, message, options js.Value) *js.Object
 
 func constructAggregateError(r *js.Run, args js.Args, newTarget *js.Object) *js.Object {
 	e := newError(r, r.PrototypeFor(newTarget, aggregateErrorPrototype), args.At(1), args.At(2))
-	e.Define("errors", js.DataDescriptor(r.NewArray(r.GetIterator(args.At(0)).Collect(nil)), js.Hidden))
+	e.Define("errors", js.DataDescriptor(r.NewArray(r.Iterators().Get(args.At(0)).Collect(nil)), js.Hidden))
 	return e
 }
 

@@ -62,10 +62,10 @@ func argumentList(r *js.Run, v js.Value) js.Args {
 	if !ok {
 		panic(r.TypeError("CreateListFromArrayLike called on non-object"))
 	}
-	values := js.Make[js.Value](r, r.Length(list))
+	values := js.Make[js.Value](r, list.Length())
 	for i := range values {
 		r.Work(1)
-		values[i] = r.GetIndex(list, i)
+		values[i] = list.GetIndex(i)
 	}
 	return values
 }

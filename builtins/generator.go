@@ -57,7 +57,7 @@ func asyncGeneratorMethod(name js.Key, how rt.Resumption) js.Row {
 		if g, ok := js.InternalOf[*rt.AsyncGenerator](this); ok {
 			return g.Resume(r, how, args.At(0))
 		}
-		p := r.NewPromise()
+		p := r.Promises().New()
 		p.Reject(r.TypeError("%s method called on incompatible receiver %s", name, r.Show(this)).Value)
 		return p.Object
 	})

@@ -31,9 +31,9 @@ func sendImages(r *js.Run, value js.Value) (sent bool) {
 		if !isResult {
 			return sendAttachment(r, value)
 		}
-		for i := range r.Length(attachments) {
+		for i := range attachments.Length() {
 			r.Work(10)
-			if attachment, ok := r.GetIndex(attachments, i).(*js.Object); ok && sendAttachment(r, attachment) {
+			if attachment, ok := attachments.GetIndex(i).(*js.Object); ok && sendAttachment(r, attachment) {
 				sent = true
 			}
 		}

@@ -123,7 +123,7 @@ func numberToFormat(r *js.Run, v js.Value) locale.Decimal {
 	if s, ok := v.(*js.String); ok && x != 0 && !math.IsNaN(x) && !math.IsInf(x, 0) {
 		r.Work(s.Len() / 4)
 		if strings.ContainsAny(s.Text(), "xXoObB") {
-			return exactly(r.ParseBigInt(s.Text()).Text(10).Text())
+			return exactly(r.BigInts().Parse(s.Text()).Text(10).Text())
 		}
 		return exactly(strings.TrimFunc(s.Text(), func(c rune) bool { return c <= ' ' || c > '~' }))
 	}
@@ -199,7 +199,7 @@ func eachListItem(r *js.Run, f *locale.ListFormat, list js.Value, visit func(bef
 		return
 	}
 	var items []*js.String
-	r.GetIterator(list).Each(func(v js.Value) bool {
+	r.Iterators().Get(list).Each(func(v js.Value) bool {
 		item, ok := v.(*js.String)
 		if !ok {
 			panic(r.TypeError("Iterable yielded %s which is not a string", r.Show(v)))

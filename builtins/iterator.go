@@ -71,7 +71,7 @@ func flattenable(r *js.Run, v js.Value, caller string) *js.Iterator {
 	if method := r.GetMethod(v, js.SymIterator); method != nil {
 		v = r.Call(method, v)
 	}
-	return r.IteratorFrom(v)
+	return r.Iterators().From(v)
 }
 
 // A wrappedIterator gives a bare iterator the helpers.
@@ -97,7 +97,7 @@ func wrappedIteratorReturn(r *js.Run, this js.Value, _ js.Args) js.Value {
 	if method := r.GetMethod(it.Object, "return"); method != nil {
 		return r.Call(method, it.Object)
 	}
-	return r.IteratorResult(js.Undefined, true)
+	return r.Iterators().Result(js.Undefined, true)
 }
 
 func thisIterator(r *js.Run, this js.Value, method js.Key) *js.Object {
@@ -129,7 +129,7 @@ func iteratorMethod(name js.Key, native func(r *js.Run, it *iteratorCall, args j
 		o := thisIterator(r, this, name)
 		closeIfThrows(r, o, func() { callback = r.Callable(args.At(0)) })
 		r.Alloc(24)
-		return native(r, &iteratorCall{Iterator: r.IteratorFrom(o), callback: callback}, args)
+		return native(r, &iteratorCall{Iterator: r.Iterators().From(o), callback: callback}, args)
 	})
 }
 
@@ -195,5 +195,5 @@ func iteratorReduce(r *js.Run, it *iteratorCall, args js.Args) js.Value {
 }
 
 func iteratorToArray(r *js.Run, this js.Value, _ js.Args) js.Value {
-	return r.NewArray(r.IteratorFrom(thisIterator(r, this, "toArray")).Collect(nil))
+	return r.NewArray(r.Iterators().From(thisIterator(r, this, "toArray")).Collect(nil))
 }

@@ -54,7 +54,7 @@ func iteratorHelperReturn(r *js.Run, this js.Value, _ js.Args) js.Value {
 		}
 		h.source.Close()
 	}
-	return r.IteratorResult(js.Undefined, true)
+	return r.Iterators().Result(js.Undefined, true)
 }
 
 func iteratorMap(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
@@ -105,7 +105,7 @@ func iteratorAndCount(r *js.Run, this, v js.Value, method js.Key) (*js.Iterator,
 			panic(r.RangeError("%s must be positive", r.Show(v)))
 		}
 	})
-	return r.IteratorFrom(o), r.ToInteger(count)
+	return r.Iterators().From(o), r.ToInteger(count)
 }
 
 func iteratorTake(r *js.Run, this js.Value, args js.Args) js.Value {

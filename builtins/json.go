@@ -64,9 +64,9 @@ func jsonStringify(r *js.Run, _ js.Value, args js.Args) js.Value {
 func allowedKeys(r *js.Run, list *js.Object) []js.Key {
 	keys := []js.Key{}
 	var seen hashTable
-	for i := range r.Length(list) {
+	for i := range list.Length() {
 		r.Work(1)
-		item := r.GetIndex(list, i)
+		item := list.GetIndex(i)
 		switch js.Unbox(item).(type) {
 		case *js.String, js.Int, js.Float:
 			if name := r.ToString(item); !seen.has(r, name) {

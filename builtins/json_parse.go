@@ -138,12 +138,12 @@ func (p *jsonParser) descend() {
 			"The JSON is nested more than %d deep (data_depth)", r.DataDepth).
 			WithHint("Take what you need from the text with indexOf and slice.")))
 	}
-	r.Descend()
+	r.Stack().Descend()
 }
 
 func (p *jsonParser) ascend() {
 	p.depth--
-	p.run.Ascend()
+	p.run.Stack().Ascend()
 }
 
 func (p *jsonParser) word(at int, word string) int {
@@ -290,8 +290,8 @@ func (p *jsonParser) number(start int) (js.Value, int) {
 		return js.Number(float64(sign) * float64(mantissa) / math.Pow10(decimals)), at
 	}
 	p.run.Alloc(8)
-	numeral, _ := p.run.CutNumeral(p.text[start:at])
-	f := p.run.ReadNumeral(numeral, numtext.Parse)
+	numeral, _ := p.run.Numerals().Cut(p.text[start:at])
+	f := p.run.Numerals().Read(numeral, numtext.Parse)
 	if isRoundedInteger(numeral, f) {
 		p.rounded.note(start, at)
 	}

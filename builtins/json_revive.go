@@ -27,10 +27,10 @@ func reviveWhole(r *js.Run, function *js.Object, v js.Value, text string) js.Val
 // Sources is nil, or that value with the text of each primitive in its place.
 func (rv reviver) revive(holder *js.Object, key js.Key, sources js.Value) js.Value {
 	r := rv.run
-	r.Descend()
+	r.Stack().Descend()
 	v := r.Get(holder, key)
 	if o, ok := v.(*js.Object); ok && js.IsArray(o) {
-		for i := range r.Length(o) {
+		for i := range o.Length() {
 			r.Alloc(8)
 			rv.member(o, js.IndexKey(i), sources)
 		}
@@ -39,7 +39,7 @@ func (rv reviver) revive(holder *js.Object, key js.Key, sources js.Value) js.Val
 			rv.member(o, key, sources)
 		}
 	}
-	r.Ascend()
+	r.Stack().Ascend()
 	return r.Call(rv.function, holder, r.KeyValue(key), v, rv.context(v, sources))
 }
 

@@ -171,7 +171,7 @@ func (w *jsonWriter) composite(o *js.Object) bool {
 	if len(w.path) > r.DataDepth {
 		panic(w.tooLarge("is nested more than %d deep (data_depth)", r.DataDepth))
 	}
-	r.Descend()
+	r.Stack().Descend()
 	w.path = js.Append(r, w.path, pathStep{holder: o, index: -1})
 	start, closer := len(w.out), byte('}')
 	if o.Class() == js.ClassArray {
@@ -187,7 +187,7 @@ func (w *jsonWriter) composite(o *js.Object) bool {
 		w.newLine()
 	}
 	w.addByte(r, closer)
-	r.Ascend()
+	r.Stack().Ascend()
 	return true
 }
 
@@ -208,10 +208,10 @@ func (w *jsonWriter) indentLine() {
 func (w *jsonWriter) elements(a *js.Object) {
 	r := w.run
 	w.addByte(r, '[')
-	for i := range r.Length(a) {
+	for i := range a.Length() {
 		w.here().index = i
 		w.newLine()
-		if !w.value(r.GetIndex(a, i)) {
+		if !w.value(a.GetIndex(i)) {
 			w.add(r, "null")
 		}
 		w.addByte(r, ',')
@@ -272,7 +272,7 @@ func (w *jsonWriter) circular(start int) *js.Thrown {
 		}
 		return "index " + strconv.Itoa(w.path[i].index)
 	}
-	class := func(i int) string { return "object with constructor '" + r.ClassName(w.path[i].holder) + "'" }
+	class := func(i int) string { return "object with constructor '" + w.path[i].holder.ClassName() + "'" }
 	last := len(w.path) - 1
 	var lines strings.Builder
 	for i := start; i < last; i++ {

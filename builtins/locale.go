@@ -52,9 +52,9 @@ func requestedTags(r *js.Run, locales js.Value) (tags []string) {
 		return []string{r.Show(tag)}
 	}
 	list := r.ToObject(locales)
-	for i, n := 0, r.Length(list); i < n; i++ {
+	for i, n := 0, list.Length(); i < n; i++ {
 		r.Work(2)
-		tag, present := r.Element(list, i)
+		tag, present := list.Element(i)
 		if !present {
 			continue
 		}

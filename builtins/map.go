@@ -65,7 +65,7 @@ func eachWithGroupKey(r *js.Run, class string, args js.Args, add func(key, item 
 	if !js.IsCallable(keyOf) {
 		panic(r.Fault(js.Misuse{Value: keyOf}, "%s is not a function", r.Show(keyOf)).WithHint("Pass a function that gives an item's key, as in (item) => item.name."))
 	}
-	r.GetIterator(args.At(0)).Each(func(item js.Value) bool {
+	r.Iterators().Get(args.At(0)).Each(func(item js.Value) bool {
 		add(r.Call(keyOf, js.Undefined, item, js.Integer(index)), item)
 		index++
 		return true

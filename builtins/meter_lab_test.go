@@ -86,7 +86,7 @@ func (h *labHost) Store(_ string, v js.Value) { h.Select(v) }
 func (*labHost) Load(string) js.Value         { return js.Undefined }
 func (h *labHost) CallTool(_ string, v js.Value) *js.Object {
 	text, _ := builtins.Export(h.run, v, "input")
-	return h.run.ToPromise(builtins.Import(h.run, string(text))).Object
+	return h.run.Promises().From(builtins.Import(h.run, string(text))).Object
 }
 
 func newLab(t *testing.T) *lab {
@@ -114,7 +114,7 @@ func newLab(t *testing.T) *lab {
 			l.walk(name+"'s prototype", o, nil)
 		}
 	}
-	l.run.GetIterator(l.part("operators")).Each(func(v js.Value) bool {
+	l.run.Iterators().Get(l.part("operators")).Each(func(v js.Value) bool {
 		code := v.(*js.Object).Internal().(*js.Function).Code
 		l.functions = append(l.functions, function{name: code.Text + " ", value: v.(*js.Object), arity: code.Length})
 		return true
@@ -253,7 +253,7 @@ func (l *lab) make(c call, this js.Value, args js.Args) js.Value {
 		result = l.run.Call(c.value, this, args...)
 	}
 	if p, ok := js.InternalOf[*js.Promise](result); ok && p.Result == nil {
-		l.run.Settle(result)
+		l.run.Jobs().Settle(result)
 	}
 	return result
 }

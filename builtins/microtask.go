@@ -9,7 +9,7 @@ func queueMicrotask(r *js.Run, _ js.Value, args js.Args) js.Value {
 	if !js.IsCallable(args.At(0)) {
 		panic(wrongType(r, `The "callback" argument`, "of type function", args.At(0)))
 	}
-	r.Enqueue(microtask{}, args[0], false)
+	r.Jobs().Enqueue(microtask{}, args[0], false)
 	return js.Undefined
 }
 

@@ -170,11 +170,11 @@ func numberToLocaleString(r *js.Run, f float64, args js.Args) string {
 func globalParseInt(r *js.Run, _ js.Value, args js.Args) js.Value {
 	s := r.ToString(args.At(0))
 	radix := int(r.ToInt32(args.At(1)))
-	numeral, _ := r.CutNumeral(s.Text())
-	return js.Number(r.ReadNumeral(numeral, func(digits string) float64 { return numtext.ParseInt(digits, radix) }))
+	numeral, _ := r.Numerals().Cut(s.Text())
+	return js.Number(r.Numerals().Read(numeral, func(digits string) float64 { return numtext.ParseInt(digits, radix) }))
 }
 
 func globalParseFloat(r *js.Run, _ js.Value, args js.Args) js.Value {
-	numeral, _ := r.CutNumeral(r.ToString(args.At(0)).Text())
-	return js.Number(r.ReadNumeral(numeral, numtext.ParseFloat))
+	numeral, _ := r.Numerals().Cut(r.ToString(args.At(0)).Text())
+	return js.Number(r.Numerals().Read(numeral, numtext.ParseFloat))
 }

@@ -89,7 +89,7 @@ func objectFromEntries(r *js.Run, _ js.Value, args js.Args) js.Value {
 		panic(r.Fault(js.Misuse{Value: js.Undefined}, "undefined is not iterable"))
 	}
 	o := r.NewObject()
-	r.GetIterator(args.At(0)).Each(func(item js.Value) bool {
+	r.Iterators().Get(args.At(0)).Each(func(item js.Value) bool {
 		key, value := entryParts(r, item)
 		o.Put(r.ToKey(key), value)
 		return true

@@ -26,7 +26,7 @@ func constructPromise(r *js.Run, args js.Args, newTarget *js.Object) *js.Object 
 	if !js.IsCallable(args.At(0)) {
 		panic(r.TypeError("Promise resolver %s is not a function", r.Show(args.At(0))))
 	}
-	p := r.NewPromiseOf(r.PrototypeFor(newTarget, js.PromisePrototype))
+	p := r.Promises().NewOf(r.PrototypeFor(newTarget, js.PromisePrototype))
 	p.Execute(args[0], js.Undefined)
 	return p.Object
 }
@@ -47,7 +47,7 @@ var (
 
 func newCapability(r *js.Run, class js.Value) capability {
 	if class == r.Intrinsic(js.PromiseConstructor) {
-		p := r.NewPromise()
+		p := r.Promises().New()
 		return capability{object: p.Object, own: p}
 	}
 	c := &capability{resolve: js.Undefined, reject: js.Undefined}
@@ -96,7 +96,7 @@ func outcomeOf(r *js.Run, f js.Value, args ...js.Value) (v js.Value, threw bool)
 func promiseResolve(r *js.Run, class js.Value, args js.Args) js.Value {
 	v := args.At(0)
 	if class == r.Intrinsic(js.PromiseConstructor) {
-		return r.ToPromise(v).Object
+		return r.Promises().From(v).Object
 	}
 	if _, ok := class.(*js.Object); !ok {
 		panic(r.TypeError("PromiseResolve called on non-object"))
@@ -145,7 +145,7 @@ func (h *handlers) React(r *js.Run, v js.Value, rejected bool) {
 		h.result.settle(r, v, rejected)
 	} else if thrown := r.Try(func() { h.result.settle(r, v, rejected) }); thrown != nil {
 		// A subclass's resolver threw, and a job has no caller to throw to.
-		r.NewPromise().Reject(thrown.Value)
+		r.Promises().New().Reject(thrown.Value)
 	}
 }
 
@@ -153,7 +153,7 @@ func promiseSpecies(r *js.Run, o *js.Object) *js.Object {
 	if o.IsPristine(js.PromisePrototype) {
 		return r.Intrinsic(js.PromiseConstructor)
 	}
-	return r.SpeciesConstructor(o, js.PromiseConstructor)
+	return o.SpeciesConstructor(js.PromiseConstructor)
 }
 
 func promiseThen(r *js.Run, this js.Value, args js.Args) js.Value {

@@ -37,7 +37,7 @@ func combinator(p policy) js.Native {
 		c := &combination{policy: p, result: newCapability(r, class).withResolvers(), remaining: 1}
 		thrown := r.Try(func() {
 			resolve := r.Callable(r.Get(class, "resolve"))
-			r.GetIterator(args.At(0)).Each(func(v js.Value) bool {
+			r.Iterators().Get(args.At(0)).Each(func(v js.Value) bool {
 				c.watch(r, r.Call(resolve, class, v))
 				return true
 			})

@@ -25,7 +25,7 @@ func defineReflect(lib *js.Library) {
 		}),
 		row("construct", 2, reflectConstruct),
 		row("get", 2, func(r *js.Run, o *js.Object, args js.Args) js.Value {
-			return r.GetFrom(o, r.ToKey(args.At(1)), argumentOr(args, 2, o))
+			return o.GetFrom(r.ToKey(args.At(1)), argumentOr(args, 2, o))
 		}),
 		row("getOwnPropertyDescriptor", 2, func(r *js.Run, _ *js.Object, args js.Args) js.Value {
 			return objectGetOwnPropertyDescriptor(r, nil, args)
@@ -97,7 +97,7 @@ func reflectSet(r *js.Run, o *js.Object, args js.Args) js.Value {
 		return js.True
 	}
 	v := storable(r, target, key, args.At(2))
-	return succeeds(r, func() { r.SetFrom(o, key, v, target) })
+	return succeeds(r, func() { o.SetFrom(key, v, target) })
 }
 
 func reflectConstruct(r *js.Run, class *js.Object, args js.Args) js.Value {

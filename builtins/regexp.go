@@ -54,7 +54,7 @@ func defineRegExp(lib *js.Library) {
 	}, regExpPrototype, js.Table{Rows: rows})
 	lib.Define(regExpIteratorPrototype, js.Table{Proto: js.IteratorPrototype, Rows: []js.Row{
 		js.Method("next", 0, func(r *js.Run, this js.Value, _ js.Args) js.Value {
-			return r.StepResult(receiver[*regExpIterator](r, this, "%RegExpStringIterator%.prototype.next"))
+			return r.Iterators().StepResult(receiver[*regExpIterator](r, this, "%RegExpStringIterator%.prototype.next"))
 		}),
 		js.Text(js.SymToStringTag, "RegExp String Iterator"),
 	}})

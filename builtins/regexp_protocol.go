@@ -74,7 +74,7 @@ func (it *regExpIterator) Step(r *js.Run) (js.Value, bool) {
 	match := execAny(r, o, it.s)
 	if match == nil || !it.global {
 		it.o = nil
-	} else if it.text = r.ToString(r.GetIndex(match, 0)); it.text.Len() == 0 {
+	} else if it.text = r.ToString(match.GetIndex(0)); it.text.Len() == 0 {
 		r.Set(o, "lastIndex", js.Integer(indexAfter(it.s, r.ToLength(r.Get(o, "lastIndex")), it.fullUnicode)))
 	}
 	return match, match != nil
@@ -121,7 +121,7 @@ func regExpMatchAll(r *js.Run, o *js.Object, s *js.String, _ js.Value) js.Value 
 	if re, ok := o.Internal().(*regExp); ok {
 		checkRegExpInput(r, re.program, s)
 	}
-	class, flags := r.SpeciesConstructor(o, regExpConstructor), regExpFlagsOf(r, o)
+	class, flags := o.SpeciesConstructor(regExpConstructor), regExpFlagsOf(r, o)
 	matcher := r.Construct(class, js.Args{o, r.Shared(flags)}, nil)
 	r.Set(matcher, "lastIndex", js.Integer(r.ToLength(r.Get(o, "lastIndex"))))
 	r.Alloc(32)
@@ -170,12 +170,12 @@ func replaceAny(r *js.Run, o *js.Object, p *replacement) {
 		matches = js.Append(r, matches, match.(*js.Object))
 	}
 	for _, match := range matches {
-		count := r.Length(match)
-		captures := []js.Value{r.ToString(r.GetIndex(match, 0))}
+		count := match.Length()
+		captures := []js.Value{r.ToString(match.GetIndex(0))}
 		at := stringPosition(r, r.Get(match, "index"), p.input.Len(), 0)
 		for i := 1; i < count; i++ {
 			r.Work(1)
-			capture := r.GetIndex(match, i)
+			capture := match.GetIndex(i)
 			if !js.IsUndefined(capture) {
 				capture = r.ToString(capture)
 			}
@@ -226,7 +226,7 @@ func newSeparatorFinder(r *js.Run, o *js.Object, s *js.String) (find separatorFi
 			return int(groups[0]), int(groups[1]), groups.appendCaptures(r, list, s, 1)
 		}, program.Flags.FullUnicode()
 	}
-	class, flags := r.SpeciesConstructor(o, regExpConstructor), regExpFlagsOf(r, o)
+	class, flags := o.SpeciesConstructor(regExpConstructor), regExpFlagsOf(r, o)
 	if fullUnicode = hasUnicodeFlag(flags); !strings.Contains(flags, "y") {
 		flags += "y"
 	}
@@ -238,9 +238,9 @@ func newSeparatorFinder(r *js.Run, o *js.Object, s *js.String) (find separatorFi
 			}
 			if match := execAny(r, splitter, s); match != nil {
 				end := min(r.ToLength(r.Get(splitter, "lastIndex")), s.Len())
-				for i, count := 1, r.Length(match); i < count; i++ {
+				for i, count := 1, match.Length(); i < count; i++ {
 					r.Work(1)
-					list = js.Append(r, list, r.GetIndex(match, i))
+					list = js.Append(r, list, match.GetIndex(i))
 				}
 				return from, end, list
 			}

@@ -71,7 +71,9 @@ func (s setLike) has(r *js.Run, member js.Value) bool {
 	return js.Truthy(r.Call(s.hasMethod, s.object, member))
 }
 
-func (s setLike) keys(r *js.Run) *js.Iterator { return r.IteratorFrom(r.Call(s.keysMethod, s.object)) }
+func (s setLike) keys(r *js.Run) *js.Iterator {
+	return r.Iterators().From(r.Call(s.keysMethod, s.object))
+}
 
 func copyOfSet(r *js.Run, c *collection) (*js.Object, *collection) {
 	o, result := setKind.create(r, nil)

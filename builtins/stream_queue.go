@@ -108,15 +108,15 @@ func (s *readable) lock(r *js.Run) {
 
 // next returns a promise of {value, done}.
 func (s *readable) next(r *js.Run) *js.Promise {
-	p := r.NewPromise()
+	p := r.Promises().New()
 	s.read(r, func(chunk, failure js.Value) {
 		switch {
 		case failure != nil:
 			p.Reject(failure)
 		case chunk == nil:
-			p.Resolve(r.IteratorResult(js.Undefined, true))
+			p.Resolve(r.Iterators().Result(js.Undefined, true))
 		default:
-			p.Resolve(r.IteratorResult(chunk, false))
+			p.Resolve(r.Iterators().Result(chunk, false))
 		}
 	})
 	return p
@@ -126,7 +126,7 @@ func (s *readable) next(r *js.Run) *js.Promise {
 // returns. The promise settles when the stream ends, or either of them fails.
 func (s *readable) drain(r *js.Run, take func(chunk js.Value) js.Value) *js.Promise {
 	s.lock(r)
-	done := r.NewPromise()
+	done := r.Promises().New()
 	var step func(v js.Value, rejected bool)
 	request := func(chunk, failure js.Value) {
 		switch {
@@ -135,7 +135,7 @@ func (s *readable) drain(r *js.Run, take func(chunk js.Value) js.Value) *js.Prom
 		case chunk == nil:
 			done.Resolve(js.Undefined)
 		default:
-			whenSettled(r, andThen(r, r.ToPromise(js.Undefined), func(js.Value) js.Value { return take(chunk) }), step)
+			whenSettled(r, andThen(r, r.Promises().From(js.Undefined), func(js.Value) js.Value { return take(chunk) }), step)
 		}
 	}
 	step = func(v js.Value, rejected bool) {

@@ -55,7 +55,7 @@ func defineReadableStream(lib *js.Library) {
 				handled(r, in.stream.stop(r, args.At(0)))
 			}
 			in.release()
-			return r.ToPromise(r.IteratorResult(args.At(0), true)).Object
+			return r.Promises().From(r.Iterators().Result(args.At(0), true)).Object
 		}),
 	}})
 	defineController(lib)
@@ -119,7 +119,7 @@ func constructReadable(r *js.Run, args js.Args, newTarget *js.Object) *js.Object
 		s.pull = func() js.Value { return pull(control) }
 	}
 	s.pulling = true
-	s.afterSource(r, r.ToPromise(hook(r, source, "start")(control)))
+	s.afterSource(r, r.Promises().From(hook(r, source, "start")(control)))
 	return s.object
 }
 
@@ -128,15 +128,15 @@ func readableFrom(r *js.Run, _ js.Value, args js.Args) js.Value {
 	if open == nil {
 		open = r.Callable(r.Get(args[0], js.SymIterator))
 	}
-	iterator := r.ResultObject(r.Call(open, args[0]))
+	iterator := r.Iterators().ResultObject(r.Call(open, args[0]))
 	s.cancel = func(reason js.Value) js.Value { return hook(r, iterator, "return")(reason) }
 	s.pull = func() js.Value {
-		return andThen(r, r.ToPromise(r.Call(r.Get(iterator, "next"), iterator)), func(step js.Value) js.Value {
-			if js.Truthy(r.Get(r.ResultObject(step), "done")) {
+		return andThen(r, r.Promises().From(r.Call(r.Get(iterator, "next"), iterator)), func(step js.Value) js.Value {
+			if js.Truthy(r.Get(r.Iterators().ResultObject(step), "done")) {
 				s.end(r, nil)
 				return js.Undefined
 			}
-			return andThen(r, r.ToPromise(r.Get(step, "value")), func(chunk js.Value) js.Value {
+			return andThen(r, r.Promises().From(r.Get(step, "value")), func(chunk js.Value) js.Value {
 				s.enqueue(r, chunk)
 				return js.Undefined
 			}).Object
@@ -174,7 +174,7 @@ func (in *reader) release() js.Value {
 
 func streamIteratorNext(r *js.Run, in *reader, _ js.Args) js.Value {
 	if in.stream == nil {
-		return r.ToPromise(r.IteratorResult(js.Undefined, true)).Object
+		return r.Promises().From(r.Iterators().Result(js.Undefined, true)).Object
 	}
 	return andThen(r, in.read(r), func(step js.Value) js.Value {
 		if js.Truthy(r.Get(step, "done")) {

@@ -51,7 +51,7 @@ func defineWritableStream(lib *js.Library) {
 		})
 	}
 	lib.Define(writerPrototype, js.Table{Rows: []js.Row{
-		getter(writerClass, "ready", func(r *js.Run, _ *writer) js.Value { return r.ToPromise(js.Undefined).Object }),
+		getter(writerClass, "ready", func(r *js.Run, _ *writer) js.Value { return r.Promises().From(js.Undefined).Object }),
 		through("abort", (*writable).giveUp),
 		through("close", (*writable).finish),
 		through("write", (*writable).put),
@@ -68,7 +68,7 @@ func defineWritableStream(lib *js.Library) {
 // newWritable makes a stream that calls the sink once started has settled.
 func newWritable(r *js.Run, newTarget *js.Object, to sink, started js.Value) *writable {
 	r.Alloc(192)
-	s := &writable{sink: to, last: handled(r, r.ToPromise(started))}
+	s := &writable{sink: to, last: handled(r, r.Promises().From(started))}
 	s.object = r.NewInstance(r.PrototypeFor(newTarget, writablePrototype), s)
 	return s
 }
@@ -106,7 +106,7 @@ func (s *writable) finish(r *js.Run, _ js.Value) *js.Promise {
 
 func (s *writable) giveUp(r *js.Run, reason js.Value) *js.Promise {
 	if s.closing {
-		return r.ToPromise(js.Undefined)
+		return r.Promises().From(js.Undefined)
 	}
 	aborted := s.inTurn(r, s.abort, reason)
 	s.closing = true
@@ -118,7 +118,7 @@ func (s *readable) pipeTo(r *js.Run, destination, options js.Value) *js.Promise 
 	if !ok {
 		panic(wrongType(r, `The "destination" argument`, "an instance of WritableStream", destination))
 	}
-	staysOpen, piped := js.Truthy(option(r, options, "preventClose")), r.NewPromise()
+	staysOpen, piped := js.Truthy(option(r, options, "preventClose")), r.Promises().New()
 	to.lock(r)
 	drained := s.drain(r, func(chunk js.Value) js.Value { return to.put(r, chunk).Object })
 	whenSettled(r, drained, func(v js.Value, rejected bool) {

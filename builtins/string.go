@@ -70,7 +70,7 @@ func defineString(lib *js.Library) {
 	lib.Define(stringTrimEnd, js.Table{Name: "trimEnd", Call: onString("trimRight", stringTrimmer(false, true))})
 	lib.Define(stringIteratorPrototype, js.Table{Proto: js.IteratorPrototype, Rows: []js.Row{
 		js.Method("next", 0, func(r *js.Run, this js.Value, _ js.Args) js.Value {
-			return r.StepResult(receiver[*stringIterator](r, this, "String Iterator.prototype.next"))
+			return r.Iterators().StepResult(receiver[*stringIterator](r, this, "String Iterator.prototype.next"))
 		}),
 		js.Text(js.SymToStringTag, "String Iterator"),
 	}})
@@ -145,11 +145,11 @@ func stringFromCodePoint(r *js.Run, _ js.Value, args js.Args) js.Value {
 func stringRaw(r *js.Run, _ js.Value, args js.Args) js.Value {
 	raw := r.ToObject(r.Get(r.ToObject(args.At(0)), "raw"))
 	b := r.NewBuilder(0)
-	for i := range r.Length(raw) {
+	for i := range raw.Length() {
 		if 0 < i && i < len(args) {
 			b.AddValue(args[i])
 		}
-		b.AddValue(r.GetIndex(raw, i))
+		b.AddValue(raw.GetIndex(i))
 	}
 	return b.Done()
 }

@@ -15,7 +15,7 @@ func defineStructuredClone(lib *js.Library) {
 		c := cloner{run: r}
 		made := c.clone(args[0])
 		if list := option(r, args.At(1), "transfer"); !js.IsUndefined(list) {
-			r.GetIterator(list).Each(func(v js.Value) bool {
+			r.Iterators().Get(list).Each(func(v js.Value) bool {
 				receiver[*arrayBuffer](r, v, "structuredClone").detach()
 				return true
 			})
@@ -50,11 +50,11 @@ func (c *cloner) clone(v js.Value) js.Value {
 	if c.depth++; c.depth > r.DataDepth {
 		panic(c.tooLarge("goes more than %d deep (data_depth)", r.DataDepth))
 	}
-	r.Descend()
+	r.Stack().Descend()
 	made := c.shell(o)
 	c.copies.set(r, o, made)
 	c.fill(made, o)
-	r.Ascend()
+	r.Stack().Ascend()
 	c.depth--
 	return made
 }
@@ -66,7 +66,7 @@ func (c *cloner) shell(o *js.Object) *js.Object {
 	case js.ClassObject, js.ClassArguments:
 		return r.NewObject()
 	case js.ClassArray:
-		return arrayOfLength(r, r.Length(o), denseLength(o))
+		return arrayOfLength(r, o.Length(), denseLength(o))
 	case js.ClassMap:
 		made, _ := mapKind.create(r, nil)
 		return made
@@ -127,7 +127,7 @@ func (c *cloner) fill(made, o *js.Object) {
 		if elements, ok := o.Dense(); ok {
 			for i := range elements {
 				r.Work(1)
-				if v, present := r.Element(o, i); present {
+				if v, present := o.Element(i); present {
 					made.PutIndex(i, c.clone(v))
 				}
 			}

@@ -130,7 +130,7 @@ func clearImmediate(r *js.Run, _ js.Value, args js.Args) js.Value {
 }
 
 func sleep(r *js.Run, _ js.Value, args js.Args) js.Value {
-	delay, promise := delayOf(r, args.At(0)), r.NewPromise()
+	delay, promise := delayOf(r, args.At(0)), r.Promises().New()
 	startTimer(r, &timers.Timer{Delay: delay, Fire: func() { promise.Resolve(js.Undefined) }})
 	return promise.Object
 }

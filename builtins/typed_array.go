@@ -117,7 +117,7 @@ func (a *typedArray) describe(d *describer) {
 		if i > 0 {
 			d.text(",")
 		}
-		d.argument(d.run.GetIndex(a.object, i))
+		d.argument(a.object.GetIndex(i))
 	}
 	d.text("]")
 }
@@ -190,9 +190,9 @@ func (k *elementKind) construct(r *js.Run, args js.Args, newTarget *js.Object) *
 func listOf(r *js.Run, v js.Value) arrayLike {
 	if method := r.GetMethod(v, js.SymIterator); method != nil {
 		if js.IsArray(v) && v.(*js.Object).IsPristine(js.ArrayPrototype) {
-			return toArrayLike(r, r.NewArray(r.GetIterator(v).Collect(nil)))
+			return toArrayLike(r, r.NewArray(r.Iterators().Get(v).Collect(nil)))
 		}
-		v = r.NewArray(r.IteratorFrom(r.Call(method, v)).Collect(nil))
+		v = r.NewArray(r.Iterators().From(r.Call(method, v)).Collect(nil))
 	}
 	return toArrayLike(r, v)
 }
@@ -236,7 +236,7 @@ func (a *typedArray) copyFrom(r *js.Run, list arrayLike, at int) {
 	}
 	for i := range list.length {
 		r.Work(1)
-		a.SetElement(r, at+i, r.GetIndex(list.Object, i))
+		a.SetElement(r, at+i, list.Object.GetIndex(i))
 	}
 }
 
@@ -266,7 +266,7 @@ func typedArrayOfClass(r *js.Run, class js.Value, args ...js.Value) *typedArray 
 
 // species is TypedArraySpeciesCreate.
 func (a *typedArray) species(r *js.Run, args ...js.Value) *typedArray {
-	made := typedArrayOfClass(r, r.SpeciesConstructor(a.object, a.kind.constructor), args...)
+	made := typedArrayOfClass(r, a.object.SpeciesConstructor(a.kind.constructor), args...)
 	if made.kind.isBigInt() != a.kind.isBigInt() {
 		panic(r.TypeError("Content type mismatch"))
 	}
@@ -286,7 +286,7 @@ func typedArrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 	}
 	list := listOf(r, args.At(0))
 	made := typedArrayOfClass(r, this, js.Integer(list.length))
-	return fillMapped(r, made, list.length, mapper, func(i int) js.Value { return r.GetIndex(list.Object, i) })
+	return fillMapped(r, made, list.length, mapper, func(i int) js.Value { return list.Object.GetIndex(i) })
 }
 
 // hasPairs reports whether some character of s takes two units.

@@ -86,9 +86,9 @@ func (k *elementKind) valueOf(r *js.Run, bits uint64) js.Value {
 	case k.family == floating:
 		return js.Number(k.float(bits))
 	case k == bigInt64Kind:
-		return r.NewBigInt(big.NewInt(int64(bits)))
+		return r.BigInts().New(big.NewInt(int64(bits)))
 	case k == bigUint64Kind:
-		return r.NewBigInt(new(big.Int).SetUint64(bits))
+		return r.BigInts().New(new(big.Int).SetUint64(bits))
 	case k.family == signed:
 		return js.Integer(signExtended(bits, k.size))
 	}

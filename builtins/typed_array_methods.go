@@ -154,7 +154,7 @@ func typedArraySlice(r *js.Run, a *typedArray, args js.Args) js.Value {
 	}
 	for i := from; i < min(to, a.length()); i++ {
 		r.Work(1)
-		made.SetElement(r, i-from, r.GetIndex(a.object, i))
+		made.SetElement(r, i-from, a.object.GetIndex(i))
 	}
 	return made.object
 }

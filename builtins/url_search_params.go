@@ -95,10 +95,10 @@ func constructSearchParams(r *js.Run, args js.Args, newTarget *js.Object) *js.Ob
 			pairs = js.Append(r, pairs, newQueryPair(r, r.KeyValue(key), r.Read(p, init)))
 		})
 	default:
-		r.GetIterator(init).Each(func(item js.Value) bool {
+		r.Iterators().Get(init).Each(func(item js.Value) bool {
 			var parts []js.Value
 			if _, ok := item.(*js.Object); ok {
-				parts = r.GetIterator(item).Collect(nil)
+				parts = r.Iterators().Get(item).Collect(nil)
 			}
 			if len(parts) != 2 {
 				panic(withCode(r, r.TypeError("Each query pair must be an iterable [name, value] tuple"), "ERR_INVALID_TUPLE"))

@@ -35,7 +35,7 @@ func wrongType(r *js.Run, subject, wanted string, v js.Value) *js.Thrown {
 	case js.IsNullish(v):
 		received = r.Show(v)
 	case isObject:
-		received = "an instance of " + r.ClassName(o)
+		received = "an instance of " + o.ClassName()
 	case js.TypeOf(v) == "string":
 		received = "type string ('" + r.Show(v) + "')"
 	default:
@@ -57,7 +57,7 @@ func option(r *js.Run, options js.Value, name js.Key) js.Value {
 
 // promised returns a promise of what f returns or throws.
 func promised(r *js.Run, f func() js.Value) *js.Promise {
-	p := r.NewPromise()
+	p := r.Promises().New()
 	if thrown := r.Try(func() { p.Resolve(f()) }); thrown != nil {
 		p.Reject(thrown.Value)
 	}
@@ -109,7 +109,7 @@ func wellFormed(r *js.Run, v js.Value) *js.String {
 
 // andThen is p.then(next).
 func andThen(r *js.Run, p *js.Promise, next func(v js.Value) js.Value) *js.Promise {
-	result := r.NewPromise()
+	result := r.Promises().New()
 	whenSettled(r, p, func(v js.Value, rejected bool) {
 		if rejected {
 			result.Reject(v)

@@ -35,7 +35,7 @@ func (e *engine) CallTool(name string, input js.Value) *js.Object {
 	r := e.run
 	e.checkContext()
 	r.Work(callCost)
-	c := &call{at: r.Here(), promise: r.NewPromise()}
+	c := &call{at: r.Stack().Here(), promise: r.Promises().New()}
 	c.Name = name
 	if thrown := r.Try(func() { e.begin(c, input) }); thrown != nil {
 		c.promise.Reject(e.plain(thrown.Value))

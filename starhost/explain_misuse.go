@@ -94,7 +94,7 @@ func (e *engine) describeOwner(name string, m misuse) string {
 	case o.Class() == js.ClassPromise:
 		return name + " is a promise, so an await is missing. Write (await …)." + m.key + "."
 	case o.Class() == js.ClassArray:
-		return fmt.Sprintf("%s is an array of length %d%s", name, r.Length(o), nearMethod(o, m.key))
+		return fmt.Sprintf("%s is an array of length %d%s", name, o.Length(), nearMethod(o, m.key))
 	case o.Class() == js.ClassIterator || o.Class() == js.ClassSet || o.Class() == js.ClassMap:
 		return fmt.Sprintf("%s is no array%s Spread it into one with [...], or for a Map use get(key).", name, nearMethod(o, m.key))
 	case o == r.Global("tools"):

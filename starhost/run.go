@@ -161,7 +161,7 @@ func (e *engine) located(failure diag.Error, offset int) *diag.Error {
 // fill counts the operations of each line.
 func (e *engine) fill(profile meter.Profile) {
 	e.run.Watch(func(share meter.Share) {
-		line, _ := e.program.Position(cmp.Or(share.At, e.run.Here()))
+		line, _ := e.program.Position(cmp.Or(share.At, e.run.Stack().Here()))
 		profile[line] += share.Operations
 	})
 }

@@ -63,7 +63,7 @@ func Arithmetic(op Operator, x, y Value) Value {
 	if _, ok := y.(One); ok {
 		x, y = r.ToNumeric(x), Integer(1)
 		if TypeOf(x) == "bigint" {
-			y = r.NewBigInt(big.NewInt(1))
+			y = r.BigInts().New(big.NewInt(1))
 		}
 	}
 	if r == nil {
@@ -86,7 +86,7 @@ func Arithmetic(op Operator, x, y Value) Value {
 	case leftNumber || rightNumber:
 		panic(r.TypeError("Cannot mix BigInt and other types, use explicit conversions"))
 	}
-	return r.bigArithmetic(op, x.(*BigInt).Big, y.(*BigInt).Big)
+	return r.BigInts().arithmetic(op, x.(*BigInt).Big, y.(*BigInt).Big)
 }
 
 func intArithmetic(op Operator, a, b int) Value {
@@ -157,7 +157,7 @@ func unary(op syntax.Token, v Value) Value {
 	case isNumber:
 		return Integer(int(^Int32(f)))
 	case op == syntax.MINUS:
-		return r.NewBigInt(new(big.Int).Neg(v.(*BigInt).Big))
+		return r.BigInts().New(new(big.Int).Neg(v.(*BigInt).Big))
 	}
-	return r.NewBigInt(new(big.Int).Not(v.(*BigInt).Big))
+	return r.BigInts().New(new(big.Int).Not(v.(*BigInt).Big))
 }

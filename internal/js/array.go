@@ -75,7 +75,8 @@ func (o *Object) SetDense(elements []Value) {
 func (o *Object) Push(v Value) { o.SetDense(Append(o.run, o.elements, v)) }
 
 // Length is LengthOfArrayLike.
-func (r *Run) Length(o *Object) int {
+func (o *Object) Length() int {
+	r := o.run
 	if o.class == ClassArray {
 		return int(o.length)
 	}
@@ -83,7 +84,8 @@ func (r *Run) Length(o *Object) int {
 }
 
 // Element returns o[i] and whether o has or inherits such a property.
-func (r *Run) Element(o *Object, i int) (Value, bool) {
+func (o *Object) Element(i int) (Value, bool) {
+	r := o.run
 	if uint(i) < uint(len(o.elements)) && o.elements[i] != nil {
 		return o.elements[i], true
 	}
@@ -115,13 +117,14 @@ func (o *Object) lacksIndex(i int) bool {
 }
 
 // GetIndex returns o[i].
-func (r *Run) GetIndex(o *Object, i int) Value {
-	v, _ := r.Element(o, i)
+func (o *Object) GetIndex(i int) Value {
+	v, _ := o.Element(i)
 	return v
 }
 
 // SetIndex is o[i] = v.
-func (r *Run) SetIndex(o *Object, i int, v Value) {
+func (o *Object) SetIndex(i int, v Value) {
+	r := o.run
 	switch {
 	case uint(i) < uint(len(o.elements)) && o.elements[i] != nil && o.flags&frozenElements == 0:
 		o.elements[i] = v
@@ -131,7 +134,7 @@ func (r *Run) SetIndex(o *Object, i int, v Value) {
 		o.addIndex(i, "", Property{v, Plain})
 	default:
 		r.Work(2)
-		r.SetFrom(o, IndexKey(i), v, o)
+		o.SetFrom(IndexKey(i), v, o)
 	}
 }
 

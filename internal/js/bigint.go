@@ -20,28 +20,29 @@ type BigInt struct {
 	Big *big.Int
 }
 
-// NewBigInt returns the value of n, which it keeps.
-func (r *Run) NewBigInt(n *big.Int) *BigInt {
-	r.CheckBits(n.BitLen())
+// New returns the value of n, which it keeps.
+func (ints BigInts) New(n *big.Int) *BigInt {
+	r := ints.run
+	ints.CheckBits(n.BitLen())
 	r.Alloc(56 + cap(n.Bits())*8)
 	r.Work(4 + len(n.Bits())/8)
 	return &BigInt{r, n}
 }
 
 // CheckBits throws if a BigInt of that many bits cannot exist.
-func (r *Run) CheckBits(bits int) {
+func (ints BigInts) CheckBits(bits int) {
 	if bits > MaxBigIntBits {
-		panic(r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
+		panic(ints.run.Refuse(RangeErrorPrototype, diag.Errorf(diag.ValueLimitExceeded,
 			"Maximum BigInt size exceeded: the limit is %d bits", MaxBigIntBits)))
 	}
 }
 
 // chargeProduct charges the multiplication of numbers of those many bits.
-func (r *Run) chargeProduct(a, b int) { r.Work((1 + a/64) * (1 + b/64) / 32) }
+func (ints BigInts) chargeProduct(a, b int) { ints.run.Work((1 + a/64) * (1 + b/64) / 32) }
 
 // Text returns the digits in the radix.
 func (b *BigInt) Text(radix int) *String {
-	b.run.chargeProduct(b.Big.BitLen(), b.Big.BitLen())
+	b.run.BigInts().chargeProduct(b.Big.BitLen(), b.Big.BitLen())
 	b.run.Work(8 + b.Big.BitLen()/16)
 	return b.run.Str(b.Big.Text(radix))
 }
@@ -53,9 +54,9 @@ func (b *BigInt) Float() float64 {
 	return f
 }
 
-// ParseBigInt is StringToBigInt. It returns nil for text that is no integer.
-func (r *Run) ParseBigInt(text string) *BigInt {
-	text = strings.TrimFunc(r.wholeNumeral(text), numtext.IsSpace)
+// Parse is StringToBigInt. It returns nil for text that is no integer.
+func (ints BigInts) Parse(text string) *BigInt {
+	text = strings.TrimFunc(ints.run.Numerals().whole(text), numtext.IsSpace)
 	radix := 10
 	if len(text) > 2 && text[0] == '0' {
 		if i := strings.IndexByte("bBoOxX", text[1]); i >= 0 {
@@ -63,22 +64,23 @@ func (r *Run) ParseBigInt(text string) *BigInt {
 		}
 	}
 	if text == "" {
-		return r.NewBigInt(new(big.Int))
+		return ints.New(new(big.Int))
 	}
 	if radix != 10 && (text[0] == '+' || text[0] == '-') {
 		return nil
 	}
 	bits := int(float64(len(text)-2) * math.Log2(float64(radix)))
-	r.CheckBits(bits)
-	r.chargeProduct(bits, bits)
+	ints.CheckBits(bits)
+	ints.chargeProduct(bits, bits)
 	n, ok := new(big.Int).SetString(text, radix)
 	if !ok {
 		return nil
 	}
-	return r.NewBigInt(n)
+	return ints.New(n)
 }
 
-func (r *Run) bigArithmetic(op Operator, x, y *big.Int) Value {
+func (ints BigInts) arithmetic(op Operator, x, y *big.Int) Value {
+	r := ints.run
 	z := new(big.Int)
 	switch op {
 	case Add:
@@ -86,20 +88,20 @@ func (r *Run) bigArithmetic(op Operator, x, y *big.Int) Value {
 	case Subtract:
 		z.Sub(x, y)
 	case Multiply:
-		r.chargeProduct(x.BitLen(), y.BitLen())
+		ints.chargeProduct(x.BitLen(), y.BitLen())
 		z.Mul(x, y)
 	case Divide, Remainder:
 		if y.Sign() == 0 {
 			panic(r.RangeError("Division by zero"))
 		}
-		r.chargeProduct(x.BitLen(), y.BitLen())
+		ints.chargeProduct(x.BitLen(), y.BitLen())
 		if op == Divide {
 			z.Quo(x, y)
 		} else {
 			z.Rem(x, y)
 		}
 	case Power:
-		r.bigPower(z, x, y)
+		ints.power(z, x, y)
 	case And:
 		z.And(x, y)
 	case Or:
@@ -111,27 +113,27 @@ func (r *Run) bigArithmetic(op Operator, x, y *big.Int) Value {
 		if (op == ShiftLeft) != (y.Sign() > 0) || x.Sign() == 0 {
 			z.Rsh(x, uint(count))
 		} else {
-			r.CheckBits(x.BitLen() + count)
+			ints.CheckBits(x.BitLen() + count)
 			z.Lsh(x, uint(count))
 		}
 	default:
 		panic(r.TypeError("BigInts have no unsigned right shift, use >> instead"))
 	}
 	r.Work((len(x.Bits()) + len(y.Bits())) / 8)
-	return r.NewBigInt(z)
+	return ints.New(z)
 }
 
-func (r *Run) bigPower(z, x, y *big.Int) {
+func (ints BigInts) power(z, x, y *big.Int) {
 	if y.Sign() < 0 {
-		panic(r.RangeError("Exponent must be non-negative"))
+		panic(ints.run.RangeError("Exponent must be non-negative"))
 	}
 	exponent := smallMagnitude(y)
 	if x.BitLen() <= 1 && exponent > 2 {
 		exponent = 2 + int(y.Bit(0)) // 0, 1 and -1 care only for its parity
 	}
 	bits := max(x.BitLen()-1, 0) * exponent
-	r.CheckBits(bits)
-	r.chargeProduct(bits, bits)
+	ints.CheckBits(bits)
+	ints.chargeProduct(bits, bits)
 	z.Exp(x, big.NewInt(int64(exponent)), nil)
 }
 

@@ -16,7 +16,7 @@ type Variable struct {
 }
 
 // NewVariable returns the maker of boxes for a variable of that name.
-func (r *Run) NewVariable(name string) *Variable { return &Variable{run: r, name: name} }
+func NewVariable(r *Run, name string) *Variable { return &Variable{run: r, name: name} }
 
 // Get returns a new box that holds initial. Given the Variable itself, it
 // returns a box in the dead zone.

@@ -22,7 +22,7 @@ type callState struct {
 func (r *Run) callee(v Value, arguments int) Value {
 	if o, ok := v.(*Object); ok {
 		if f, ok := o.internal.(*Function); ok {
-			if f.Def != nil && f.Code.takes(arguments) && r.mayEnter(f.Code) {
+			if f.Def != nil && f.Code.takes(arguments) && r.Stack().mayEnter(f.Code) {
 				return f.Def
 			}
 			return o
@@ -59,7 +59,7 @@ func (r *Run) Call(v, this Value, args ...Value) Value {
 		return c.call(o, this, copy(c.args[:], args))
 	}
 	if len(args) > maxArguments {
-		panic(r.tooManyArguments(len(args)))
+		panic(r.Stack().tooManyArguments(len(args)))
 	}
 	r.Work(len(args) / 8)
 	return r.call(o, this, append(Args(nil), args...))
@@ -69,9 +69,9 @@ func (r *Run) call(o *Object, this Value, args Args) Value {
 	f := o.internal.(*Function)
 	switch kind := f.Code.Kind; {
 	case f.native != nil:
-		r.Descend()
+		r.Stack().Descend()
 		result := f.native(r, this, args)
-		r.Ascend()
+		r.Stack().Ascend()
 		return result
 	case kind == BaseConstructor || kind == DerivedConstructor:
 		panic(r.TypeError("Class constructor %s cannot be invoked without 'new'", f.Code.Name))
@@ -103,9 +103,9 @@ func (r *Run) invoke(f *Function, this Value, args []Value) Value {
 
 // Invoke calls a function's def, which counts toward call_depth.
 func (r *Run) Invoke(f *Function, args starlark.Tuple) Value {
-	if !r.mayEnter(f.Code) {
+	if !r.Stack().mayEnter(f.Code) {
 		r.newTarget = nil
-		panic(r.tooDeep())
+		panic(r.Stack().tooDeep())
 	}
 	result, err := starlark.Call(&r.Thread, f.Def, args, nil)
 	if err != nil {
@@ -138,7 +138,7 @@ func (n *notCallable) CallInternal(_ *starlark.Thread, args starlark.Tuple, _ []
 // CallNothing is the call of a value that is no function; miss is the last one
 // before the arguments were evaluated.
 func (r *Run) CallNothing(miss Miss, this Value, args Args) Value {
-	subject := r.Subject()
+	subject := r.Stack().Subject()
 	if owner, ok := InternalOf[MissingCallee](miss.Owner); ok && (miss.Owner == this || subject == string(miss.Key)) {
 		return owner.CallMissing(r, miss.Key, args)
 	}

@@ -115,7 +115,7 @@ func (r *Run) orderBigInt(a *BigInt, y Value) (order int, ordered bool) {
 	case *BigInt:
 		return a.compare(y), true
 	case *String:
-		if b := r.ParseBigInt(y.Text()); b != nil {
+		if b := r.BigInts().Parse(y.Text()); b != nil {
 			return a.compare(b), true
 		}
 		return 0, false

@@ -6,13 +6,13 @@ func (r *Run) Construct(class Value, args Args, newTarget *Object) *Object {
 		panic(r.TypeError("%s is not a constructor", r.Quote(class)))
 	}
 	if len(args) > maxArguments {
-		panic(r.tooManyArguments(len(args)))
+		panic(r.Stack().tooManyArguments(len(args)))
 	}
 	o := class.(*Object)
 	if newTarget == nil {
 		newTarget = o
 	}
-	r.Descend()
+	r.Stack().Descend()
 	var result *Object
 	switch f := o.internal.(*Function); {
 	case f.Code.Construct != nil:
@@ -22,7 +22,7 @@ func (r *Run) Construct(class Value, args Args, newTarget *Object) *Object {
 	default:
 		result = r.constructBase(f, args, newTarget)
 	}
-	r.Ascend()
+	r.Stack().Ascend()
 	return result
 }
 
@@ -37,7 +37,8 @@ func (r *Run) PrototypeFor(newTarget *Object, fallback Intrinsic) *Object {
 }
 
 // SpeciesConstructor returns the class with which a method of o makes a result.
-func (r *Run) SpeciesConstructor(o *Object, fallback Intrinsic) *Object {
+func (o *Object) SpeciesConstructor(fallback Intrinsic) *Object {
+	r := o.run
 	class := r.Get(o, "constructor")
 	if IsUndefined(class) {
 		return r.Intrinsic(fallback)

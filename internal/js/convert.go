@@ -25,7 +25,7 @@ func (r *Run) ToPrimitive(v Value, hint Hint) Value {
 	}
 	convert := r.GetMethod(o, SymToPrimitive)
 	if convert == nil {
-		return r.OrdinaryToPrimitive(o, hint)
+		return o.OrdinaryToPrimitive(hint)
 	}
 	result := r.Call(convert, o, r.Shared(string(hint)))
 	if _, isObject := result.(*Object); isObject {
@@ -35,7 +35,8 @@ func (r *Run) ToPrimitive(v Value, hint Hint) Value {
 }
 
 // OrdinaryToPrimitive tries valueOf and toString.
-func (r *Run) OrdinaryToPrimitive(o *Object, hint Hint) Value {
+func (o *Object) OrdinaryToPrimitive(hint Hint) Value {
+	r := o.run
 	order := [2]Key{"valueOf", "toString"}
 	if hint == HintString {
 		order = [2]Key{"toString", "valueOf"}
@@ -60,7 +61,7 @@ func (r *Run) ToNumber(v Value) float64 {
 	case Float:
 		return float64(v)
 	case *String:
-		return r.ReadNumeral(r.wholeNumeral(v.Text()), numtext.Parse)
+		return r.Numerals().Read(r.Numerals().whole(v.Text()), numtext.Parse)
 	case Bool:
 		if v {
 			return 1

@@ -31,7 +31,7 @@ func (*ErrorState) Class() Class { return ClassError }
 func (r *Run) NewError(proto *Object, message *String) (*Object, *ErrorState) {
 	r.Alloc(96)
 	r.Work(16)
-	state := &ErrorState{At: r.Here()}
+	state := &ErrorState{At: r.Stack().Here()}
 	e := r.NewInstance(proto, state)
 	stack := r.Shared("Error")
 	if p, ok := proto.Lookup("name"); ok {

@@ -82,7 +82,7 @@ func (o *Object) SetKey(key, v Value) error {
 	case *FieldSite:
 		key.define(o, v)
 	case Int:
-		o.run.SetIndex(o, key.Int(), v)
+		o.SetIndex(key.Int(), v)
 	default:
 		return setIndex(o, key, v)
 	}
@@ -128,7 +128,7 @@ func (r *Run) GetComputed(v, key Value) Value {
 	}
 	o, isObject := v.(*Object)
 	if i, ok := key.(Int); ok && isObject {
-		element, found := r.Element(o, i.Int())
+		element, found := o.Element(i.Int())
 		if !found {
 			r.lastMiss = Miss{Owner: v, Index: i.Int()}
 		}

@@ -26,8 +26,8 @@ type InvokeSite struct {
 
 // NewInvokeSite returns a site for a method, whose key must not be an array
 // index, or with an empty key for a plain call.
-func (r *Run) NewInvokeSite(key Key, arguments int) *InvokeSite {
-	return &InvokeSite{*r.NewSite(key), arguments, key != ""}
+func NewInvokeSite(r *Run, key Key, arguments int) *InvokeSite {
+	return &InvokeSite{*NewSite(r, key), arguments, key != ""}
 }
 
 func (s *InvokeSite) begin(v Value) Value {

@@ -32,29 +32,31 @@ type Iterator struct {
 
 var resultRecord = Record{"value", "done"}
 
-// IteratorResult returns {value, done}.
-func (r *Run) IteratorResult(value Value, done bool) *Object {
-	return resultRecord.New(r, value, Bool(done))
+// Result returns {value, done}.
+func (its Iterators) Result(value Value, done bool) *Object {
+	return resultRecord.New(its.run, value, Bool(done))
 }
 
 // StepResult is the next method of an iterator of the library.
-func (r *Run) StepResult(s Stepper) *Object {
-	if v, ok := s.Step(r); ok {
-		return r.IteratorResult(v, false)
+func (its Iterators) StepResult(s Stepper) *Object {
+	if v, ok := s.Step(its.run); ok {
+		return its.Result(v, false)
 	}
-	return r.IteratorResult(Undefined, true)
+	return its.Result(Undefined, true)
 }
 
-// GetIterator begins to iterate v, or throws.
-func (r *Run) GetIterator(v Value) *Iterator {
-	if it := r.TryIterator(v); it != nil {
+// Get begins to iterate v, or throws.
+func (its Iterators) Get(v Value) *Iterator {
+	r := its.run
+	if it := its.Try(v); it != nil {
 		return it
 	}
 	panic(r.Fault(Misuse{Value: v}, "%s is not iterable (cannot read property Symbol(Symbol.iterator))", r.typed(v)))
 }
 
-// TryIterator is GetIterator, but returns nil if v is not iterable.
-func (r *Run) TryIterator(v Value) *Iterator {
+// Try is Get, but returns nil if v is not iterable.
+func (its Iterators) Try(v Value) *Iterator {
+	r := its.run
 	if o, ok := v.(*Object); ok && o.class == ClassArray && o.IsPristine(ArrayPrototype) {
 		return &Iterator{run: r, array: o}
 	}
@@ -65,15 +67,16 @@ func (r *Run) TryIterator(v Value) *Iterator {
 	if !IsCallable(method) {
 		return nil
 	}
-	return r.IteratorFrom(r.Call(method, v))
+	return its.From(r.Call(method, v))
 }
 
-// IteratorOf iterates by a stepper that no program can see, and that needs no
+// Of iterates by a stepper that no program can see, and that needs no
 // closing.
-func (r *Run) IteratorOf(s Stepper) *Iterator { return &Iterator{run: r, stepper: s} }
+func (its Iterators) Of(s Stepper) *Iterator { return &Iterator{run: its.run, stepper: s} }
 
-// IteratorFrom is GetIteratorDirect: it iterates by v's own next method.
-func (r *Run) IteratorFrom(v Value) *Iterator {
+// From is GetIteratorDirect: it iterates by v's own next method.
+func (its Iterators) From(v Value) *Iterator {
+	r := its.run
 	o, ok := v.(*Object)
 	if !ok {
 		panic(r.TypeError("Result of the Symbol.iterator method is not an object"))
@@ -103,15 +106,15 @@ func (it *Iterator) step(read bool) (v Value, ok bool) {
 	case it.array != nil:
 		ok = it.index < int(it.array.length)
 		if ok {
-			v = r.GetIndex(it.array, it.index)
+			v = it.array.GetIndex(it.index)
 			it.index++
 		}
 	case it.stepper != nil:
-		r.Descend()
+		r.Stack().Descend()
 		v, ok = it.stepper.Step(r)
-		r.Ascend()
+		r.Stack().Ascend()
 	default:
-		result := r.ResultObject(r.Call(it.NextMethod, it.Object))
+		result := r.Iterators().ResultObject(r.Call(it.NextMethod, it.Object))
 		ok = !Truthy(r.Get(result, "done"))
 		if ok && read {
 			v = r.Get(result, "value")
@@ -126,7 +129,8 @@ func (it *Iterator) step(read bool) (v Value, ok bool) {
 
 // ResultObject returns what an iterator's method gave, or throws if that is no
 // object.
-func (r *Run) ResultObject(v Value) *Object {
+func (its Iterators) ResultObject(v Value) *Object {
+	r := its.run
 	o, ok := v.(*Object)
 	if !ok {
 		panic(r.TypeError("Iterator result %s is not an object", r.Show(v)))
@@ -154,7 +158,7 @@ func (it *Iterator) Close() {
 	}
 	it.Finished = true
 	if method := r.GetMethod(it.Object, "return"); method != nil {
-		r.ResultObject(r.Call(method, it.Object))
+		r.Iterators().ResultObject(r.Call(method, it.Object))
 	}
 }
 
@@ -168,7 +172,8 @@ func (it *Iterator) Release() {
 
 // closeAbove closes the iterators that an exception has left, innermost first.
 // What their return methods throw is dropped in its favour.
-func (r *Run) closeAbove(count int) {
+func (its Iterators) closeAbove(count int) {
+	r := its.run
 	for len(r.open) > count {
 		r.catch(r.open[len(r.open)-1].Close)
 	}

@@ -15,7 +15,8 @@ type jobQueue struct {
 }
 
 // Enqueue adds a job.
-func (r *Run) Enqueue(reaction Reaction, v Value, rejected bool) {
+func (jobs Jobs) Enqueue(reaction Reaction, v Value, rejected bool) {
+	r := jobs.run
 	r.Work(2)
 	q := &r.jobs
 	if len(q.jobs) == cap(q.jobs) && q.head > len(q.jobs)/2 {
@@ -26,8 +27,9 @@ func (r *Run) Enqueue(reaction Reaction, v Value, rejected bool) {
 	q.jobs = Append(r, q.jobs, job{reaction, v, rejected})
 }
 
-// runJob runs the oldest job, and returns false if there is none.
-func (r *Run) runJob() bool {
+// runOldest runs the oldest job, and returns false if there is none.
+func (jobs Jobs) runOldest() bool {
+	r := jobs.run
 	q := &r.jobs
 	if q.head == len(q.jobs) {
 		return false
@@ -41,10 +43,11 @@ func (r *Run) runJob() bool {
 
 // Block is await at the program's top level. Nothing lies beneath that on the
 // stack, so it can run jobs, and wait for tools, until its own job comes up.
-func (r *Run) Block(v Value) Value {
+func (jobs Jobs) Block(v Value) Value {
+	r := jobs.run
 	var awaited outcome
-	r.Await(v, &awaited)
-	r.runUntil(&awaited.value)
+	r.Promises().Await(v, &awaited)
+	jobs.runUntil(&awaited.value)
 	if awaited.rejected {
 		panic(r.Throw(awaited.value))
 	}
@@ -59,23 +62,25 @@ type outcome struct {
 func (o *outcome) React(_ *Run, v Value, rejected bool) { o.value, o.rejected = v, rejected }
 
 // Settle returns what a program's result settles to. It runs no job past that.
-func (r *Run) Settle(result Value) Value {
+func (jobs Jobs) Settle(result Value) Value {
+	r := jobs.run
 	if _, ok := result.(*Object); !ok {
 		return result
 	}
-	p := r.NewPromise()
+	p := r.Promises().New()
 	p.handled = true
 	p.Resolve(result)
-	r.runUntil(&p.Result)
+	jobs.runUntil(&p.Result)
 	if p.Rejected {
 		panic(r.Throw(p.Result))
 	}
 	return p.Result
 }
 
-func (r *Run) runUntil(settled *Value) {
+func (jobs Jobs) runUntil(settled *Value) {
+	r := jobs.run
 	for *settled == nil {
-		if !r.runJob() && !r.Host.Wait() {
+		if !jobs.runOldest() && !r.Host.Wait() {
 			r.Fail(diag.Errorf(diag.ExecutionFailure, "The program awaits a promise that nothing can settle any more").
 				WithHint("Check that every new Promise calls resolve or reject."))
 		}

@@ -110,21 +110,22 @@ func (o *Object) EachEnumerable(set KeySet, visit func(Key, Property)) {
 	}
 }
 
-// CopyProperties is {...target, ...source}, without the excluded keys.
-func (r *Run) CopyProperties(target *Object, source Value, excluded []Key) {
+// CopyProperties is {...o, ...source}, without the excluded keys.
+func (o *Object) CopyProperties(source Value, excluded []Key) {
+	r := o.run
 	if IsNullish(source) {
 		return
 	}
 	from := r.ToObject(source)
-	if len(excluded) == 0 && target.flags == 0 && target.shape == &r.root && from.isPlainRecord() {
-		target.shape, target.slots = from.shape.forCopy(r), Make[Value](r, len(from.slots)+2)[:len(from.slots)]
-		copy(target.slots, from.slots)
+	if len(excluded) == 0 && o.flags == 0 && o.shape == &r.root && from.isPlainRecord() {
+		o.shape, o.slots = from.shape.forCopy(r), Make[Value](r, len(from.slots)+2)[:len(from.slots)]
+		copy(o.slots, from.slots)
 		return
 	}
 	from.EachEnumerable(AllKeys, func(key Key, p Property) {
 		r.Work(len(excluded) / 4)
 		if !slices.Contains(excluded, key) {
-			target.Put(key, r.Read(p, from))
+			o.Put(key, r.Read(p, from))
 		}
 	})
 }

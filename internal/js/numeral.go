@@ -10,10 +10,11 @@ import (
 // longestNumeral bounds the reading of one number, which cannot be interrupted.
 const longestNumeral = 1 << 21
 
-// CutNumeral skips white space, and divides text after the characters that a
+// Cut skips white space, and divides text after the characters that a
 // number could have. It charges for reading those, however long the rest is.
-func (r *Run) CutNumeral(text string) (numeral, rest string) {
-	text = r.skipSpace(text)
+func (nums Numerals) Cut(text string) (numeral, rest string) {
+	r := nums.run
+	text = nums.skipSpace(text)
 	n := 0
 	for ; n < len(text) && inNumerals(text[n]); n++ {
 		if n%2 == 0 {
@@ -31,7 +32,7 @@ func inNumerals(c byte) bool {
 	return c-'0' < 10 || c|0x20-'a' < 26 || c == '.' || c == '+' || c == '-'
 }
 
-func (r *Run) skipSpace(text string) string {
+func (nums Numerals) skipSpace(text string) string {
 	for n := 0; ; n++ {
 		c, size := utf8.DecodeRuneInString(text)
 		if !numtext.IsSpace(c) {
@@ -39,30 +40,30 @@ func (r *Run) skipSpace(text string) string {
 		}
 		text = text[size:]
 		if n%2 == 0 {
-			r.Work(1)
+			nums.run.Work(1)
 		}
 	}
 }
 
-// wholeNumeral charges for reading all of text as a number. It returns text that
+// whole charges for reading all of text as a number. It returns text that
 // reads the same, and is short enough.
-func (r *Run) wholeNumeral(text string) string {
+func (nums Numerals) whole(text string) string {
 	if len(text) <= 64 {
-		r.Work(2 + len(text)/4)
+		nums.run.Work(2 + len(text)/4)
 		return text
 	}
-	numeral, rest := r.CutNumeral(text)
-	if r.skipSpace(rest) != "" {
+	numeral, rest := nums.Cut(text)
+	if nums.skipSpace(rest) != "" {
 		return "NaN"
 	}
 	return numeral
 }
 
-// ReadNumeral returns what read makes of a numeral that CutNumeral has paid for,
+// Read returns what read makes of a numeral that Cut has paid for,
 // and charges for the rounding.
-func (r *Run) ReadNumeral(numeral string, read func(string) float64) float64 {
+func (nums Numerals) Read(numeral string, read func(string) float64) float64 {
 	const stepsPerOperation, paidSteps = 16, 512
 	f := read(numeral)
-	r.Work(max(numtext.RoundingSteps(numeral, f)-paidSteps, 0) / stepsPerOperation)
+	nums.run.Work(max(numtext.RoundingSteps(numeral, f)-paidSteps, 0) / stepsPerOperation)
 	return f
 }

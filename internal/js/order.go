@@ -10,11 +10,12 @@ type Order struct {
 	BreaksTies bool
 }
 
-// Less returns the test that sorting makes with a comparator. Each is charged as a
+// Less returns the test that sorting makes with o as its comparator. Each is charged as a
 // call is.
-func (r *Run) Less(comparator *Object) func(x, y Value) bool {
-	call := func(x, y Value) bool { return r.ToNumber(r.Call(comparator, Undefined, x, y)) < 0 }
-	code := comparator.internal.(*Function).Code
+func (o *Object) Less() func(x, y Value) bool {
+	r := o.run
+	call := func(x, y Value) bool { return r.ToNumber(r.Call(o, Undefined, x, y)) < 0 }
+	code := o.internal.(*Function).Code
 	if code.Order == nil || r.Thread.CallStackDepth()-r.stack.uncounted >= r.CallDepth {
 		return call
 	}

@@ -12,7 +12,7 @@ type PrivateName struct {
 }
 
 // NewPrivateName returns a name that equals no other. The text starts with #.
-func (r *Run) NewPrivateName(text string) *PrivateName {
+func NewPrivateName(r *Run, text string) *PrivateName {
 	r.Alloc(80 + len(text))
 	r.Work(4)
 	return &PrivateName{run: r, key: r.symbols.uniqueKey(privateMark) + Key(text)}

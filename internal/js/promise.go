@@ -27,11 +27,14 @@ type Promise struct {
 // Class implements Internal.
 func (*Promise) Class() Class { return ClassPromise }
 
-// NewPromise returns a pending promise.
-func (r *Run) NewPromise() *Promise { return r.NewPromiseOf(r.Intrinsic(PromisePrototype)) }
+// New returns a pending promise.
+func (promises Promises) New() *Promise {
+	return promises.NewOf(promises.run.Intrinsic(PromisePrototype))
+}
 
-// NewPromiseOf returns a pending promise with the prototype.
-func (r *Run) NewPromiseOf(proto *Object) *Promise {
+// NewOf returns a pending promise with the prototype.
+func (promises Promises) NewOf(proto *Object) *Promise {
+	r := promises.run
 	r.Alloc(objectBytes + 64)
 	r.Work(3)
 	both := &struct {
@@ -57,7 +60,7 @@ func (p *Promise) Resolve(v Value) {
 		return
 	}
 	if followed, ok := o.internal.(*Promise); ok && o.IsPristine(PromisePrototype) {
-		r.Enqueue(ReactionFunc(func(Value, bool) { followed.Then(p) }), v, false)
+		r.Jobs().Enqueue(ReactionFunc(func(Value, bool) { followed.Then(p) }), v, false)
 		return
 	}
 	var then Value
@@ -67,7 +70,7 @@ func (p *Promise) Resolve(v Value) {
 	case !IsCallable(then):
 		p.settle(v, false)
 	default:
-		r.Enqueue(ReactionFunc(func(Value, bool) { p.Execute(then, o) }), v, false)
+		r.Jobs().Enqueue(ReactionFunc(func(Value, bool) { p.Execute(then, o) }), v, false)
 	}
 }
 
@@ -115,7 +118,7 @@ func (p *Promise) settle(v Value, rejected bool) {
 	r := p.Object.run
 	p.Result, p.Rejected = v, rejected
 	for _, reaction := range p.reactions {
-		r.Enqueue(reaction, v, rejected)
+		r.Jobs().Enqueue(reaction, v, rejected)
 	}
 	p.reactions = nil
 	if rejected && !p.handled {
@@ -133,7 +136,7 @@ func (p *Promise) Then(reaction Reaction) {
 	p.handled = true
 	switch {
 	case p.Result != nil:
-		r.Enqueue(reaction, p.Result, p.Rejected)
+		r.Jobs().Enqueue(reaction, p.Result, p.Rejected)
 	case p.reactions == nil:
 		r.Alloc(16)
 		p.reactions = []Reaction{reaction}
@@ -151,27 +154,29 @@ func (rs *rejections) Unhandled() []*Promise {
 	return rs.unhandled
 }
 
-// ToPromise is Promise.resolve(v).
-func (r *Run) ToPromise(v Value) *Promise {
+// From is Promise.resolve(v).
+func (promises Promises) From(v Value) *Promise {
+	r := promises.run
 	if p, ok := InternalOf[*Promise](v); ok {
 		if p.Object.IsPristine(PromisePrototype) || r.Get(v, "constructor") == r.Intrinsic(PromiseConstructor) {
 			return p
 		}
 	}
-	p := r.NewPromise()
+	p := promises.New()
 	p.Resolve(v)
 	return p
 }
 
 // Await has the reaction run when await v would go on. It may throw.
-func (r *Run) Await(v Value, reaction Reaction) {
+func (promises Promises) Await(v Value, reaction Reaction) {
+	r := promises.run
 	switch v := v.(type) {
 	case *Object:
-		r.ToPromise(v).Then(reaction)
+		promises.From(v).Then(reaction)
 	case Awaitable:
 		v.Await(r, reaction)
 	default:
-		r.Enqueue(reaction, v, false)
+		r.Jobs().Enqueue(reaction, v, false)
 	}
 }
 

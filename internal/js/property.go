@@ -96,13 +96,13 @@ func (r *Run) Get(v Value, key Key) Value {
 			panic(r.Fault(Misuse{Use: Accessed, Value: v}, "Cannot read properties of %s (reading '%s')", r.Show(v), r.KeyText(key)))
 		}
 	}
-	return r.GetFrom(o, key, v)
+	return o.GetFrom(key, v)
 }
 
 // GetFrom is [[Get]]: it looks in o, and gives a getter the receiver.
-func (r *Run) GetFrom(o *Object, key Key, receiver Value) Value {
+func (o *Object) GetFrom(key Key, receiver Value) Value {
 	if p, ok := o.Lookup(key); ok {
-		return r.Read(p, receiver)
+		return o.run.Read(p, receiver)
 	}
 	return Undefined
 }
@@ -124,11 +124,12 @@ func (r *Run) Set(v Value, key Key, value Value) {
 		}
 		o = r.ToObject(v)
 	}
-	r.SetFrom(o, key, value, v)
+	o.SetFrom(key, value, v)
 }
 
 // SetFrom is [[Set]]: it looks in o, and writes to the receiver, or throws.
-func (r *Run) SetFrom(o *Object, key Key, value, receiver Value) {
+func (o *Object) SetFrom(key Key, value, receiver Value) {
+	r := o.run
 	target, isObject := receiver.(*Object)
 	if target == o && o.flags&isExotic != 0 && o.internal.(Exotic).SetOwn(r, key, value) {
 		return

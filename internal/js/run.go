@@ -39,8 +39,9 @@ type Source interface {
 }
 
 // A Run is the state of one program. It is one allocation, made of a part for each
-// concern. A part that can do its work without the others has its own methods; the
-// operations of the language need several parts, and are methods of the Run.
+// concern. A part that can do its work without the others has its own methods, and so
+// has each group in concerns.go. What is done to one object is a method of [Object].
+// The Run itself makes values, converts them, calls and throws.
 type Run struct {
 	heap // with the meter
 	Config
@@ -66,7 +67,7 @@ func NewRun(config Config, operations, bytes int) *Run {
 	r := &Run{Config: config}
 	r.slabs = spareSlabs.Get().(*slabs)
 	r.Init(operations, bytes)
-	r.OnHalt = func() { r.StoppedAt = r.Here() }
+	r.OnHalt = func() { r.StoppedAt = r.Stack().Here() }
 	r.empty.run = r
 	r.stack.uncounted = entryFrames
 	return r

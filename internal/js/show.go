@@ -22,7 +22,7 @@ func (r *Run) Show(v Value) string {
 		if v.class == ClassArray {
 			return "[object Array]"
 		}
-		return "#<" + r.ClassName(v) + ">"
+		return "#<" + v.ClassName() + ">"
 	}
 	return primitiveText(v)
 }
@@ -45,12 +45,12 @@ func (r *Run) typed(v Value) string {
 }
 
 // ClassName returns the name of the object's constructor, or "Object".
-func (r *Run) ClassName(o *Object) string {
+func (o *Object) ClassName() string {
 	class, _ := o.Lookup("constructor")
 	if class, ok := class.Value.(*Object); ok {
 		p, _ := class.Own("name")
 		if name, ok := p.Value.(*String); ok && name.Len() > 0 {
-			return r.Show(name)
+			return o.run.Show(name)
 		}
 	}
 	return "Object"

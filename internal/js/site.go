@@ -40,7 +40,7 @@ type addedCache struct {
 func (o *Object) lineage() lineage { return lineage{o.shape, o.proto, o.run.epoch} }
 
 // NewSite returns a site for the key, which must not be an array index.
-func (r *Run) NewSite(key Key) *Site { return &Site{run: r, key: key, isLength: key == "length"} }
+func NewSite(r *Run, key Key) *Site { return &Site{run: r, key: key, isLength: key == "length"} }
 
 func (s *Site) get(o *Object, receiver Value) Value {
 	switch {
@@ -112,7 +112,7 @@ func (s *Site) set(o *Object, v Value) {
 		return
 	}
 	p, _ := o.Lookup(s.key)
-	s.run.SetFrom(o, s.key, v, o)
+	o.SetFrom(s.key, v, o)
 	if p.Accessor() == nil {
 		s.rememberAdded(before, o)
 	}
@@ -138,7 +138,7 @@ func (s *Site) rememberAdded(before lineage, o *Object) {
 type FieldSite struct{ Site }
 
 // NewFieldSite returns a site for the key, which must not be an array index.
-func (r *Run) NewFieldSite(key Key) *FieldSite { return &FieldSite{*r.NewSite(key)} }
+func NewFieldSite(r *Run, key Key) *FieldSite { return &FieldSite{*NewSite(r, key)} }
 
 func (s *FieldSite) define(o *Object, v Value) {
 	if s.isLength || !s.addAgain(o, v) {
@@ -157,8 +157,8 @@ type MethodSite struct {
 }
 
 // NewMethodSite returns a site for the key, which must not be an array index.
-func (r *Run) NewMethodSite(key Key, arguments int) *MethodSite {
-	return &MethodSite{*r.NewSite(key), arguments}
+func NewMethodSite(r *Run, key Key, arguments int) *MethodSite {
+	return &MethodSite{*NewSite(r, key), arguments}
 }
 
 func (s *MethodSite) callee(receiver, method Value) Value {
@@ -175,4 +175,4 @@ type CallSite struct {
 }
 
 // NewCallSite returns a site for calls with that many arguments.
-func (r *Run) NewCallSite(arguments int) *CallSite { return &CallSite{run: r, arguments: arguments} }
+func NewCallSite(r *Run, arguments int) *CallSite { return &CallSite{run: r, arguments: arguments} }

@@ -28,67 +28,72 @@ type callStack struct {
 }
 
 // mayEnter charges a call of the code, and reports whether call_depth allows it.
-func (r *Run) mayEnter(code *Code) bool {
+func (stack Stack) mayEnter(code *Code) bool {
+	r := stack.run
 	frames := r.Thread.CallStackDepth()
 	r.Enter(&code.Entry)
 	if frames+r.stack.native > r.stack.deepest {
-		r.deepen()
+		stack.deepen()
 	}
 	return frames-r.stack.uncounted < r.CallDepth
 }
 
 // deepen charges a level of the stack that the run has not reached before.
 // Frames are freed on return, so only the deepest stack counts.
-func (r *Run) deepen() {
+func (stack Stack) deepen() {
+	r := stack.run
 	levels := r.Thread.CallStackDepth() + r.stack.native
 	if levels > maxLevels {
-		panic(r.overflow("", "Use a loop instead of recursion, or data that is nested less deeply."))
+		panic(stack.overflow("", "Use a loop instead of recursion, or data that is nested less deeply."))
 	}
 	r.Alloc((levels - r.stack.deepest) * (levelBytes + r.FrameBytes))
 	r.stack.deepest = levels
 }
 
-func (r *Run) tooDeep() *Thrown {
-	return r.overflow(fmt.Sprintf(": call_depth is %d", r.CallDepth),
+func (stack Stack) tooDeep() *Thrown {
+	return stack.overflow(fmt.Sprintf(": call_depth is %d", stack.run.CallDepth),
 		"Check that the recursion ends, or use a loop with an array as its stack.")
 }
 
-func (r *Run) tooManyArguments(n int) *Thrown {
-	return r.overflow(fmt.Sprintf(": a call has %d arguments", n),
+func (stack Stack) tooManyArguments(n int) *Thrown {
+	return stack.overflow(fmt.Sprintf(": a call has %d arguments", n),
 		"Do not spread a large array into a call: use a loop, reduce or concat.")
 }
 
 // overflow is Node's error for a full stack, with a detail after its message.
-func (r *Run) overflow(detail, hint string) *Thrown {
-	return r.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "Maximum call stack size exceeded%s", detail).WithHint(hint))
+func (stack Stack) overflow(detail, hint string) *Thrown {
+	return stack.run.Refuse(RangeErrorPrototype, diag.Errorf(diag.ExecutionFailure, "Maximum call stack size exceeded%s", detail).WithHint(hint))
 }
 
 // Descend is called before Go code recurses as deep as a program's data, and
 // Ascend after. A throw in between needs no Ascend.
-func (r *Run) Descend() {
+func (stack Stack) Descend() {
+	r := stack.run
 	r.Work(1)
 	r.stack.native++
 	if r.Thread.CallStackDepth()+r.stack.native > r.stack.deepest {
-		r.deepen()
+		stack.deepen()
 	}
 }
 
 // Ascend undoes Descend.
-func (r *Run) Ascend() { r.stack.native-- }
+func (stack Stack) Ascend() { stack.run.stack.native-- }
 
 // Delegate runs a step of yield*. The generator that waits for it has no frame
 // on Starlark's stack, but counts toward call_depth.
-func (r *Run) Delegate(step func()) {
-	r.Descend()
+func (stack Stack) Delegate(step func()) {
+	r := stack.run
+	stack.Descend()
 	r.stack.uncounted--
 	step()
 	r.stack.uncounted++
-	r.Ascend()
+	stack.Ascend()
 }
 
 // Aside runs a part of the runtime that Starlark has called, and whose frame
 // therefore does not count toward call_depth.
-func (r *Run) Aside(f func(r *Run, args Args) Value, args Args) Value {
+func (stack Stack) Aside(f func(r *Run, args Args) Value, args Args) Value {
+	r := stack.run
 	r.stack.uncounted++
 	result := f(r, args)
 	r.stack.uncounted--
@@ -111,7 +116,8 @@ var fileName = "program"
 func Offset(p syntax.Position) int { return int(p.Line-1)*positionColumns + int(p.Col-1) }
 
 // Here returns the offset in the program's text of what is running, or 0.
-func (r *Run) Here() int {
+func (stack Stack) Here() int {
+	r := stack.run
 	for depth := range r.Thread.CallStackDepth() {
 		frame := r.Thread.DebugFrame(depth)
 		if _, ok := frame.Callable().(*starlark.Function); ok {
@@ -123,10 +129,11 @@ func (r *Run) Here() int {
 
 // Subject returns the text of the expression that the running instruction
 // calls, iterates or reads from.
-func (r *Run) Subject() string {
+func (stack Stack) Subject() string {
+	r := stack.run
 	r.Work(16)
 	if r.Source != nil {
-		if subject := r.Source.Subject(r.Here()); subject != "" {
+		if subject := r.Source.Subject(stack.Here()); subject != "" {
 			return subject
 		}
 	}

@@ -37,7 +37,7 @@ func (r *Run) Throw(v Value) *Thrown {
 		state.wasThrown = true
 		return &Thrown{Value: v, At: state.At, unspent: r.unspent()}
 	}
-	return &Thrown{Value: v, At: r.Here(), unspent: r.unspent()}
+	return &Thrown{Value: v, At: r.Stack().Here(), unspent: r.unspent()}
 }
 
 const (
@@ -67,7 +67,7 @@ func (r *Run) refund(t *Thrown, start int) {
 // statement's place: it may have been made in a constructor far away.
 func (r *Run) ThrowStatement(v Value) *Thrown {
 	if state, ok := InternalOf[*ErrorState](v); ok && !state.wasThrown {
-		state.At = r.Here()
+		state.At = r.Stack().Here()
 	}
 	return r.Throw(v)
 }
@@ -110,7 +110,7 @@ func (r *Run) Try(f func()) *Thrown {
 	thrown := r.catch(f)
 	if thrown != nil {
 		r.refund(thrown, start)
-		r.closeAbove(open)
+		r.Iterators().closeAbove(open)
 	}
 	return thrown
 }
@@ -124,7 +124,7 @@ func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value
 			r.stack.uncounted++
 		}
 		if r.Thread.CallStackDepth()+r.stack.native > r.stack.deepest {
-			r.deepen()
+			r.Stack().deepen()
 		}
 		var err error
 		result, err = starlark.Call(&r.Thread, def, args, nil)
@@ -141,7 +141,7 @@ func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value
 	}
 	if thrown, threw := result.(*Thrown); threw {
 		r.refund(thrown, start)
-		r.closeAbove(open)
+		r.Iterators().closeAbove(open)
 	}
 	return result
 }
@@ -150,10 +150,10 @@ func (r *Run) TryDef(def Value, args starlark.Tuple, counted bool) (result Value
 func (r *Run) Resume(f *Function, args starlark.Tuple) Value {
 	var allowed bool
 	if r.Thread.CallStackDepth()+r.stack.native < maxLevels {
-		allowed = r.mayEnter(f.Code)
+		allowed = r.Stack().mayEnter(f.Code)
 	}
 	if !allowed {
-		return r.tooDeep()
+		return r.Stack().tooDeep()
 	}
 	return r.TryDef(f.Def, args, true)
 }

@@ -43,9 +43,10 @@ type Turns interface {
 // TurnArguments names the arguments of a turn, as generated code reads them.
 var TurnArguments = [...]string{"total", "second", "third", "fourth"}
 
-// CallEach makes the calls.
-func (r *Run) CallEach(callback *Object, this Value, turns Turns) {
-	f := callback.internal.(*Function)
+// CallEach makes the calls of the function o.
+func (o *Object) CallEach(this Value, turns Turns) {
+	r := o.run
+	f := o.internal.(*Function)
 	var args [len(TurnArguments)]Value
 	for args[0] = turns.Next(); args[0] != nil; args[0] = turns.Next() {
 		if way := f.Code.Loop; way == AnswersEach || way != NoLoop && way == turns.Loop() {
@@ -59,7 +60,7 @@ func (r *Run) CallEach(callback *Object, this Value, turns Turns) {
 				break
 			}
 		}
-		turns.Answer(r.Call(callback, this, args[:n]...))
+		turns.Answer(r.Call(o, this, args[:n]...))
 	}
 }
 

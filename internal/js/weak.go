@@ -20,7 +20,7 @@ type WeakTable struct {
 
 // NewWeakTable returns an empty table, which the run sweeps before it measures
 // its live memory.
-func (r *Run) NewWeakTable() *WeakTable {
+func NewWeakTable(r *Run) *WeakTable {
 	h := &r.heap
 	h.Alloc(2 * weakEntryBytes)
 	h.Work(weakEntryWork)

@@ -4,7 +4,7 @@ import "github.com/codemode/codemode/internal/js"
 
 // callAsync calls an async function that has no await, and so no states.
 func callAsync(r *js.Run, f *js.Function, this js.Value, args js.Args) js.Value {
-	p := r.NewPromise()
+	p := r.Promises().New()
 	var result js.Value
 	if thrown := r.Try(func() { result = r.InvokeWith(f, this, args) }); thrown != nil {
 		p.Reject(thrown.Value)
@@ -21,7 +21,7 @@ type asyncCall struct {
 }
 
 func startAsync(r *js.Run, body *coroutine) js.Value {
-	call := &asyncCall{body, r.NewPromise()}
+	call := &asyncCall{body, r.Promises().New()}
 	call.React(r, js.Undefined, false)
 	return call.result.Object
 }
@@ -41,8 +41,8 @@ func (a *asyncCall) React(r *js.Run, v js.Value, rejected bool) {
 // await is r.Await, but returns what that throws.
 func await(r *js.Run, v js.Value, reaction js.Reaction) *js.Thrown {
 	if o, ok := v.(*js.Object); ok && o.Class() == js.ClassPromise && o.IsPristine(js.PromisePrototype) {
-		r.Await(v, reaction)
+		r.Promises().Await(v, reaction)
 		return nil
 	}
-	return r.Try(func() { r.Await(v, reaction) })
+	return r.Try(func() { r.Promises().Await(v, reaction) })
 }

@@ -23,7 +23,7 @@ func (*AsyncGenerator) Class() js.Class { return js.ClassIterator }
 
 // Resume is the generator's next, throw or return.
 func (g *AsyncGenerator) Resume(r *js.Run, how Resumption, sent js.Value) *js.Object {
-	answer := r.NewPromise()
+	answer := r.Promises().New()
 	g.requests = js.Append(r, g.requests, request{how, sent, answer})
 	g.serve(r)
 	return answer.Object
@@ -58,9 +58,9 @@ func (g *AsyncGenerator) await(r *js.Run, v js.Value, then func(v js.Value, reje
 		g.serve(r)
 	}))
 	if thrown != nil {
-		r.Descend()
+		r.Stack().Descend()
 		then(thrown.Value, true)
-		r.Ascend()
+		r.Stack().Ascend()
 	}
 }
 
@@ -71,7 +71,7 @@ func (g *AsyncGenerator) answer(r *js.Run, v js.Value, why Pause) {
 	if why == threw {
 		first.answer.Reject(reason(v))
 	} else {
-		first.answer.Resolve(r.IteratorResult(v, why == returned))
+		first.answer.Resolve(r.Iterators().Result(v, why == returned))
 	}
 	g.busy = false
 }
@@ -115,16 +115,16 @@ func (g *AsyncGenerator) attempt(r *js.Run, step func()) bool {
 
 func (g *AsyncGenerator) endDelegating(r *js.Run, how Resumption, v js.Value) {
 	g.delegate = nil
-	r.Descend()
+	r.Stack().Descend()
 	g.proceed(r, how, v)
-	r.Ascend()
+	r.Stack().Ascend()
 }
 
 // forward is one round of yield*.
 func (g *AsyncGenerator) forward(r *js.Run, how Resumption, sent js.Value) {
 	var pending js.Value
 	send := func() { pending = g.delegate.send(r, how, sent) }
-	if !g.attempt(r, func() { r.Delegate(send) }) {
+	if !g.attempt(r, func() { r.Stack().Delegate(send) }) {
 		return
 	}
 	switch {
@@ -151,7 +151,7 @@ func (g *AsyncGenerator) receive(r *js.Run, how Resumption, v js.Value, rejected
 	}
 	var done bool
 	read := g.attempt(r, func() {
-		result := r.ResultObject(v)
+		result := r.Iterators().ResultObject(v)
 		done = js.Truthy(r.Get(result, "done"))
 		v = r.Get(result, "value")
 	})

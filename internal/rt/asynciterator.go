@@ -15,12 +15,12 @@ func iterateAsync(r *js.Run, v js.Value) *asyncIterator {
 	r.Alloc(32)
 	if !js.IsNullish(v) {
 		if method := r.GetMethod(v, js.SymAsyncIterator); method != nil {
-			return &asyncIterator{source: r.IteratorFrom(r.Call(method, v))}
+			return &asyncIterator{source: r.Iterators().From(r.Call(method, v))}
 		}
 	}
-	it := r.TryIterator(v)
+	it := r.Iterators().Try(v)
 	if it == nil {
-		panic(r.Fault(js.Misuse{Value: v}, "%s is not async iterable", r.Subject()))
+		panic(r.Fault(js.Misuse{Value: v}, "%s is not async iterable", r.Stack().Subject()))
 	}
 	return &asyncIterator{source: it, fromSync: true}
 }
@@ -33,7 +33,7 @@ func (it *asyncIterator) request(r *js.Run) js.Value {
 
 // receive returns the value of an awaited result, unless that is the last.
 func (it *asyncIterator) receive(r *js.Run, awaited js.Value) js.Value {
-	result := r.ResultObject(awaited)
+	result := r.Iterators().ResultObject(awaited)
 	if js.Truthy(r.Get(result, "done")) {
 		return js.Undefined
 	}
@@ -46,7 +46,7 @@ func (it *asyncIterator) receive(r *js.Run, awaited js.Value) js.Value {
 // there is no such method.
 func (it *asyncIterator) send(r *js.Run, how Resumption, sent ...js.Value) js.Value {
 	if it.fromSync {
-		p := r.NewPromise()
+		p := r.Promises().New()
 		if thrown := r.Try(func() { it.sendSync(r, p, how, sent) }); thrown != nil {
 			p.Reject(thrown.Value)
 		}
@@ -72,14 +72,14 @@ func (it *asyncIterator) sendSync(r *js.Run, p *js.Promise, how Resumption, sent
 	var done bool
 	switch method := it.method(r, how); {
 	case method != nil:
-		result := r.ResultObject(r.Call(method, it.source.Object, sent...))
+		result := r.Iterators().ResultObject(r.Call(method, it.source.Object, sent...))
 		done = js.Truthy(r.Get(result, "done"))
 		v = r.Get(result, "value")
 	case how == Next:
 		v, _ = it.source.Step()
 		done = it.source.Finished
 	case how == Return:
-		p.Resolve(r.IteratorResult(sent.At(0), true))
+		p.Resolve(r.Iterators().Result(sent.At(0), true))
 		return
 	default:
 		it.source.Close()
@@ -87,7 +87,7 @@ func (it *asyncIterator) sendSync(r *js.Run, p *js.Promise, how Resumption, sent
 	}
 	settle := func(v js.Value, rejected bool) {
 		if !rejected {
-			v = r.IteratorResult(v, done)
+			v = r.Iterators().Result(v, done)
 		} else if !done && how != Return {
 			r.Try(it.source.Close)
 		}
@@ -123,9 +123,9 @@ type closing struct {
 
 func (c *closing) Await(r *js.Run, reaction js.Reaction) {
 	r.Alloc(80)
-	r.Await(c.result, js.ReactionFunc(func(v js.Value, rejected bool) {
+	r.Promises().Await(c.result, js.ReactionFunc(func(v js.Value, rejected bool) {
 		if !rejected && !c.quietly {
-			if thrown := r.Try(func() { r.ResultObject(v) }); thrown != nil {
+			if thrown := r.Try(func() { r.Iterators().ResultObject(v) }); thrown != nil {
 				v, rejected = thrown.Value, true
 			}
 		}

@@ -35,7 +35,7 @@ func (*called) Name() string { return "operation" }
 
 // CallInternal gets a copy of the arguments, which the operation may keep.
 func (op *called) CallInternal(_ *starlark.Thread, args starlark.Tuple, _ []starlark.Tuple) (js.Value, error) {
-	return op.run.Aside(op.apply, js.Args(args)), nil
+	return op.run.Stack().Aside(op.apply, js.Args(args)), nil
 }
 
 // literal returns the text of a Starlark string that generated code passes.

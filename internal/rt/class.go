@@ -75,13 +75,13 @@ func superCall(_ *js.Run, args js.Args) js.Value {
 // superGet is super[key]: super_get(this, key, home).
 func superGet(r *js.Run, args js.Args) js.Value {
 	parent, key := superBase(r, args)
-	return r.GetFrom(parent, key, args[0])
+	return parent.GetFrom(key, args[0])
 }
 
 // superSet is super[key] = value: super_set(this, key, home, value).
 func superSet(r *js.Run, args js.Args) js.Value {
 	parent, key := superBase(r, args)
-	r.SetFrom(parent, key, args[3], args[0])
+	parent.SetFrom(key, args[3], args[0])
 	return args[3]
 }
 

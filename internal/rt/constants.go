@@ -25,7 +25,7 @@ func (c Number) Link(*js.Run) js.Value { return js.Number(math.Float64frombits(u
 type BigInt struct{ Value *big.Int }
 
 // Link implements Constant.
-func (c BigInt) Link(r *js.Run) js.Value { return r.NewBigInt(c.Value) }
+func (c BigInt) Link(r *js.Run) js.Value { return r.BigInts().New(c.Value) }
 
 // Global is a global of the library.
 type Global string
@@ -51,13 +51,13 @@ func (c GlobalObject) Link(r *js.Run) js.Value {
 type Property js.Key
 
 // Link implements Constant.
-func (c Property) Link(r *js.Run) js.Value { return r.NewSite(js.Key(c)) }
+func (c Property) Link(r *js.Run) js.Value { return js.NewSite(r, js.Key(c)) }
 
 // Field is the index in o[field] = v, which defines the property.
 type Field js.Key
 
 // Link implements Constant.
-func (c Field) Link(r *js.Run) js.Value { return r.NewFieldSite(js.Key(c)) }
+func (c Field) Link(r *js.Run) js.Value { return js.NewFieldSite(r, js.Key(c)) }
 
 // Method is the index in o[method](receiver.v, arguments…).
 type Method struct {
@@ -66,13 +66,13 @@ type Method struct {
 }
 
 // Link implements Constant.
-func (c Method) Link(r *js.Run) js.Value { return r.NewMethodSite(c.Key, c.Arguments) }
+func (c Method) Link(r *js.Run) js.Value { return js.NewMethodSite(r, c.Key, c.Arguments) }
 
 // Invoke is the index in o[invoke][a][b], or in f[invoke][a][b] if it has no key.
 type Invoke Method
 
 // Link implements Constant.
-func (c Invoke) Link(r *js.Run) js.Value { return r.NewInvokeSite(c.Key, c.Arguments) }
+func (c Invoke) Link(r *js.Run) js.Value { return js.NewInvokeSite(r, c.Key, c.Arguments) }
 
 // Ending notes where the top level gives its result: return ending[v].
 type Ending js.Ending
@@ -103,14 +103,14 @@ func (c *Unknown) Link(r *js.Run) js.Value {
 type Call int
 
 // Link implements Constant.
-func (c Call) Link(r *js.Run) js.Value { return r.NewCallSite(int(c)) }
+func (c Call) Link(r *js.Run) js.Value { return js.NewCallSite(r, int(c)) }
 
 // Box makes the boxes of the variable of that name: box[initial], or box[box]
 // for one in its dead zone.
 type Box string
 
 // Link implements Constant.
-func (c Box) Link(r *js.Run) js.Value { return r.NewVariable(string(c)) }
+func (c Box) Link(r *js.Run) js.Value { return js.NewVariable(r, string(c)) }
 
 // RegExp is a regular expression literal. regexp[0] evaluates it.
 type RegExp struct{ Pattern, Flags string }

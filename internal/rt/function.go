@@ -57,7 +57,7 @@ func apply(r *js.Run, args js.Args) js.Value {
 // construct is new: construct(class, arguments…).
 func construct(r *js.Run, args js.Args) js.Value {
 	if !js.IsConstructor(args[0]) {
-		panic(r.Fault(js.Misuse{Value: args[0]}, "%s is not a constructor", r.Subject()))
+		panic(r.Fault(js.Misuse{Value: args[0]}, "%s is not a constructor", r.Stack().Subject()))
 	}
 	return r.Construct(args[0], args[1:], nil)
 }

@@ -27,7 +27,7 @@ func (g *Generator) Resume(r *js.Run, how Resumption, sent js.Value) *js.Object 
 	if result != nil {
 		return result
 	}
-	return r.IteratorResult(v, done)
+	return r.Iterators().Result(v, done)
 }
 
 // advance runs to the next yield. What yield* yields is the delegate's own
@@ -70,7 +70,7 @@ func (g *Generator) advance(r *js.Run, how Resumption, v js.Value) (_ js.Value, 
 }
 
 func (g *Generator) beginDelegating(r *js.Run, iterable js.Value) (Resumption, js.Value) {
-	if thrown := r.Try(func() { g.delegate = r.GetIterator(iterable) }); thrown != nil {
+	if thrown := r.Try(func() { g.delegate = r.Iterators().Get(iterable) }); thrown != nil {
 		return ThrowInto, thrown
 	}
 	return Next, js.Undefined
@@ -82,7 +82,7 @@ func (g *Generator) beginDelegating(r *js.Run, iterable js.Value) (Resumption, j
 func (g *Generator) forward(r *js.Run, how Resumption, sent js.Value) (_ Resumption, v js.Value, result *js.Object) {
 	it, done := g.delegate, true
 	thrown := r.Try(func() {
-		r.Delegate(func() { v, result, done = resumeDelegate(r, it, how, sent) })
+		r.Stack().Delegate(func() { v, result, done = resumeDelegate(r, it, how, sent) })
 	})
 	if done {
 		g.delegate = nil
@@ -115,7 +115,7 @@ func resumeDelegate(r *js.Run, it *js.Iterator, how Resumption, sent js.Value) (
 		it.Close()
 		panic(noThrowMethod(r))
 	}
-	result = r.ResultObject(r.Call(method, it.Object, sent))
+	result = r.Iterators().ResultObject(r.Call(method, it.Object, sent))
 	if js.Truthy(r.Get(result, "done")) {
 		return r.Get(result, "value"), nil, true
 	}

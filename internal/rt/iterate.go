@@ -3,12 +3,12 @@ package rt
 import "github.com/codemode/codemode/internal/js"
 
 func iterate(r *js.Run, v js.Value) *js.Iterator {
-	if it := r.TryIterator(v); it != nil {
+	if it := r.Iterators().Try(v); it != nil {
 		return it
 	}
-	subject := r.Subject()
+	subject := r.Stack().Subject()
 	if subject == js.Unnamed {
-		return r.GetIterator(v)
+		return r.Iterators().Get(v)
 	}
 	thrown := r.Fault(js.Misuse{Value: v}, "%s is not iterable", subject)
 	if o, ok := v.(*js.Object); ok {
@@ -93,7 +93,7 @@ type keyStepper struct {
 func iterateKeys(r *js.Run, v js.Value) js.Value {
 	s := new(keyStepper)
 	if js.IsNullish(v) {
-		return r.IteratorOf(s)
+		return r.Iterators().Of(s)
 	}
 	s.object = r.ToObject(v)
 	s.keys = s.object.Keys(js.EnumerableKeys)
@@ -104,7 +104,7 @@ func iterateKeys(r *js.Run, v js.Value) js.Value {
 			}
 		}
 	}
-	return r.IteratorOf(s)
+	return r.Iterators().Of(s)
 }
 
 func isShadowed(r *js.Run, o, holder *js.Object, key js.Key) bool {

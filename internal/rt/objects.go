@@ -60,7 +60,7 @@ func setPrototype(_ *js.Run, args js.Args) js.Value {
 }
 
 func spreadProperties(r *js.Run, args js.Args) js.Value {
-	r.CopyProperties(args[0].(*js.Object), args[1], nil)
+	args[0].(*js.Object).CopyProperties(args[1], nil)
 	return args[0]
 }
 
@@ -72,14 +72,14 @@ func restProperties(r *js.Run, args js.Args) js.Value {
 		excluded[i] = r.ToKey(key)
 	}
 	rest := r.NewObject()
-	r.CopyProperties(rest, args[0], excluded)
+	rest.CopyProperties(args[0], excluded)
 	return rest
 }
 
 // cannotDestructure throws for a pattern's value that is undefined or null:
 // cannot_destructure(value, first key).
 func cannotDestructure(r *js.Run, args js.Args) js.Value {
-	subject, shown := r.Subject(), r.Show(args[0])
+	subject, shown := r.Stack().Subject(), r.Show(args[0])
 	if subject == js.Unnamed {
 		subject = shown
 	}

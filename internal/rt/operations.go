@@ -79,7 +79,7 @@ var (
 	CheckParent     = index("check_parent", checkParent)
 	MakeClass       = call("make_class", makeClass)
 	SetFields       = call("set_fields", setFields)
-	PrivateName     = index("private_name", func(r *js.Run, v js.Value) js.Value { return r.NewPrivateName(literal(v)) })
+	PrivateName     = index("private_name", func(r *js.Run, v js.Value) js.Value { return js.NewPrivateName(r, literal(v)) })
 	AddPrivate      = call("add_private", addPrivate)
 	SuperCall       = call("super_call", superCall)
 	SuperCallSpread = call("super_call_spread", withSpread(superCall))
@@ -94,7 +94,7 @@ var (
 	Attempt = index("attempt", func(r *js.Run, def js.Value) js.Value { return r.TryDef(def, nil, false) })
 	Threw   = index("threw", func(_ *js.Run, c js.Value) js.Value { return js.Bool(isThrown(c)) })
 	Caught  = index("caught", func(_ *js.Run, c js.Value) js.Value { return c.(*js.Thrown).Value })
-	Block   = index("block", (*js.Run).Block)
+	Block   = index("block", func(r *js.Run, v js.Value) js.Value { return r.Jobs().Block(v) })
 
 	AssignConstant = index("assign_constant", func(r *js.Run, _ js.Value) js.Value {
 		panic(r.TypeError("Assignment to constant variable.").WithHint("Declare the variable with let."))

@@ -53,5 +53,5 @@ func (p *Program) Run(r *js.Run) js.Value {
 	if thrown, ok := result.(*js.Thrown); ok {
 		panic(thrown)
 	}
-	return r.Settle(result)
+	return r.Jobs().Settle(result)
 }
