@@ -59,7 +59,7 @@ func (c *call) take(ctx context.Context) Reply {
 	}
 	ctx, untrace := c.record.trace(ctx, c.step.turn.id)
 	defer untrace()
-	repeats, noteFailure := c.row().Add(loops.Call{Name: c.Name, Input: c.Input, Decoded: c.decoded, ReadOnly: c.tool != nil && c.tool.ReadOnly})
+	repeats, noteFailure := c.row().Add(loops.Call{Name: c.Name, Input: c.Input, Digest: c.parsed.Digest, ReadOnly: c.tool != nil && c.tool.ReadOnly})
 
 	options, asker := &c.session.host.options, c.asker()
 	var done outcome

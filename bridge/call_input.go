@@ -36,12 +36,12 @@ type subject struct {
 	declared []string
 	record   record
 
-	decoded   any   // the input
-	malformed error // why there is none
+	parsed    jsontext.Checked // the input
+	malformed error            // why there is none
 	verdict   verdict
 }
 
-func (s *subject) decode() { s.decoded, s.malformed = jsontext.Decode(s.Input) }
+func (s *subject) parse() { s.parsed, s.malformed = jsontext.Check(s.Input) }
 
 func (s *subject) recordedInput() json.RawMessage {
 	masker := s.session.vault().masker
@@ -80,7 +80,7 @@ func (s *subject) validate(ctx context.Context) error {
 	}
 	err := s.malformed
 	if err == nil {
-		err = s.tool.validator.Validate(ctx, s.Input)
+		err = s.tool.validator.ValidateParsed(ctx, s.parsed.Value)
 	}
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
@@ -145,7 +145,7 @@ func runHooks(ctx context.Context, hooks []Hook, s *subject, ticket *world.Ticke
 
 func (s *subject) rewrite(input json.RawMessage) {
 	s.Input = input
-	s.decode()
+	s.parse()
 	recorded, summary := s.recordedInput(), s.summary()
 	s.record.note(func(item *Item) {
 		if item.Meta.OriginalInput == nil {

@@ -22,7 +22,7 @@ const (
 
 // open records the call as pending.
 func (c *call) open(ctx context.Context) error {
-	c.decode()
+	c.parse()
 	item := Item{
 		ID: c.ID, Kind: c.kind, Name: c.recordedName(), Status: StatusPending, Input: c.recordedInput(),
 		Meta: ItemMeta{ParentItemID: c.ParentID, SessionID: c.Session.ID, TurnID: c.TurnID, User: c.Session.User, Summary: c.summary(), Allow: c.declared},

@@ -50,8 +50,11 @@ func runTool(ctx context.Context, s *subject, input json.RawMessage, middleware 
 		if !immediate || len(middleware) > 0 {
 			ticket.Pass()
 		}
-		wrapped := wrap(middleware, s.Call, s.tool.Tool, func(ctx context.Context) (Result, error) { return run(ctx, input) })
-		return wrapped(context.WithValue(ctx, callKey{}, s.Call))
+		ctx := context.WithValue(ctx, callKey{}, s.Call)
+		if len(middleware) == 0 {
+			return run(ctx, input)
+		}
+		return wrap(middleware, s.Call, s.tool.Tool, func(ctx context.Context) (Result, error) { return run(ctx, input) })(ctx)
 	})
 	done.running = time.Since(start)
 	if panicked, ok := errors.AsType[*panicError](err); ok {

@@ -73,8 +73,7 @@ func (s *Step) newProgram(request Request, r runner) *program {
 func (s *Step) callProgram(ctx context.Context, request Request, r runner) (answer programReply) {
 	p, ran := s.newProgram(request, r), false
 	p.self.tool.Run = func(ctx context.Context, _ json.RawMessage) (Result, error) {
-		input, _ := p.self.decoded.(map[string]any)
-		p.source, _ = input["code"].(string)
+		p.source = p.self.parsed.Get("code").GoText()
 		p.allowance.Add(p.self.declared...)
 		if p.durable && p.session.vault().masker.Text(p.source) == p.source { // a log may hold no secret
 			p.run = p.session.host.newDurableRun(nil, nil)
@@ -107,12 +106,10 @@ func (p *program) outcomeOf(receipt starhost.Receipt) outcome {
 // perform runs the program, and leaves none of its calls open unless it has paused.
 func (p *program) perform(ctx context.Context) starhost.Receipt {
 	start := time.Now()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	live := world.NewLive(ctx, world.Config{
 		Host: p, Watcher: p, Line: p.line, TimeoutMS: p.limits[starhost.TimeoutMS], MemoryBytes: p.limits[starhost.MemoryBytes],
 	})
-	job := worker.Job{Source: p.source, Options: p.engineOptions(), World: live, Stop: stop, Holds: live.Holds, Reaped: func() {}}
+	job := worker.Job{Source: p.source, Options: p.engineOptions(), World: live, Stop: live.Stop, Holds: live.Holds, Reaped: func() {}}
 	endings := live.Endings
 	if p.run != nil {
 		endings = p.run.record(p, live, &job)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/codemode/codemode/bridge/internal/catalog"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/receipts"
 	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/internal/diag"
@@ -151,7 +152,7 @@ func (e *entry) isReadOnly() bool { return e != nil && e.ReadOnly }
 
 // forget drops the bulk of a finished call, which its program still lists.
 func (c *child) forget(reply Reply) {
-	c.decoded, c.Input = nil, nil
+	c.parsed, c.Input = jsontext.Checked{}, nil
 	c.record.note(func(item *Item) {
 		if !item.Status.Final() {
 			return

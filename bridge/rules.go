@@ -40,14 +40,18 @@ type Rule struct {
 
 // String returns the rule as the configuration file spells it.
 func (r Rule) String() string {
-	text := "{ tool = " + strconv.Quote(r.Tool)
+	text := make([]byte, 0, 128)
+	add := func(label, value string) { text = strconv.AppendQuote(append(text, label...), value) }
+	add("{ tool = ", r.Tool)
 	if r.Path != "" {
-		text += ", path = " + strconv.Quote(r.Path)
+		add(", path = ", r.Path)
 	}
 	if r.Field != "" || r.Match != "" {
-		text += ", field = " + strconv.Quote(r.Field) + ", match = " + strconv.Quote(r.Match)
+		add(", field = ", r.Field)
+		add(", match = ", r.Match)
 	}
-	return text + ", action = " + strconv.Quote(string(r.Action)) + " }"
+	add(", action = ", string(r.Action))
+	return string(text) + " }"
 }
 
 // Validate names the first rule that is not valid.
@@ -131,7 +135,7 @@ func validToolPattern(pattern string) bool {
 
 // matchTool lets a star match a slash, which in a name separates nothing.
 func matchTool(pattern, name string) bool {
-	return doublestar.MatchUnvalidated(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return pattern == "*" || doublestar.MatchUnvalidated(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 }
 
 // checkedPolicy returns a policy that is safe to keep: never nil, and if it is

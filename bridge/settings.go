@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
@@ -23,6 +22,11 @@ type Settings struct {
 	// ContinueLoopOnDeny makes a user's rejection an error that the model or
 	// its program can handle, instead of the end of the turn.
 	ContinueLoopOnDeny bool
+}
+
+func (s Settings) equal(other Settings) bool {
+	return s.CodeMode == other.CodeMode && s.ToolDiscovery == other.ToolDiscovery &&
+		s.ContinueLoopOnDeny == other.ContinueLoopOnDeny && slices.Equal(s.PrimaryTools, other.PrimaryTools)
 }
 
 // Configure answers a message of the type settings.get or settings.set with the
@@ -60,7 +64,7 @@ func parseSettingsMessage(message json.RawMessage) (patch map[string]json.RawMes
 		fields map[string]json.RawMessage
 		kind   string
 	)
-	if _, err := jsontext.Decode(message); err != nil {
+	if _, err := jsontext.Check(message); err != nil {
 		return nil, fmt.Errorf("the settings message is not valid JSON: %w", err)
 	}
 	if err := field(message, "the settings message", "an object", &fields); err != nil {
@@ -114,8 +118,11 @@ func field[T any](text json.RawMessage, name, want string, value *T) error {
 // loadSettings reads the store, which other processes may share. On an error it
 // returns the settings that it last read.
 func (h *Host) loadSettings(ctx context.Context) (Settings, map[string]json.RawMessage, error) {
-	ctx, cancel := storeContext(ctx)
-	defer cancel()
+	if h.clerk.keeps { // nothing else can stall
+		bounded, cancel := storeContext(ctx)
+		defer cancel()
+		ctx = bounded
+	}
 	last := h.settings.Load()
 	stored, err := h.clerk.store.Settings(ctx)
 	if err != nil {
@@ -125,8 +132,8 @@ func (h *Host) loadSettings(ctx context.Context) (Settings, map[string]json.RawM
 	if err != nil {
 		return *last, nil, fmt.Errorf("in the stored settings, %w", err)
 	}
-	if !reflect.DeepEqual(settings, *last) {
-		h.settings.Store(&settings)
+	if !settings.equal(*last) {
+		h.settings.Store(new(settings))
 		h.clerk.publish(Event{Kind: ToolsChanged})
 	}
 	return settings, stored, nil

@@ -110,8 +110,8 @@ func (e *engine) guarded(source string) (failure *diag.Error) {
 	return e.evaluate(source)
 }
 
-// ownGCPercent is how far the heap of a process that runs one program may grow
-// between two collections. Much of what such a program makes lives until it ends,
+// ownGCPercent is how far the heap of a process that runs one large program may
+// grow between two collections. Much of what such a program makes lives until it ends,
 // and the meter collects anyway when the charges reach memory_bytes.
 const ownGCPercent = 400
 
@@ -131,7 +131,7 @@ func (e *engine) evaluate(source string) (failure *diag.Error) {
 	if profile != nil {
 		e.fill(profile)
 	}
-	if e.options.OwnProcess {
+	if e.options.OwnProcess && e.options.Profile == Large {
 		defer debug.SetGCPercent(debug.SetGCPercent(ownGCPercent))
 	}
 	if e.options.OwnProcess && (execute || e.options.Profile == Large) {

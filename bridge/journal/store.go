@@ -44,9 +44,12 @@ func (j *Journal) Update(ctx context.Context, item bridge.Item) error {
 // put runs a statement whose first arguments are what can change in an item.
 func (j *Journal) put(ctx context.Context, statement *sql.Stmt, item bridge.Item, rest ...any) error {
 	meta, err := jsontext.Marshal(item.Meta)
-	if err := cmp.Or(err, j.becomeOwner()); err != nil {
+	if err := cmp.Or(err, ctx.Err(), j.becomeOwner()); err != nil {
 		return err
 	}
+	// One row waits for nothing but the lock, which has its own timeout. To watch
+	// ctx meanwhile, the driver would start a goroutine.
+	ctx = context.WithoutCancel(ctx)
 	owner := sql.NullString{String: j.owner.name, Valid: !item.Status.Final() && item.Status != bridge.StatusPaused}
 	ended := sql.NullInt64{Int64: item.Ended.UnixMicro(), Valid: !item.Ended.IsZero()}
 	result, err := statement.ExecContext(ctx, append([]any{item.ID, item.Status, owner, ended, string(meta), string(item.Input), item.Output}, rest...)...)

@@ -43,7 +43,7 @@ func asCode(call bridge.Request, code string) (bridge.Request, *starhost.Error) 
 		Code  *string  `json:"code"`
 		Allow []string `json:"allow"`
 	}
-	if _, err := jsontext.Decode(call.Input); err != nil || json.Unmarshal(call.Input, &input) != nil || input.Code == nil || input.Allow == nil {
+	if _, err := jsontext.Check(call.Input); err != nil || json.Unmarshal(call.Input, &input) != nil || input.Code == nil || input.Allow == nil {
 		return call, invalidInput(call.Name, `{"code": "…", "allow": ["a_tool", …]}`)
 	}
 	return bridge.Request{Name: code, Input: json.RawMessage(`{"code":` + jsontext.Quote(*input.Code) + `}`), Allow: input.Allow}, nil

@@ -26,6 +26,7 @@ type slabs struct {
 	functions slab.Slab[functionObject]
 	strings   slab.Slab[String]
 	values    slab.Slab[Value]
+	library   [maxIntrinsics]*Object
 }
 
 var spareSlabs = sync.Pool{New: func() any { return new(slabs) }}
@@ -38,6 +39,7 @@ func (h *heap) Release() {
 	s.functions.Reset()
 	s.strings.Reset()
 	s.values.Reset()
+	clear(s.library[:])
 	h.slabs = nil
 	spareSlabs.Put(s)
 }

@@ -66,6 +66,7 @@ type Run struct {
 func NewRun(config Config, operations, bytes int) *Run {
 	r := &Run{Config: config}
 	r.slabs = spareSlabs.Get().(*slabs)
+	r.intrinsics = &r.slabs.library
 	r.Init(operations, bytes)
 	r.OnHalt = func() { r.StoppedAt = r.Stack().Here() }
 	r.empty.run = r
@@ -75,8 +76,8 @@ func NewRun(config Config, operations, bytes int) *Run {
 
 // libraryState is what a run has made of the library, which it does on first use.
 type libraryState struct {
-	globals    map[string]*Object // those that are no intrinsics
-	intrinsics [maxIntrinsics]*Object
+	globals    map[string]*Object      // those that are no intrinsics
+	intrinsics *[maxIntrinsics]*Object // among the slabs
 	locals     [maxLocals]any
 }
 

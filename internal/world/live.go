@@ -91,6 +91,9 @@ func NewLive(ctx context.Context, config Config) *Live {
 // Context ends when the program is to stop.
 func (l *Live) Context() context.Context { return l.ctx }
 
+// Stop ends the context for that reason. Any goroutine may call it.
+func (l *Live) Stop(cause error) { l.cancel(cause) }
+
 // SetTimeLeft moves the deadline, for a program that is taken up after a pause.
 // No call may have been made yet.
 func (l *Live) SetTimeLeft(left time.Duration) { l.deadline.reset(left) }

@@ -89,7 +89,7 @@ func parseSearch(ctx context.Context, input json.RawMessage) (query string, limi
 	}
 	validator, err := searchValidator()
 	if err == nil {
-		_, err = jsontext.Decode(input)
+		_, err = jsontext.Check(input)
 	}
 	if err == nil {
 		err = validator.Validate(ctx, input)

@@ -5,14 +5,12 @@ package jsontext
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// maxDepth bounds the recursion of all that walks a decoded value.
+// maxDepth bounds the recursion of all that walks a value.
 const maxDepth = 512
 
 // Marshal is json.Marshal without the escapes that only HTML needs.
@@ -28,23 +26,6 @@ func Marshal[T any](value T) (json.RawMessage, error) {
 func Quote(text string) string {
 	quoted, _ := Marshal(text) // a string always encodes
 	return string(quoted)
-}
-
-// Decode returns the value of text. It refuses a key that appears twice, since
-// a check and a tool could each read a different one.
-func Decode(text []byte) (any, error) {
-	var value any
-	if err := json.Unmarshal(text, &value); err != nil {
-		return nil, err
-	}
-	keys, depth := measure(text)
-	if depth > maxDepth {
-		return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
-	}
-	if keys != countKeys(value) {
-		return nil, errors.New("an object has the same key twice")
-	}
-	return value, nil
 }
 
 // Canonical respells valid JSON with its keys sorted and its whole numbers in
@@ -77,19 +58,12 @@ func plainDigits(value any) any {
 }
 
 // Depth returns how deeply the valid JSON text is nested.
-func Depth(text []byte) int {
-	_, depth := measure(text)
-	return depth
-}
-
-func measure(text []byte) (keys, deepest int) {
+func Depth(text []byte) (deepest int) {
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
 			i = stringEnd(text, i) - 1
-		case ':':
-			keys++
 		case '{', '[':
 			depth++
 			deepest = max(deepest, depth)
@@ -97,21 +71,7 @@ func measure(text []byte) (keys, deepest int) {
 			depth--
 		}
 	}
-	return keys, deepest
-}
-
-func countKeys(value any) (keys int) {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, member := range value {
-			keys += 1 + countKeys(member)
-		}
-	case []any:
-		for _, element := range value {
-			keys += countKeys(element)
-		}
-	}
-	return keys
+	return deepest
 }
 
 // stringEnd returns the index after the string that opens at text[start].

@@ -4,7 +4,6 @@ package loops
 
 import (
 	"bytes"
-	"reflect"
 	"sync"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
@@ -14,15 +13,15 @@ import (
 type Call struct {
 	Name  string
 	Input []byte
-	// Decoded is the input as jsontext decodes it, or nil.
-	Decoded  any
+	// Digest is the input's, by jsontext, or 0 if it has none.
+	Digest   uint64
 	ReadOnly bool
 }
 
-// same compares the decoded values first, which is quick but rounds long numbers.
+// same compares the digests first, which is quick but rounds long numbers.
 func (c Call) same(other Call) bool {
 	return c.Name == other.Name && (bytes.Equal(c.Input, other.Input) ||
-		c.Decoded != nil && reflect.DeepEqual(c.Decoded, other.Decoded) && bytes.Equal(jsontext.Canonical(c.Input), jsontext.Canonical(other.Input)))
+		c.Digest != 0 && c.Digest == other.Digest && bytes.Equal(jsontext.Canonical(c.Input), jsontext.Canonical(other.Input)))
 }
 
 // A Row is the latest calls that were alike. Polling and retrying are no

@@ -78,6 +78,11 @@ func (v *Validator) Validate(ctx context.Context, input []byte) error {
 	if err != nil {
 		return err
 	}
+	return v.ValidateParsed(ctx, value)
+}
+
+// ValidateParsed is Validate for an input that has been parsed.
+func (v *Validator) ValidateParsed(ctx context.Context, value jsontext.Value) error {
 	c := checker{ctx: ctx, tracksUse: v.tracksUse}
 	switch outcome := c.check(v.root, value); {
 	case c.stopped != nil:

@@ -19,12 +19,12 @@ var layout = [256]uint8{' ': 1, '\t': 1, '\r': 1, '\n': 1, '+': 1, '-': 1}
 func withoutLayout(text string) string {
 	var bare strings.Builder
 	bare.Grow(len(text))
-	var room [1024]byte
+	var room [256]byte // which a uint8 indexes with no check of bounds
 	for len(text) > 0 {
-		part, size := text[:min(len(text), len(room))], 0
+		part, size := text[:min(len(text), len(room)-1)], uint8(0)
 		for _, b := range []byte(part) {
 			room[size] = b
-			size += 1 - int(layout[b])
+			size += layout[b] ^ 1
 		}
 		bare.Write(room[:size])
 		text = text[len(part):]

@@ -161,6 +161,9 @@ func (m *Masker) find(text string, layers int) []span {
 
 func (s *secret) search(spans []span, text string, forms []string) []span {
 	for _, form := range forms {
+		if !strings.Contains(text, rareEnd(form)) {
+			continue
+		}
 		for from := 0; ; from += len(form) {
 			i := strings.Index(text[from:], form)
 			if i < 0 {
@@ -171,6 +174,13 @@ func (s *secret) search(spans []span, text string, forms []string) []span {
 		}
 	}
 	return spans
+}
+
+// rareEnd returns form from its first capital or digit on, if that is near its
+// start. A search stops at each byte that is its first, and most text has few of those.
+func rareEnd(form string) string {
+	start := form[:min(len(form)/2, 16)]
+	return form[max(strings.IndexAny(start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"), 0):]
 }
 
 // Text returns text with its secrets masked.
