@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
@@ -63,6 +64,7 @@ func warmUp() {
 	receipt := starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true})
 	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome), Usage: new(world.Usage)}.with(string(receipt.JSON()))) // a buffer cannot fail
 	_, _ = p.receive(math.MaxInt)
+	runtime.GC() // or the program would pay for this garbage
 }
 
 // A child is the worker's side: a world that asks the host.
