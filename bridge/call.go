@@ -84,11 +84,11 @@ func (c *call) take(ctx context.Context) Reply {
 }
 
 // growStack makes room on a new goroutine's stack while that is cheap to move.
-// Left to the validator's deep frames, the moves cost as much as the whole path.
+// Left to the deep frames of the validator and the store, the moves cost more.
 //
 //go:noinline
 func growStack(i int) byte {
-	var room [24 << 10]byte
+	var room [12 << 10]byte
 	return room[i]
 }
 

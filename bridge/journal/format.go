@@ -58,7 +58,7 @@ CREATE TABLE runs (id TEXT PRIMARY KEY, expires INTEGER, log BLOB NOT NULL) STRI
 CREATE INDEX paused_runs ON runs (expires) WHERE expires IS NOT NULL;
 CREATE TRIGGER runs_go_with_programs AFTER DELETE ON items WHEN old.kind = 'program' BEGIN DELETE FROM runs WHERE id = old.id; END;
 CREATE TRIGGER values_go_with_sessions AFTER DELETE ON sessions BEGIN DELETE FROM stored_values WHERE session = old.id; END;
-CREATE TRIGGER parents_for_format_1 AFTER INSERT ON items WHEN new.parent IS NULL AND new.kind = 'call' AND new.meta ->> 'parentItemId' IS NOT NULL
+CREATE TRIGGER parents_for_format_1 AFTER INSERT ON items WHEN new.parent IS NULL AND new.kind = 'call' AND instr(new.meta, 'parentItemId')
 	BEGIN UPDATE items SET parent = new.meta ->> 'parentItemId' WHERE seq = new.seq; END;
 `
 

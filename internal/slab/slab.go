@@ -54,7 +54,10 @@ func (s *Slab[T]) refill(n int) {
 
 // Reset wipes all that was taken, to be taken again. Nothing may use it any more.
 func (s *Slab[T]) Reset() {
-	for _, chunk := range s.chunks[:s.used] {
+	for i, chunk := range s.chunks[:s.used] {
+		if i == s.used-1 && s.used < keptChunks { // then free is its end
+			chunk = chunk[:len(chunk)-len(s.free)]
+		}
 		clear(chunk)
 	}
 	s.free, s.used = nil, 0

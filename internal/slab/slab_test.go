@@ -9,9 +9,9 @@ import (
 
 func TestWhatIsTakenIsZeroAndApart(t *testing.T) {
 	var s Slab[int]
-	for range 3 {
+	for _, count := range []int{3, 20_000, 200, 20_000, 20_000} {
 		var all [][]int
-		for i := range 20_000 {
+		for i := range count {
 			taken := s.Take(1 + i%8)
 			require.Equal(t, make([]int, 1+i%8), taken[:cap(taken)])
 			for j := range taken {
@@ -23,6 +23,6 @@ func TestWhatIsTakenIsZeroAndApart(t *testing.T) {
 			require.Equal(t, i+1, taken[len(taken)-1])
 		}
 		s.Reset()
-		assert.Len(t, s.chunks, keptChunks)
 	}
+	assert.Len(t, s.chunks, keptChunks)
 }
