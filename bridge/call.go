@@ -61,14 +61,14 @@ func (c *call) take(ctx context.Context) Reply {
 	defer untrace()
 	repeats, noteFailure := c.row().Add(loops.Call{Name: c.Name, Input: c.Input, Digest: c.parsed.Digest, ReadOnly: c.tool != nil && c.tool.ReadOnly})
 
-	options, asker := &c.session.host.options, c.asker()
+	options := &c.session.host.options
 	var done outcome
 	err := inTurn(ctx, c.mayGoOn,
 		c.validate, // 3. Validate.
 		c.judge,    // 4. Check policy.
 		func(ctx context.Context) error { return runHooks(ctx, options.Hooks, &c.subject, c.ticket) }, // 5. Run hooks, and after a rewrite 3 and 4 again.
-		func(ctx context.Context) error { return asker.detectLoop(ctx, repeats) },                     // 6. Detect a loop.
-		asker.approve, // 7. Approve, and after a wait 4 again.
+		func(ctx context.Context) error { return c.detectLoop(ctx, repeats) },                         // 6. Detect a loop.
+		c.approve, // 7. Approve, and after a wait 4 again.
 		c.markRunning,
 		func(ctx context.Context) (err error) {
 			done, err = runTool(ctx, &c.subject, c.substituted(), options.Middleware, c.ticket) // 8. Substitute secrets. 9. Run.
@@ -124,6 +124,20 @@ func (c *call) row() *loops.Row {
 		return &c.step.turn.programs
 	}
 	return &c.step.turn.calls
+}
+
+func (c *call) detectLoop(ctx context.Context, repeats int) error {
+	if repeats < loopLength || c.waited != nil {
+		return nil
+	}
+	return c.asker().askAboutLoop(ctx, repeats)
+}
+
+func (c *call) approve(ctx context.Context) error {
+	if c.verdict.Action == Allow && c.waited == nil && len(c.declared) == 0 {
+		return nil
+	}
+	return c.asker().approve(ctx)
 }
 
 func (c *call) asker() *asker {

@@ -31,10 +31,7 @@ type asker struct {
 	onRejection func(error)
 }
 
-func (a *asker) detectLoop(ctx context.Context, repeats int) error {
-	if repeats < loopLength || a.waited != nil {
-		return nil
-	}
+func (a *asker) askAboutLoop(ctx context.Context, repeats int) error {
 	if a.approver() == nil || a.Session.Permissions == Full || a.inExecute || a.tool.own && a.Name == executeName {
 		return failure(starhost.DoomLoop, a.loopHint(), "%s was called %d times in a row with the same input", a.Name, repeats)
 	}

@@ -68,8 +68,10 @@ func stricter(a, b Decision) Decision {
 
 // An authority is the permissions of one session at one moment.
 type authority struct {
-	session  SessionInfo
-	policies [2]Policy // the host's and the agent's
+	session SessionInfo
+	hosts   *Policy
+	agents  Policy
+	permits func(*entry) bool // is visible
 }
 
 // ruling asks the policies alone. The action is empty if they are silent.
@@ -83,7 +85,7 @@ func (a *authority) ruling(call Call, e *entry, place paths.Path) (decision Deci
 		return Decision{Deny, "that is a sensitive path"}
 	}
 	call.Session = a.session
-	for _, policy := range a.policies {
+	for _, policy := range [...]Policy{*a.hosts, a.agents} {
 		if e.own {
 			policy = rulesNaming(e.Name, policy)
 		}

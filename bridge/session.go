@@ -131,8 +131,8 @@ type view struct {
 
 func (s *Session) view() view {
 	config := s.config.Load()
-	a := &authority{config.SessionInfo, [2]Policy{*s.host.policy.Load(), config.Policy}}
-	return view{catalog.View[*entry]{Shared: s.host.catalog.Load(), Own: config.tools, Hidden: config.HiddenGroups, Permits: a.visible}, a}
+	a := config.authorityUnder(s.host.policy.Load())
+	return view{catalog.View[*entry]{Shared: s.host.catalog.Load(), Own: config.tools, Hidden: config.HiddenGroups, Permits: a.permits}, a}
 }
 
 func (s *Session) vault() *vault { return s.config.Load().vault.over(s.host.vault.Load()) }

@@ -3,6 +3,7 @@ package bridge
 import (
 	"cmp"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/codemode/codemode/bridge/internal/catalog"
 	"github.com/codemode/codemode/starhost"
@@ -94,6 +95,19 @@ type sessionConfig struct {
 	tools *catalog.Snapshot[*entry] // nil if it has none of its own
 	vault *vault                    // of its own secrets
 	code  runner
+	// latest is kept only to spare making it again.
+	latest atomic.Pointer[authority]
+}
+
+// authorityUnder returns the session's permissions under that policy of the host's.
+func (c *sessionConfig) authorityUnder(hosts *Policy) *authority {
+	a := c.latest.Load()
+	if a == nil || a.hosts != hosts {
+		a = &authority{session: c.SessionInfo, hosts: hosts, agents: c.Policy}
+		a.permits = a.visible
+		c.latest.Store(a)
+	}
+	return a
 }
 
 func (h *Host) newSessionConfig(options SessionOptions) (c *sessionConfig, err error) {

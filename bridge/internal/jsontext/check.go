@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,12 +26,9 @@ var seed = maphash.MakeSeed()
 // since a check and a tool could each read a different one, and a number that no
 // float64 holds.
 func Check(text []byte) (Checked, error) {
-	if !json.Valid(text) {
-		return Checked{}, json.Unmarshal(text, new(json.RawMessage)) // it says where
-	}
 	value, err := Parse(text)
 	if err != nil {
-		return Checked{}, err
+		return Checked{}, cmp.Or(json.Unmarshal(text, new(json.RawMessage)), err) // it says where
 	}
 	digest, err := value.digest()
 	return Checked{value, digest}, err
