@@ -8,14 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/paging"
 )
-
-const defaultPageSize = 50
 
 // ErrNotFound is the error of asking for an item that the journal does not hold.
 var ErrNotFound = bridge.ErrNotFound
@@ -53,10 +51,11 @@ func (j *Journal) History(ctx context.Context, query Query) (Page, error) {
 
 // Items implements bridge.HistoryStore.
 func (j *Journal) Items(ctx context.Context, query bridge.Query) (bridge.Page, error) {
-	before, limit := int64(math.MaxInt64), min(cmp.Or(query.Limit, defaultPageSize), math.MaxInt32)
-	if limit < 0 {
-		return bridge.Page{}, errors.New("the limit of a page may not be negative")
+	limit, err := paging.Size(query)
+	if err != nil {
+		return bridge.Page{}, err
 	}
+	before := int64(math.MaxInt64)
 	if query.Before != "" {
 		err := j.db.QueryRowContext(ctx, `SELECT seq FROM items WHERE id = ?`, query.Before).Scan(&before)
 		if errors.Is(err, sql.ErrNoRows) {
@@ -80,12 +79,7 @@ func (j *Journal) Items(ctx context.Context, query bridge.Query) (bridge.Page, e
 	and(query.Status == bridge.StatusPaused, `i.id IN (SELECT id FROM runs WHERE expires > ?)`, 0) // by an index
 	and(!query.Since.IsZero(), `i.started >= ?`, query.Since.UnixMicro())
 	items, err := j.items(ctx, condition+` ORDER BY i.seq DESC LIMIT ?`, append(args, int64(limit)+1)...)
-	page := bridge.Page{Items: items}
-	if len(items) > limit {
-		page = bridge.Page{Items: items[:limit], Earlier: items[limit-1].ID}
-	}
-	slices.Reverse(page.Items)
-	return page, err
+	return paging.Page(items, limit), err
 }
 
 // Item returns one turn, program or call.

@@ -4,29 +4,25 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/paging"
 	"github.com/codemode/codemode/starhost"
 )
-
-const defaultPageSize = 50
 
 // patternOf turns a name with stars into a pattern of LIKE.
 var patternOf = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`)
 
 // Items implements bridge.HistoryStore.
 func (s *Store) Items(ctx context.Context, query bridge.Query) (bridge.Page, error) {
-	limit := min(cmp.Or(query.Limit, defaultPageSize), math.MaxInt32)
-	if limit < 0 {
-		return bridge.Page{}, errors.New("the limit of a page may not be negative")
+	limit, err := paging.Size(query)
+	if err != nil {
+		return bridge.Page{}, err
 	}
 	if query.Before != "" {
 		if _, err := s.Item(ctx, query.Before); err != nil {
@@ -51,12 +47,7 @@ func (s *Store) Items(ctx context.Context, query bridge.Query) (bridge.Page, err
 		condition += ` AND i.id IN (SELECT id FROM codemode_runs WHERE expires IS NOT NULL)`
 	}
 	items, err := s.items(ctx, condition+` ORDER BY i.seq DESC LIMIT $1`, args...)
-	page := bridge.Page{Items: items}
-	if len(items) > limit {
-		page = bridge.Page{Items: items[:limit], Earlier: items[limit-1].ID}
-	}
-	slices.Reverse(page.Items)
-	return page, err
+	return paging.Page(items, limit), err
 }
 
 // Item implements bridge.HistoryStore.

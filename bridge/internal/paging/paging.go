@@ -1,0 +1,32 @@
+// Package paging has what the stores' pages of history share. It runs no query.
+package paging
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/codemode/codemode/bridge"
+)
+
+const defaultSize = 50
+
+// Size returns how many items a page of the query has.
+func Size(query bridge.Query) (int, error) {
+	if query.Limit < 0 {
+		return 0, errors.New("the limit of a page may not be negative")
+	}
+	return min(cmp.Or(query.Limit, defaultSize), math.MaxInt32), nil
+}
+
+// Page makes a page of items that come latest first. One more than its size
+// says that there are earlier ones.
+func Page(items []bridge.Item, size int) bridge.Page {
+	page := bridge.Page{Items: items}
+	if len(items) > size {
+		page = bridge.Page{Items: items[:size], Earlier: items[size-1].ID}
+	}
+	slices.Reverse(page.Items)
+	return page
+}
