@@ -57,7 +57,7 @@ type posting struct {
 
 // New indexes the tools.
 func New(tools []Tool) *Index {
-	x := &Index{size: len(tools), names: make(map[string][]int, len(tools)), terms: map[string]int32{}}
+	x := &Index{size: len(tools), names: make(map[string][]int, len(tools)), terms: map[string]int32{}, headlines: make([][]int32, len(tools))}
 	known := map[string]int32{} // the term of each spelling, as stemming is slow
 	texts := make([][fields][]int32, len(tools))
 	var total [fields]int
@@ -65,7 +65,9 @@ func New(tools []Tool) *Index {
 		name := strings.ToLower(tool.Name)
 		x.names[name] = append(x.names[name], i)
 		for field, text := range [fields]string{tool.Name, tool.Description, tool.Group + parameters(tool.InputSchema)} {
-			for word := range words(diag.Prefix(text, maxFieldBytes)) {
+			text = diag.Prefix(text, maxFieldBytes)
+			texts[i][field] = make([]int32, 0, len(text)/len("letters "))
+			for word := range words(text) {
 				term, ok := known[word]
 				if !ok {
 					term = x.term(stem(word))
@@ -77,7 +79,7 @@ func New(tools []Tool) *Index {
 			}
 			total[field] += len(texts[i][field])
 		}
-		x.headlines = append(x.headlines, headline(tool.Description, known))
+		x.headlines[i] = headline(tool.Description, known)
 	}
 	for i, text := range texts {
 		for field, terms := range text {
@@ -220,7 +222,7 @@ func (x *Index) favourHeadlines(scores []float32, stems []string) {
 		}
 	}
 	for tool, terms := range x.headlines {
-		if len(terms) > 0 && !slices.ContainsFunc(terms, func(term int32) bool { return !meant[term] }) {
+		if scores[tool] > 0 && len(terms) > 0 && !slices.ContainsFunc(terms, func(term int32) bool { return !meant[term] }) {
 			scores[tool] *= wholeHeadline
 		}
 	}
@@ -244,7 +246,9 @@ func (all Indexes) uses(stem string) (tools int) {
 func (all Indexes) raise(scores []float32, stem string, factor float32) {
 	for _, x := range all {
 		for _, p := range x.toolsWith(stem) {
-			scores[p.tool] = max(scores[p.tool], p.score*factor)
+			if score := p.score * factor; score > scores[p.tool] {
+				scores[p.tool] = score
+			}
 		}
 		scores = scores[x.size:]
 	}

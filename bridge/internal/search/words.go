@@ -22,6 +22,7 @@ func words(text string) iter.Seq[string] {
 		for i, r := range text {
 			ok := true
 			switch {
+			case 'a' <= min(r, before) && max(r, before) <= 'z': // most of any text
 			case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r):
 				ok = cut(i)
 				_, size := utf8.DecodeRuneInString(text[i:])

@@ -45,17 +45,20 @@ func unescaped(text string) string {
 	if plainBytes(text) == len(text) {
 		return text
 	}
-	plain := make([]byte, 0, len(text))
+	var plain strings.Builder
+	plain.Grow(len(text))
+	room := make([]byte, 0, utf8.UTFMax)
 	for len(text) > 0 {
 		taken := plainBytes(text)
 		if taken > 0 {
-			plain = append(plain, text[:taken]...)
+			plain.WriteString(text[:taken])
 		} else {
-			plain, taken = appendEscape(plain, text)
+			room, taken = appendEscape(room[:0], text)
+			plain.Write(room)
 		}
 		text = text[taken:]
 	}
-	return string(plain)
+	return plain.String()
 }
 
 // plainBytes counts the bytes before the first that may start an escape. It

@@ -60,7 +60,8 @@ type supervisor struct {
 	ctx    context.Context
 	limits starhost.Limits
 
-	stopping sync.Once // passes on the end of ctx; used up when the program ends
+	stopping sync.Once   // passes on the end of ctx; used up when the program ends
+	unwatch  func() bool // keeps the end of ctx from starting a goroutine for that
 
 	killer *time.Timer
 	killed atomic.Bool
@@ -92,7 +93,8 @@ func supervise(ctx context.Context, w *process, job Job) (Result, *diag.Error) {
 	unwatch := context.AfterFunc(ctx, s.armKiller)
 	s.tell(frame{Op: opRun, Run: &run{options.Profile, options.Dialect, options.Limits, options.Search != nil, job.Tape}}.with(source))
 	unwatch()
-	defer context.AfterFunc(ctx, s.passOnStop)()
+	s.unwatch = context.AfterFunc(ctx, s.passOnStop)
+	defer s.unwatch()
 
 	result, err := s.serve()
 	if err == nil {
@@ -246,6 +248,7 @@ func (s *supervisor) believed(bytes int) int {
 
 func (s *supervisor) end(usage world.Usage) {
 	s.ended = true
+	s.unwatch()
 	s.stopping.Do(func() {})
 	s.killer.Stop() // the wait for the calls is the host's, not the worker's
 	endings := s.World.End(usage)
