@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"math"
 	"os"
 	"os/signal"
@@ -60,7 +61,10 @@ func Main() {
 func warmUp() {
 	var wire bytes.Buffer
 	p := newPipe(&wire, &wire)
-	starhost.Run(context.Background(), "return [await 0]", starhost.Options{})
+	silent, _ := io.Pipe()
+	rehearsal := &child{pipe: newPipe(silent, io.Discard)}
+	rehearsal.send(rehearsal.run(&run{Limits: starhost.Code.Limits()}, "return [await 0]"))
+	rehearsal.waiting.Store(true) // so its reports end
 	receipt := starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true})
 	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome), Usage: new(world.Usage)}.with(string(receipt.JSON()))) // a buffer cannot fail
 	_, _ = p.receive(math.MaxInt)
