@@ -98,7 +98,7 @@ func (a arrayLike) flattenInto(r *js.Run, flat *js.Object, count, depth int) int
 	r.Stack().Descend()
 	for i := range a.length {
 		r.Work(1)
-		if v, present := a.Object.Element(i); present {
+		if v, present := a.Element(i); present {
 			count = addFlattened(r, flat, count, v, depth)
 		}
 	}

@@ -28,7 +28,7 @@ func (a arrayLike) remove(r *js.Run, i int) js.Value {
 		setArrayLength(r, a.Object, 0)
 		return js.Undefined
 	}
-	v := a.Object.GetIndex(i)
+	v := a.GetIndex(i)
 	a.replace(r, i, 1, nil)
 	return v
 }
@@ -105,7 +105,7 @@ func replaceDense(r *js.Run, elements []js.Value, start, count int, items []js.V
 // store sets an element, or deletes it if it is to be absent.
 func (a arrayLike) store(r *js.Run, i int, v js.Value, present bool) {
 	if r.Work(1); present {
-		a.Object.SetIndex(i, v)
+		a.SetIndex(i, v)
 		return
 	}
 	r.Work(2)
@@ -115,7 +115,7 @@ func (a arrayLike) store(r *js.Run, i int, v js.Value, present bool) {
 func (a arrayLike) move(r *js.Run, from, to, count int, d direction) {
 	for n := range count {
 		i := d.index(n, count)
-		v, present := a.Object.Element(from + i)
+		v, present := a.Element(from + i)
 		a.store(r, to+i, v, present)
 	}
 }
@@ -132,7 +132,7 @@ func arrayFill(r *js.Run, a arrayLike, args js.Args) js.Value {
 	from := r.RelativeIndex(args.At(1), a.length, 0)
 	to := max(r.RelativeIndex(args.At(2), a.length, a.length), from)
 	elements, dense := a.dense()
-	if !dense && to-from == a.length && a.isSparseOnly(r) {
+	if !dense && to-from == a.length && a.isSparseOnly() {
 		elements, dense = js.Make[js.Value](r, a.length), true
 		a.SetDense(elements)
 	}
@@ -153,8 +153,8 @@ func arrayFill(r *js.Run, a arrayLike, args js.Args) js.Value {
 
 // isSparseOnly reports whether all that keeps the array from being dense is
 // the holes at its end, as with new Array(n).
-func (a arrayLike) isSparseOnly(r *js.Run) bool {
-	return a.Class() == js.ClassArray && a.IsPristine(js.ArrayPrototype) && a.IsExtensible() && a.Object.Length() == a.length
+func (a arrayLike) isSparseOnly() bool {
+	return a.Class() == js.ClassArray && a.IsPristine(js.ArrayPrototype) && a.IsExtensible() && a.Length() == a.length
 }
 
 func arrayReverse(r *js.Run, a arrayLike, _ js.Args) js.Value {
@@ -164,8 +164,8 @@ func arrayReverse(r *js.Run, a arrayLike, _ js.Args) js.Value {
 		return a.Object
 	}
 	for low, high := 0, a.length-1; low < high; low, high = low+1, high-1 {
-		first, hasFirst := a.Object.Element(low)
-		last, hasLast := a.Object.Element(high)
+		first, hasFirst := a.Element(low)
+		last, hasLast := a.Element(high)
 		if r.Work(1); hasFirst || hasLast {
 			a.store(r, low, last, hasLast)
 			a.store(r, high, first, hasFirst)

@@ -27,7 +27,7 @@ func (a arrayLike) copyTo(r *js.Run, target *js.Object, at, start, count int) {
 	}
 	for i := range count {
 		r.Work(1)
-		if v, present := a.Object.Element(start + i); present {
+		if v, present := a.Element(start + i); present {
 			target.PutIndex(at+i, v)
 		}
 	}
@@ -87,7 +87,7 @@ func tabulate(r *js.Run, length int, element func(i int) js.Value) js.Value {
 }
 
 func arrayToReversed(r *js.Run, a arrayLike, _ js.Args) js.Value {
-	return tabulate(r, a.length, func(i int) js.Value { return a.Object.GetIndex(a.length - 1 - i) })
+	return tabulate(r, a.length, func(i int) js.Value { return a.GetIndex(a.length - 1 - i) })
 }
 
 func arrayToSpliced(r *js.Run, a arrayLike, args js.Args) js.Value {
@@ -95,11 +95,11 @@ func arrayToSpliced(r *js.Run, a arrayLike, args js.Args) js.Value {
 	return tabulate(r, a.length-count+len(items), func(i int) js.Value {
 		switch {
 		case i < start:
-			return a.Object.GetIndex(i)
+			return a.GetIndex(i)
 		case i < start+len(items):
 			return items[i-start]
 		}
-		return a.Object.GetIndex(i - len(items) + count)
+		return a.GetIndex(i - len(items) + count)
 	})
 }
 
@@ -112,6 +112,6 @@ func arrayWith(r *js.Run, a arrayLike, args js.Args) js.Value {
 		if i == at {
 			return args.At(1)
 		}
-		return a.Object.GetIndex(i)
+		return a.GetIndex(i)
 	})
 }

@@ -67,7 +67,7 @@ func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 		a := arrayForLength(r, this, source.length)
 		for i := range source.length {
 			r.Work(1)
-			a.PutIndex(i, mapper.apply(r, source.Object.GetIndex(i), i))
+			a.PutIndex(i, mapper.apply(r, source.GetIndex(i), i))
 		}
 		setArrayLength(r, a, source.length)
 		return a
@@ -141,7 +141,7 @@ func (f *asyncFill) next() {
 	case f.iterator == nil && f.count == f.source.length:
 		f.finish()
 	case f.iterator == nil:
-		f.await(f.source.Object.GetIndex(f.count), reject, f.add)
+		f.await(f.source.GetIndex(f.count), reject, f.add)
 	case f.async:
 		f.await(r.Call(f.iterator.NextMethod, f.iterator.Object), reject, func(result js.Value) {
 			if js.Truthy(r.Get(r.Iterators().ResultObject(result), "done")) {

@@ -28,7 +28,7 @@ func (a arrayLike) join(r *js.Run, separator string, add func(*js.Builder, js.Va
 		if r.Work(1); i > 0 && separator != "" {
 			text.Add(separator)
 		}
-		if v := a.Object.GetIndex(i); !js.IsNullish(v) {
+		if v := a.GetIndex(i); !js.IsNullish(v) {
 			add(&text, v)
 		}
 	}

@@ -4,7 +4,7 @@ import "github.com/codemode/codemode/internal/js"
 
 func arrayAt(r *js.Run, a arrayLike, args js.Args) js.Value {
 	if i, ok := a.position(r, args.At(0)); ok {
-		return a.Object.GetIndex(i)
+		return a.GetIndex(i)
 	}
 	return js.Undefined
 }
@@ -28,7 +28,7 @@ func arrayIncludes(r *js.Run, a arrayLike, args js.Args) js.Value {
 		}
 	}
 	for i := from; i < a.length; i++ {
-		if r.Work(1); js.SameValueZero(wanted, a.Object.GetIndex(i)) {
+		if r.Work(1); js.SameValueZero(wanted, a.GetIndex(i)) {
 			return js.True
 		}
 	}
@@ -67,7 +67,7 @@ func arrayLastIndexOf(r *js.Run, a arrayLike, args js.Args) js.Value {
 
 func (a arrayLike) holds(r *js.Run, i int, wanted js.Value) bool {
 	r.Work(1)
-	v, present := a.Object.Element(i)
+	v, present := a.Element(i)
 	return present && js.StrictEqual(wanted, v)
 }
 

@@ -44,7 +44,7 @@ func (a arrayLike) sorted(r *js.Run, compare *js.Object, holesAreUndefined bool)
 	values, undefineds := js.Make[js.Value](r, denseLength(a.Object))[:0], 0
 	for i := range a.length {
 		r.Work(1)
-		if v, present := a.Object.Element(i); !js.IsUndefined(v) {
+		if v, present := a.Element(i); !js.IsUndefined(v) {
 			values = js.Append(r, values, v)
 		} else if present || holesAreUndefined {
 			undefineds++

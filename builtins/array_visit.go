@@ -68,7 +68,7 @@ func (v *visit) Next() js.Value {
 		v.index = v.direction.index(v.visited, v.length)
 		v.visited++
 		// A typed array that has shrunk has no holes.
-		element, present := v.Object.Element(v.index)
+		element, present := v.Element(v.index)
 		v.element = element
 		switch {
 		case !present && !v.takesHoles && v.Class() != js.ClassTypedArray:

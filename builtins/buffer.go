@@ -156,7 +156,7 @@ func bufferConcat(r *js.Run, _ js.Value, args js.Args) js.Value {
 	list := toArrayLike(r, args[0])
 	for i := range list.length {
 		r.Work(8)
-		parts = js.Append(r, parts, uint8ArrayArgument(r, list.Object.GetIndex(i), "list["+strconv.Itoa(i)+"]"))
+		parts = js.Append(r, parts, uint8ArrayArgument(r, list.GetIndex(i), "list["+strconv.Itoa(i)+"]"))
 	}
 	length := totalLength(r, parts)
 	if len(parts) > 0 {

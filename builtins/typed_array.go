@@ -236,7 +236,7 @@ func (a *typedArray) copyFrom(r *js.Run, list arrayLike, at int) {
 	}
 	for i := range list.length {
 		r.Work(1)
-		a.SetElement(r, at+i, list.Object.GetIndex(i))
+		a.SetElement(r, at+i, list.GetIndex(i))
 	}
 }
 
@@ -286,7 +286,7 @@ func typedArrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 	}
 	list := listOf(r, args.At(0))
 	made := typedArrayOfClass(r, this, js.Integer(list.length))
-	return fillMapped(r, made, list.length, mapper, func(i int) js.Value { return list.Object.GetIndex(i) })
+	return fillMapped(r, made, list.length, mapper, list.GetIndex)
 }
 
 // hasPairs reports whether some character of s takes two units.

@@ -59,7 +59,7 @@ func setPrototype(_ *js.Run, args js.Args) js.Value {
 	return args[0]
 }
 
-func spreadProperties(r *js.Run, args js.Args) js.Value {
+func spreadProperties(_ *js.Run, args js.Args) js.Value {
 	args[0].(*js.Object).CopyProperties(args[1], nil)
 	return args[0]
 }
