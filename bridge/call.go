@@ -64,6 +64,7 @@ func (c *call) take(ctx context.Context) Reply {
 	options := &c.session.host.options
 	var done outcome
 	err := inTurn(ctx, c.mayGoOn,
+		c.endIfRejected,
 		c.validate, // 3. Validate.
 		c.judge,    // 4. Check policy.
 		func(ctx context.Context) error { return runHooks(ctx, options.Hooks, &c.subject, c.ticket) }, // 5. Run hooks, and after a rewrite 3 and 4 again.
@@ -124,6 +125,14 @@ func (c *call) row() *loops.Row {
 		return &c.step.turn.programs
 	}
 	return &c.step.turn.calls
+}
+
+// endIfRejected makes an answer given in a pause hold, whatever has become of the tool.
+func (c *call) endIfRejected(context.Context) error {
+	if c.waited == nil || c.waited.Meta.Approval != string(Reject) {
+		return nil
+	}
+	return c.asker().takeAnswer(response{answer: Reject})
 }
 
 func (c *call) detectLoop(ctx context.Context, repeats int) error {

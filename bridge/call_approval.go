@@ -29,6 +29,8 @@ type asker struct {
 	report   func(error)
 	// onRejection stops the turn and the program before the program can hear of it.
 	onRejection func(error)
+	// grantsUnknown says that the store could not tell which grants still stand.
+	grantsUnknown bool
 }
 
 func (a *asker) askAboutLoop(ctx context.Context, repeats int) error {
@@ -57,8 +59,6 @@ func (a *asker) loopHint() string {
 
 func (a *asker) approve(ctx context.Context) error {
 	switch {
-	case a.waited != nil && a.waited.Meta.Approval == string(Reject):
-		return a.takeAnswer(response{answer: Reject})
 	case len(a.declared) > 0 && a.declaresWhatAsks():
 		return a.approveDeclared(ctx)
 	case a.verdict.Action == Allow:
@@ -128,13 +128,10 @@ func (a *asker) grants() (needed []saved.Grant) {
 
 // isGranted counts no grant that another host may have revoked.
 func (a *asker) isGranted(ctx context.Context) bool {
-	if a.session.isNamed {
-		if err := a.session.refresh(ctx); err != nil {
-			a.report(err)
-			return false
-		}
-	}
-	return a.session.state.State().Holds(a.grants())
+	err := a.session.refresh(ctx)
+	a.report(err)
+	a.grantsUnknown = err != nil
+	return !a.grantsUnknown && a.session.state.State().Holds(a.grants())
 }
 
 // allowance has the tools that the call's program may call unasked. It is nil

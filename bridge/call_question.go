@@ -89,7 +89,9 @@ func (a *asker) newWaiter(q *question, wake func()) *waiter {
 	state, allowance := a.session.state, a.allowance()
 	w := &waiter{
 		Call: q, Bytes: len(q.call.Input), Sleep: a.ticket.StepAside, Wake: wake,
-		Granted: func() bool { return q.isPlain() && (allowance.Has(q.call.Name) || state.State().Holds(q.grants)) },
+		Granted: func() bool {
+			return q.isPlain() && (allowance.Has(q.call.Name) || !a.grantsUnknown && state.State().Holds(q.grants))
+		},
 	}
 	if q.isPlain() && a.program != nil && a.session.config.Load().GroupApprovals {
 		w.Group = a.ParentID + "\n" + a.Name + "\n" + q.reason

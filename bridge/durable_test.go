@@ -90,6 +90,24 @@ func TestARejectionHoldsWhateverThePolicyThenSays(t *testing.T) {
 	assert.Empty(t, ran.all())
 }
 
+func TestAProgramStaysPausedWhereTheToolThatItWaitsForIsMissing(t *testing.T) {
+	write, ran := writer("write")
+	store := openJournal(t, t.TempDir())
+	with := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write}})
+	without := start(t, bridge.Options{Code: durable, Store: store})
+	id := with.code(`await tools.write(); return 1`).ID
+	with.approveAll()
+	refused := without.resume(id)
+	assert.Equal(t, starhost.UnknownTool, kindOf(refused))
+	assert.Contains(t, refused.Error.Message, "still paused")
+	assert.True(t, with.resume(id).OK)
+
+	id = with.code(`try { await tools.write({ n: 2 }) } catch { return "went on" }`).ID
+	require.NoError(t, with.host.Answer(t.Context(), got(with.host.Approvals(t.Context(), ""))[0], bridge.Reject))
+	assert.Equal(t, starhost.UserRejected, kindOf(without.resume(id)))
+	assert.Equal(t, []string{`{}`}, ran.all())
+}
+
 func TestAnApprovalIsForTheExactCall(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(o *bridge.Options, root string)

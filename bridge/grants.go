@@ -1,6 +1,8 @@
 package bridge
 
 import (
+	"context"
+
 	"github.com/codemode/codemode/bridge/internal/paths"
 	"github.com/codemode/codemode/bridge/internal/saved"
 )
@@ -16,9 +18,7 @@ type Grant struct {
 
 // Grants returns the session's standing grants, oldest first.
 func (s *Session) Grants() (grants []Grant) {
-	if s.isNamed {
-		s.host.report(s.refresh(s.host.life))
-	}
+	s.host.report(s.refresh(context.Background()))
 	for _, g := range s.state.State().Grants {
 		grants = append(grants, Grant{g.Tool, g.Path})
 	}

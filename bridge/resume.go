@@ -1,9 +1,11 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/saved"
@@ -55,6 +57,11 @@ func (s *Step) claim(ctx context.Context, id string) (*program, *starhost.Error)
 	if _, err := s.turn.session.view().judge(ctx, Call{ID: id, Name: codeName, Input: item.Input}, codeEntry(), nil); err != nil {
 		return nil, cannotResume(id, err)
 	}
+	if item.Status == StatusPaused {
+		if err := s.checkWaitingTools(ctx, store, id); err != nil {
+			return nil, cannotResume(id, err)
+		}
+	}
 	switch err := store.ClaimRun(ctx, id); {
 	case errors.Is(err, ErrNotPaused):
 		return nil, cannotResume(id, errors.New("it is not paused. It is running, or another has just resumed it, and a running program lives in one session on one host"))
@@ -68,6 +75,23 @@ func (s *Step) claim(ctx context.Context, id string) (*program, *starhost.Error)
 		return nil, cannotResume(id, err)
 	}
 	return s.resumed(run, store), nil
+}
+
+// checkWaitingTools keeps a program that has waited for days from being lost to a
+// server that is down, or to a flag that was forgotten.
+func (s *Step) checkWaitingTools(ctx context.Context, store RunStore, id string) error {
+	waiting, err := store.Items(ctx, Query{ParentID: id, Status: StatusWaiting, Limit: math.MaxInt32})
+	if err != nil {
+		return err
+	}
+	v := s.turn.session.view()
+	for _, call := range waiting.Items {
+		if call.Meta.Approval != string(Reject) && v.LookUp(call.Name) == nil {
+			return failure(starhost.UnknownTool, cmp.Or(v.WhyNot(call.Name), "Resume it with the servers and the workspace that it began with."),
+				"The program %q is still paused: it waits to call %s, and there is no such tool here", id, call.Name)
+		}
+	}
+	return nil
 }
 
 func pausedAgain(item Item) Item {

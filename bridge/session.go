@@ -24,9 +24,8 @@ type Session struct {
 	config atomic.Pointer[sessionConfig]
 	state  *saved.Keeper
 	shelf  *saved.Shelf
-	// isNamed says that the daemon chose the ID, so that another host may have
-	// the session open too.
-	isNamed   bool
+	// isShared says that another host may have the session open too.
+	isShared  bool
 	questions questionQueue
 
 	mu       sync.Mutex // guards all below
@@ -38,8 +37,9 @@ type Session struct {
 
 // OpenSession starts a session, or takes up an earlier one with the same ID.
 func (h *Host) OpenSession(ctx context.Context, options SessionOptions) (*Session, error) {
+	isNamed := options.ID != ""
 	s := &Session{
-		host: h, id: cmp.Or(options.ID, newID("ses")), isNamed: options.ID != "",
+		host: h, id: cmp.Or(options.ID, newID("ses")), isShared: isNamed || !options.Transient,
 		turns: map[*Turn]bool{}, programs: map[string]*program{}, told: map[string]string{},
 	}
 	options.ID = s.id
@@ -53,7 +53,7 @@ func (h *Host) OpenSession(ctx context.Context, options SessionOptions) (*Sessio
 	if values, ok := h.clerk.store.(ValueStore); ok && !options.Transient {
 		s.shelf = saved.NewShelf(s.id, values)
 	}
-	if s.isNamed {
+	if isNamed || s.isShared && options.User != "" {
 		if err := s.takeUp(ctx, options.User); err != nil {
 			return nil, err
 		}
@@ -148,6 +148,9 @@ func (s *Session) change(edit func(*saved.State)) error {
 
 // refresh takes up what other hosts have changed of the state.
 func (s *Session) refresh(ctx context.Context) error {
+	if !s.isShared {
+		return nil
+	}
 	ctx, cancel := storeContext(ctx)
 	defer cancel()
 	return s.state.Refresh(ctx)

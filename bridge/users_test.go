@@ -3,8 +3,10 @@ package bridge_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -160,4 +162,43 @@ func TestTwoHostsOnOneStoreDoNotBringBackARevokedGrant(t *testing.T) {
 	require.NoError(t, two.session.Compacted())
 	assert.Empty(t, one.session.Grants())
 	assert.Equal(t, bridge.Ask, verdictOn(two, asked, directly, "write", `{"n":2}`))
+}
+
+func TestASessionWhoseIDWasMadeUpIsSharedLikeAnyOther(t *testing.T) {
+	write, _ := writer("write")
+	dir := t.TempDir()
+	session, asked := answering(bridge.Always)
+	session.User = "ann"
+	one := start(t, bridge.Options{Tools: []bridge.Tool{write}, Store: openJournal(t, dir)}, session)
+	two := start(t, bridge.Options{Store: openJournal(t, dir)})
+	_, err := two.host.OpenSession(t.Context(), as(bridge.SessionInfo{ID: one.session.Info().ID, User: "bob"}))
+	require.ErrorContains(t, err, "belongs to another user")
+
+	assert.Equal(t, bridge.Ask, verdictOn(one, asked, directly, "write", `{}`))
+	require.NoError(t, two.open(as(one.session.Info())).session.Revoke(bridge.Grant{Tool: "write"}))
+	assert.Equal(t, bridge.Ask, verdictOn(one, asked, directly, "write", `{"n":2}`))
+}
+
+// An unreadableStore can be made to fail at reading sessions.
+type unreadableStore struct {
+	bridge.SharedStore
+	fails atomic.Bool
+}
+
+func (s *unreadableStore) Session(ctx context.Context, id string) (json.RawMessage, error) {
+	if s.fails.Load() {
+		return nil, errors.New("away")
+	}
+	return s.SharedStore.Session(ctx, id)
+}
+
+func TestAGrantThatCannotBeReadAgainDoesNotCount(t *testing.T) {
+	write, _ := writer("write")
+	store := &unreadableStore{SharedStore: openJournal(t, t.TempDir())}
+	session, asked := answering(bridge.Always)
+	f := start(t, bridge.Options{Tools: []bridge.Tool{write}, Store: store}, session)
+	assert.Equal(t, bridge.Ask, verdictOn(f, asked, directly, "write", `{}`))
+	assert.Equal(t, bridge.Allow, verdictOn(f, asked, directly, "write", `{"n":2}`))
+	store.fails.Store(true)
+	assert.Equal(t, bridge.Ask, verdictOn(f, asked, directly, "write", `{"n":3}`))
 }
