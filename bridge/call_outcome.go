@@ -90,6 +90,9 @@ func (c *call) close(ctx context.Context, done outcome) Reply {
 		if done.err != nil {
 			item.Meta.Error = done.err.Kind
 		}
+		if c.isNamed && c.kind == CallItem && c.program == nil && c.record.clerk.keeps {
+			item.Meta.Reply = restOf(done, item.Output)
+		}
 	})
 	return reply
 }

@@ -24,7 +24,8 @@ type outcome struct {
 	err *starhost.Error
 	// running is how long its tool took.
 	running time.Duration
-	// onlyData says that the tool gave no text of its own, not even an empty one.
+	// onlyData says that the tool gave no text of its own. A workspace tool's empty
+	// text is its own: an empty file, or a list of nothing.
 	onlyData bool
 }
 
@@ -64,7 +65,7 @@ func runTool(ctx context.Context, s *subject, input json.RawMessage, middleware 
 	case s.tool.own:
 		return done, err
 	case err == nil:
-		done.onlyData = done.Output == "" && done.Title == ""
+		done.onlyData = done.Output == "" && (done.Title == "" || !reachedByExecute(s.tool))
 		done.Title = cmp.Or(done.Title, s.Name)
 		return done, done.validate(s.Name)
 	case gaveUp(ctx, s.tool, err):

@@ -48,6 +48,9 @@ type ItemMeta struct {
 	MayHaveRun bool `json:"mayHaveRun,omitempty"`
 	// CutFrom is the size of an output of which the item has only the start.
 	CutFrom int `json:"cutFrom,omitempty"`
+	// Reply is the rest of the reply to a direct call whose ID the daemon chose, for
+	// when that is sent again. Its form is the host's own.
+	Reply json.RawMessage `json:"reply,omitempty"`
 	// Allow has the tools that a program declared; see [Request].
 	Allow []string `json:"allow,omitempty"`
 	// Seal stands for all that an approval of a call is for: the tool, its

@@ -79,6 +79,8 @@ func TestADirectCallsOutputIsItsDataAndCanBeCapped(t *testing.T) {
 	whole := start(t, bridge.Options{Tools: tools}).call("rows", "")
 	require.NoError(t, whole.Err())
 	assert.Equal(t, data, whole.Output)
+	titled := returning("titled", bridge.Result{Title: "Rows", Data: []byte(data)})
+	assert.Equal(t, data, start(t, bridge.Options{Tools: []bridge.Tool{titled}}).call("titled", "").Output)
 
 	f := start(t, bridge.Options{Tools: tools, Code: large, MaxDirectOutput: 500})
 	for name, length := range map[string]string{"rows": "1000", "text": "5000"} {

@@ -105,8 +105,16 @@ func TestALostOutcomeIsDeliveredAndNoFurtherCallStarts(t *testing.T) {
 
 func TestARequestThatIsSentAgainGetsTheRecordedReply(t *testing.T) {
 	write, ran := writer("write")
-	f := start(t, bridge.Options{Tools: []bridge.Tool{write, broken}, Store: openJournal(t, t.TempDir())}, full)
+	f := start(t, bridge.Options{Store: openJournal(t, t.TempDir()), MaxDirectOutput: 200, Tools: []bridge.Tool{
+		write, broken, echo("echo"),
+		returning("data", bridge.Result{Data: []byte(`[1, 2]`)}),
+		returning("read_file", bridge.Result{Title: "empty.txt", Data: []byte(`{"content":""}`)}),
+		returning("long", bridge.Result{Output: "short", Data: []byte(jsonOf(make([]int, 200)))}),
+		returning("rich", bridge.Result{Output: "text", Data: []byte(`1`), Meta: []byte(`{"a":1}`), Attachments: []bridge.Attachment{{MIMEType: "image/png", Content: []byte{0, 255}}}}),
+	}}, full)
 	for _, request := range []bridge.Request{
+		{ID: "echo", Name: "echo"}, {ID: "data", Name: "data"}, {ID: "blank", Name: "read_file"}, {ID: "long", Name: "long"}, {ID: "rich", Name: "rich"},
+		{ID: "hinted", Name: "ecko"},
 		{ID: "a", Name: "write", Input: []byte(`{"n":1}`)},
 		{ID: "b", Name: "broken"},
 		{ID: "c", Name: "code", Input: []byte(`{"code":"await tools.write({n: 2}); throw new Error('late')"}`)},

@@ -23,8 +23,8 @@ type Definition struct {
 // A Request is a call that a model made.
 type Request struct {
 	// ID is made up if empty. If a [HistoryStore] has it already, for the same
-	// session, name and input, nothing runs, and the reply has the recorded
-	// Output, Title, Error and Usage. Any other use of it is refused.
+	// session, name and input, nothing runs, and the reply is the recorded
+	// one. Any other use of it is refused.
 	ID   string
 	Name string
 	// Input is {} if empty.

@@ -36,14 +36,14 @@ func (s *Store) postpone(item bridge.Item) {
 		return
 	}
 	if b.bytes+bytesOf(item) > maxBacklogBytes {
-		item.Meta.CutFrom, item.Meta.OriginalInput = max(item.Meta.CutFrom, len(item.Output)), nil
+		item.Meta.CutFrom, item.Meta.OriginalInput, item.Meta.Reply = max(item.Meta.CutFrom, len(item.Output)), nil, nil
 		item.Input, item.Output = nil, "[The journal's database was away, and this text was not kept.]"
 	}
 	b.items, b.bytes = append(b.items, item), b.bytes+bytesOf(item)
 }
 
 func bytesOf(item bridge.Item) int {
-	return len(item.Input) + len(item.Output) + len(item.Meta.OriginalInput)
+	return len(item.Input) + len(item.Output) + len(item.Meta.OriginalInput) + len(item.Meta.Reply)
 }
 
 // neverBegun is the end of an item whose first write failed, but may have been made.
