@@ -19,8 +19,8 @@ import (
 // has no schema.
 //
 // A program's numbers are JavaScript's, so one beyond 2^53 may have been rounded,
-// and is refused for a field that holds an integer. Give a 64-bit ID the option
-// string, as in `json:"id,string"`, in inputs and outputs alike.
+// and is refused for a field that holds an integer or does its own decoding. Give
+// a 64-bit ID the option string, as in `json:"id,string"`, in inputs and outputs alike.
 //
 // If Out is a string, that is the output, and if it is a [Result], the result.
 // Any other Out is the data, and as JSON also the output, unless it has a method

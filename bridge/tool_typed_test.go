@@ -22,7 +22,12 @@ type numbers struct {
 	Float  float64           `json:"float,omitempty"`
 	Bytes  []byte            `json:"bytes,omitempty"`
 	Raw    []json.RawMessage `json:"raw,omitempty"`
+	Own    ownID             `json:"own,omitzero"`
 }
+
+type ownID struct{ value int64 }
+
+func (id *ownID) UnmarshalJSON(text []byte) error { return json.Unmarshal(text, &id.value) }
 
 func startNumbers(t *testing.T) *fixture {
 	same := bridge.NewTool("same", "", func(_ context.Context, in numbers) (numbers, error) { return in, nil })
@@ -35,6 +40,7 @@ func TestAProgramCannotPassOnANumberThatItMayHaveRounded(t *testing.T) {
 	for input, path := range map[string]string{
 		`{"id":9007199254740993}`: "id", `{"id":-9007199254740992}`: "id", `{"ids":[1,18446744073709551000]}`: "ids[1]",
 		`{"byName":{"a":1e18}}`: "byName.a", `{"number":1234567890123456789}`: "number", `{"big":1e30}`: "big",
+		`{"own":9007199254740993}`: "own", `{"raw":[9007199254740993]}`: "raw[0]", `{"raw":[{"a":[1,9007199254740993]}]}`: "raw[0].a[1]",
 	} {
 		var got struct {
 			Kind    starhost.Kind
@@ -46,7 +52,7 @@ func TestAProgramCannotPassOnANumberThatItMayHaveRounded(t *testing.T) {
 	}
 	assert.Contains(t, f.call("code", `{"code":"await tools.same({ id: 2 ** 60 })"}`).Error.Hint, "Call same directly")
 
-	const exact = `{"id":9007199254740991,"number":1e+30,"quoted":"9007199254740993","float":1e+21,"bytes":"aGk=","raw":[{"a":1}]}`
+	const exact = `{"id":9007199254740991,"number":1e+30,"quoted":"9007199254740993","float":1e+21,"bytes":"aGk=","raw":[{"a":1,"b":1e+30}]}`
 	assert.Equal(t, exact, f.value(`return (await tools.same(`+exact+`)).data`))
 }
 

@@ -73,6 +73,10 @@ func (o Offer) Request(id, name string, arguments json.RawMessage) bridge.Reques
 	if !isOffered || err != nil {
 		return request
 	}
+	if value.Kind() == jsontext.Null && !in.isWrapped { // what an SDK's nil map of arguments encodes to
+		request.Input = nil
+		return request
+	}
 	if inner := value.Get(wrapperKey); in.isWrapped && inner.Exists() && countMembers(value) == 1 {
 		value = inner
 	}

@@ -158,3 +158,10 @@ func TestSchemasThatMultiplyStaySmall(t *testing.T) {
 		}
 	}
 }
+
+func TestArgumentsThatAreNullAreNone(t *testing.T) {
+	for api := range apis {
+		offer, tool := offerOf(api, `{"type":"object"}`)
+		assert.Equal(t, bridge.Request{ID: "1", Name: "t"}, offer.Request("1", tool.Name, []byte("null")), api)
+	}
+}

@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
@@ -20,7 +21,8 @@ type Integer struct {
 	jsontext.Value
 	// Path is where it is, as in ids[2].
 	Path string
-	// keepsSpelling says that it goes into a json.Number, which may hold a fraction too.
+	// keepsSpelling says that it goes into a json.Number, or to a type that does its
+	// own decoding. Those may hold a fraction too.
 	keepsSpelling bool
 }
 
@@ -40,18 +42,19 @@ func OddIntegers(t reflect.Type, input jsontext.Value) (found []Integer) {
 		for t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
+		isInteger := isSigned(t) || isUnsigned(t) || t == bigIntType
 		switch kind := t.Kind(); {
-		case isSigned(t), isUnsigned(t), t == bigIntType, t == numberType:
-			i := Integer{Value: value, keepsSpelling: t == numberType}
+		case isInteger, t == numberType, value.Kind() == jsontext.Number && decodesItself(t):
+			i := Integer{Value: value, keepsSpelling: !isInteger}
 			if value.Kind() == jsontext.Number && (i.IsUnsafe() || !i.isPlain() && !i.keepsSpelling) {
 				i.Path = strings.TrimPrefix(path(), ".")
 				found = append(found, i)
 			}
-		case kind == reflect.Slice, kind == reflect.Array:
+		case value.Kind() == jsontext.Array && (kind == reflect.Slice || kind == reflect.Array || decodesItself(t)):
 			for index, element := range slices.Collect(value.Elements()) {
-				walk(t.Elem(), element, func() string { return fmt.Sprintf("%s[%d]", path(), index) })
+				walk(elementType(t), element, func() string { return fmt.Sprintf("%s[%d]", path(), index) })
 			}
-		case kind == reflect.Map, kind == reflect.Struct:
+		case value.Kind() == jsontext.Object:
 			for key, member := range value.Members() {
 				if inner := memberType(t, key); inner != nil {
 					walk(inner, member, func() string { return path() + "." + key })
@@ -63,14 +66,35 @@ func OddIntegers(t reflect.Type, input jsontext.Value) (found []Integer) {
 	return found
 }
 
+// rawType stands for the parts of a value that no Go type describes.
+var rawType = reflect.TypeFor[json.RawMessage]()
+
+// decodesItself reports whether a t is given the digits of its numbers, and may keep them all.
+func decodesItself(t reflect.Type) bool {
+	return t.Kind() != reflect.Float32 && t.Kind() != reflect.Float64 && reflect.PointerTo(t).Implements(forInput.json)
+}
+
+func elementType(t reflect.Type) reflect.Type {
+	if t == rawType || t.Kind() != reflect.Slice && t.Kind() != reflect.Array {
+		return rawType
+	}
+	return t.Elem()
+}
+
+// memberType is nil for a member that a t does not take.
 func memberType(t reflect.Type, key string) reflect.Type {
 	if t.Kind() == reflect.Map {
 		return t.Elem()
 	}
-	for _, f := range fieldsOf(t) {
-		if f.key == key {
-			return f.Type
+	if t.Kind() == reflect.Struct {
+		for _, f := range fieldsOf(t) {
+			if f.key == key {
+				return f.Type
+			}
 		}
+	}
+	if decodesItself(t) {
+		return rawType
 	}
 	return nil
 }
