@@ -15,6 +15,15 @@ import (
 
 var errLeaseLost = errors.New("this host was out of touch with the journal's database for too long, and its open work was cancelled")
 
+// errNotText is the error of giving a column of text what PostgreSQL keeps in none.
+var errNotText = errors.New("the journal's database cannot keep an ID or a user's name that has NUL or is not UTF-8")
+
+func isNotText(err error) bool {
+	const characterNotInRepertoire = "22021"
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == characterNotInRepertoire
+}
+
 func notFound(id string) error { return fmt.Errorf("%q: %w", id, bridge.ErrNotFound) }
 
 // An awayError says that the database could not be reached. Whether a write has

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -72,6 +73,9 @@ func (s *Store) items(ctx context.Context, condition string, args ...any) (items
 		items, err = pgx.CollectRows(rows, scanItem)
 		return err
 	})
+	if errors.Is(err, errNotText) { // so no item has it
+		return nil, nil
+	}
 	return items, err
 }
 

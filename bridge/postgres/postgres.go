@@ -144,6 +144,9 @@ type querier interface {
 // once does work with the database, and says so if that is away.
 func (s *Store) once(ctx context.Context, work func() error) error {
 	err := work()
+	if isNotText(err) {
+		return errNotText
+	}
 	if !isAway(err) {
 		return err
 	}

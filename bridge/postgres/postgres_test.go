@@ -244,3 +244,14 @@ func BenchmarkCall(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Microseconds())/1000/float64(b.N*calls), "ms/call")
 }
+
+func TestAnIDThatIsNotTextIsNotFoundAndIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	store := open(t, testdb.URL(t), postgres.Options{})
+	for _, id := range []string{"a\x00b", "a\xffb"} {
+		_, err := store.Item(t.Context(), id)
+		require.ErrorIs(t, err, bridge.ErrNotFound)
+		assert.Empty(t, must(store.Items(t.Context(), bridge.Query{User: id})).Items)
+		assert.ErrorContains(t, store.Add(t.Context(), bridge.Item{ID: id, Status: bridge.StatusPending}), "has NUL or is not UTF-8")
+	}
+}
