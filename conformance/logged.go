@@ -9,6 +9,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/conformance/recorded"
+	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
@@ -69,36 +70,84 @@ func readLog(ctx context.Context, store bridge.RunStore, id string) (*runlog.Log
 	return log, inputs, err
 }
 
-func recordedTools(log *runlog.Log, inputs map[string]json.RawMessage) (tools []recorded.Tool) {
+// A toolList has recorded tools in the order of their first mention.
+type toolList struct {
+	tools  []recorded.Tool
+	places map[string]int
+}
+
+// named adds the tool if it is new. The pointer holds until the next is added.
+func (l *toolList) named(name string) *recorded.Tool {
+	if _, ok := l.places[name]; !ok {
+		l.places[name] = len(l.tools)
+		l.tools = append(l.tools, recorded.Tool{Name: name, Calls: []recorded.Call{}})
+	}
+	return &l.tools[l.places[name]]
+}
+
+// learn adds the tools that an answer told the program of.
+func (l *toolList) learn(asked *runlog.Asked) {
+	if asked.Topic == world.HasTool && asked.Answer.Yes {
+		l.named(asked.Key)
+	}
+	if asked.Topic == world.ToolNames {
+		for _, name := range asked.Answer.Names {
+			l.named(name)
+		}
+	}
+	var search struct{ Tools []recorded.Tool }
+	if asked.Topic != world.Search || json.Unmarshal(asked.Answer.Body, &search) != nil {
+		return
+	}
+	for _, found := range search.Tools {
+		if tool := l.named(found.Name); found.InputSchema != nil {
+			tool.Description, tool.InputSchema = found.Description, found.InputSchema
+		}
+	}
+}
+
+func recordedTools(log *runlog.Log, inputs map[string]json.RawMessage) []recorded.Tool {
 	var (
+		list  = toolList{places: map[string]int{}}
 		names []string
 		calls []recorded.Call
 		seen  []int
 	)
 	for _, event := range log.Events {
-		if event.Started != nil {
+		switch {
+		case event.Asked != nil:
+			list.learn(event.Asked)
+		case event.Started != nil:
 			names = append(names, event.Started.Name)
-			calls = append(calls, recorded.Call{Input: inputs[event.Started.Item], DelayMS: neverMS})
-		}
-		if event.Seen != nil {
+			calls = append(calls, unanswered(log, inputs[event.Started.Item]))
+		case event.Seen != nil:
 			outcome := log.Whole(event.Seen)
 			overtaken := len(slices.DeleteFunc(slices.Clone(seen), func(earlier int) bool { return earlier < outcome.ID }))
-			answer(&calls[outcome.ID], outcome, min(overtaken, maxOvertaken))
+			answer(&calls[outcome.ID], names[outcome.ID], outcome, min(overtaken, maxOvertaken))
 			seen = append(seen, outcome.ID)
 		}
 	}
 	for i, name := range names {
-		place := slices.IndexFunc(tools, func(t recorded.Tool) bool { return t.Name == name })
-		if place < 0 {
-			place, tools = len(tools), append(tools, recorded.Tool{Name: name})
-		}
-		tools[place].Calls = append(tools[place].Calls, calls[i])
+		tool := list.named(name)
+		tool.Calls = append(tool.Calls, calls[i])
 	}
-	return tools
+	return list.tools
 }
 
-func answer(call *recorded.Call, outcome *world.Outcome, overtaken int) {
-	call.Output, call.DelayMS = outcome.Output, float64(overtaken*overtakenMS)
+// unanswered is the record of a call until its outcome is known. One that a paused
+// program waits for fails after all others, so that its case does not hang.
+func unanswered(log *runlog.Log, input json.RawMessage) recorded.Call {
+	if log.Stop != nil && log.Stop.Kind == diag.Paused {
+		return recorded.Call{Input: input, DelayMS: (maxOvertaken + 1) * overtakenMS, Error: new("This call waits for an approval, so no result is recorded")}
+	}
+	return recorded.Call{Input: input, DelayMS: neverMS}
+}
+
+func answer(call *recorded.Call, tool string, outcome *world.Outcome, overtaken int) {
+	*call = recorded.Call{Input: call.Input, Output: outcome.Output, Truncated: outcome.Truncated, DelayMS: float64(overtaken * overtakenMS)}
+	if outcome.Title != tool {
+		call.Title = outcome.Title
+	}
 	if outcome.Data != "" {
 		call.Data = json.RawMessage(outcome.Data)
 	}
@@ -108,7 +157,10 @@ func answer(call *recorded.Call, outcome *world.Outcome, overtaken int) {
 	if outcome.Attachments != "" {
 		_ = json.Unmarshal([]byte(outcome.Attachments), &call.Attachments) // the host wrote it
 	}
-	if outcome.Error != nil {
-		call.Error = &outcome.Error.Message
+	if failure := outcome.Error; failure != nil {
+		call.Error, call.Status, call.RetryAfterMS = &failure.Message, failure.Status, failure.RetryAfterMS
+		if failure.Kind != diag.ToolFailure {
+			call.ErrorKind = starhost.Kind(failure.Kind)
+		}
 	}
 }

@@ -4,6 +4,7 @@ package recorded
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/starhost"
 )
 
 // A Tool is one entry of a file of recorded tools.
@@ -34,6 +36,12 @@ type Call struct {
 	DelayMS     float64         `json:"delay_ms,omitzero"`
 	Meta        json.RawMessage `json:"meta,omitzero"`
 	Attachments []Attachment    `json:"attachments,omitzero"`
+	Title       string          `json:"title,omitzero"`
+	Truncated   bool            `json:"truncated,omitzero"`
+	// These go with Error. A kind that a tool cannot give is a ToolFailure.
+	ErrorKind    starhost.Kind `json:"error_kind,omitzero"`
+	Status       int           `json:"status,omitzero"`
+	RetryAfterMS int           `json:"retry_after_ms,omitzero"`
 }
 
 // An Attachment is as a program sees it, with one of Text and Base64.
@@ -46,15 +54,29 @@ type Attachment struct {
 }
 
 func (c *Call) result() bridge.Result {
-	result := bridge.Result{Output: c.Output, Data: c.Data, Meta: c.Meta}
+	result := bridge.Result{Output: c.Output, Data: c.Data, Meta: c.Meta, Title: c.Title, Truncated: c.Truncated}
 	for _, a := range c.Attachments {
 		result.Attachments = append(result.Attachments, bridge.Attachment{Name: a.Name, MIMEType: a.MIMEType, URI: a.URI, Content: append([]byte(a.Text), a.Base64...)})
 	}
 	return result
 }
 
-// Parse reads a JSON list of recorded tools. Its error names the line.
+func (c *Call) failure() error {
+	if c.ErrorKind == "" && c.Status == 0 && c.RetryAfterMS == 0 {
+		return errors.New(*c.Error)
+	}
+	return &starhost.Error{Kind: cmp.Or(c.ErrorKind, starhost.ToolFailure), Message: *c.Error, Status: c.Status, RetryAfterMS: c.RetryAfterMS}
+}
+
+// Parse reads a JSON list of recorded tools, or those of one case. Its error names the line.
 func Parse(text []byte) ([]Tool, error) {
+	var ofCase struct {
+		Source *string
+		Tools  []Tool
+	}
+	if json.Unmarshal(text, &ofCase) == nil && ofCase.Source != nil {
+		return ofCase.Tools, nil
+	}
 	var (
 		tools  []Tool
 		syntax *json.SyntaxError
@@ -118,7 +140,7 @@ func (p *player) begin(input json.RawMessage) (run bridge.ToolFunc, immediate bo
 			}
 		}
 		if call.Error != nil {
-			return bridge.Result{}, errors.New(*call.Error)
+			return bridge.Result{}, call.failure()
 		}
 		return call.result(), nil
 	}, call == nil || call.DelayMS <= 0
