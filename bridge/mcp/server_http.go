@@ -18,7 +18,6 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/time/rate"
 
-	"github.com/codemode/codemode/bridge/mcp/internal/lines"
 	"github.com/codemode/codemode/internal/loopback"
 )
 
@@ -149,7 +148,7 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request, a *account, l
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, int64(limit)))
 	}
 	if err != nil || r.ContentLength > int64(limit) {
-		refuse(http.StatusRequestEntityTooLarge, protocolError(nil, jsonrpc.CodeInvalidRequest, lines.TooLong(limit).Error()))
+		refuse(http.StatusRequestEntityTooLarge, protocolError(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a request may have at most %d bytes", limit)))
 		return
 	}
 	if !gjson.ParseBytes(body).IsArray() { // the SDK knows which versions have batches

@@ -52,7 +52,7 @@ func waitingCall(call bridge.Item) string {
 	if call.Meta.User != "" {
 		owner += ", of " + call.Meta.User
 	}
-	return fmt.Sprintf("%s  %s  (in %s)\n    %s", printable.Line(call.ID), printable.Line(call.Name), printable.Line(owner), call.Input)
+	return fmt.Sprintf("%s  %s  (in %s)\n    %s", printable.Line(call.ID), printable.Line(call.Name), printable.Line(owner), printable.Input(string(call.Input)))
 }
 
 func (*approvalsCommand) Help() string {
@@ -150,7 +150,7 @@ func answerCalls(g globals, id string, answer bridge.Answer, agree func(context.
 			return fmt.Errorf("%s: %w", call.ID, err)
 		}
 	}
-	tell(fmt.Sprintf("answered %s; to go on: codemode resume %s", countOf(len(calls), "call"), calls[0].Meta.ParentItemID))
+	tell(fmt.Sprintf("answered %s; to go on: %s", countOf(len(calls), "call"), howToResume(calls[0].Meta.ParentItemID, calls[0].Meta.User)))
 	return nil
 }
 

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/cmd/internal/setup"
 	"github.com/codemode/codemode/conformance"
+	"github.com/codemode/codemode/internal/printable"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -26,13 +28,26 @@ Example:
 }
 
 func (c *resumeCommand) Run(g globals) error {
-	return inTurn(g, c.addTo(c.flagsHere(), c.Profile), func(ctx context.Context, plan *setup.Plan, step *bridge.Step) (receipt starhost.Receipt) {
+	return inTurn(g, c.addTo(c.flagsHere(), c.Profile), func(ctx context.Context, plan *setup.Plan, host *setup.Host, step *bridge.Step) (receipt starhost.Receipt) {
 		reply := step.Resume(ctx, c.ID)
 		if json.Unmarshal([]byte(reply.Output), &receipt) != nil {
 			receipt.Error = reply.Error
 		}
+		if item, err := host.Journal.Item(ctx, c.ID); err == nil && item.Status == bridge.StatusPaused && item.Meta.User != "" {
+			receipt.Error = &starhost.Error{
+				Kind: starhost.InvalidToolInput, Hint: "To go on: " + howToResume(c.ID, item.Meta.User) + ".",
+				Message: fmt.Sprintf("The program %q cannot be resumed here: it runs with its user's rules, secrets and headers", c.ID),
+			}
+		}
 		return withCommandHints(receipt, starhost.Large, plan.OutputBytes(starhost.Large))
 	})
+}
+
+func howToResume(program, user string) string {
+	if user == "" {
+		return "codemode resume " + program
+	}
+	return fmt.Sprintf("a client of %s calls code_wait with %s", printable.Line(user), program)
 }
 
 type replayCommand struct {

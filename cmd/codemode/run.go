@@ -66,14 +66,14 @@ func (c *runCommand) Run(g globals) error {
 	if err != nil {
 		return err
 	}
-	return inTurn(g, c.addTo(c.flagsHere(), c.Profile), func(ctx context.Context, plan *setup.Plan, step *bridge.Step) starhost.Receipt {
+	return inTurn(g, c.addTo(c.flagsHere(), c.Profile), func(ctx context.Context, plan *setup.Plan, _ *setup.Host, step *bridge.Step) starhost.Receipt {
 		profile := *cmp.Or(c.Profile, new(plan.Profile()))
 		return withCommandHints(step.Run(ctx, profile, source), profile, plan.OutputBytes(profile))
 	})
 }
 
 // inTurn starts a host, has it run one program in a turn, and prints the receipt.
-func inTurn(g globals, flags setup.Flags, program func(context.Context, *setup.Plan, *bridge.Step) starhost.Receipt) error {
+func inTurn(g globals, flags setup.Flags, program func(context.Context, *setup.Plan, *setup.Host, *bridge.Step) starhost.Receipt) error {
 	ctx, live := untilSignal(), rows.NewLive(os.Stderr)
 	plan, err := setup.NewPlan(g.Config, flags, func(err error) {
 		if !live.Note(err.Error()) {
@@ -105,7 +105,7 @@ func inTurn(g globals, flags setup.Flags, program func(context.Context, *setup.P
 		return err
 	}
 	var receipt starhost.Receipt
-	run := func() { receipt = program(ctx, plan, turn.Step()) }
+	run := func() { receipt = program(ctx, plan, host, turn.Step()) }
 	if onTerminal {
 		live.Show(func() {
 			defer follow(host, live)()

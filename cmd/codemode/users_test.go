@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -156,7 +157,9 @@ func TestWithNoSessionAllBelongsToTheUserOnAnyHost(t *testing.T) {
 		id := settled(ann, ann.run(write)).Get("id").Str
 		assert.Equal(t, "7", settled(annThere, annThere.run(`load("n")`)).Get("value").Raw)
 		assert.Empty(t, settled(bob, bob.run(`load("n")`)).Get("value").Raw)
-		run("approve", "--yes", id)
+		assert.Contains(t, run("approve", "--yes", id), "a client of ann calls code_wait with "+id)
+		refused, _ := command(t, home, "codemode", append([]string{"resume", id}, state...)...).Output()
+		assert.Contains(t, string(refused), "a client of ann calls code_wait with "+id)
 		assert.Contains(t, bob.call("code_wait", "id", id), "no such program")
 		assert.Equal(t, "ann", settled(annThere, gjson.Parse(annThere.call("code_wait", "id", id))).Get("value").Str)
 
@@ -194,9 +197,11 @@ func TestTokensOfAnIssuer(t *testing.T) {
 		return key
 	}
 	key := newKey()
+	var fetches atomic.Int64
 	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fetches.Add(1)
 		_ = json.NewEncoder(w).Encode(map[string]any{
-			"issuer": "http://" + r.Host, "jwks_uri": "http://" + r.Host, "id_token_signing_alg_values_supported": []string{"ES256"},
+			"issuer": "http://" + r.Host, "jwks_uri": "http://" + r.Host, "id_token_signing_alg_values_supported": []string{"RS256"},
 			"keys": []jose.JSONWebKey{{Key: key.Public()}},
 		})
 	}))
@@ -212,15 +217,23 @@ func TestTokensOfAnIssuer(t *testing.T) {
 		text, _ := signed.CompactSerialize()
 		return text
 	}
+	started := time.Now()
 	url, _ := serveUsers(t, usersHome(t, fmt.Sprintf("auth = { issuer = %q, audience = %q }\n", issuer.URL, audience)))
 	for user, want := range map[string]string{"ann": "ann", "cy": "all"} {
 		assert.Equal(t, want, connectAs(t, overHTTP(url, token(key, "sub", user)), "2026-07-28", nil).call("up_who", "text", ""))
 	}
-	for _, bad := range []string{"", token(newKey(), "sub", "ann"), token(key, "aud", "another"), token(key, "iss", "another"), token(key, "exp", 1), token(key, "sub", "")} {
+	for _, bad := range []string{"", token(newKey(), "sub", "ann"), token(key, "aud", "another"), token(key, "iss", "another"), token(key, "exp", 1), token(key, "sub", ""),
+		token(key, "nbf", time.Now().Add(4*time.Minute).Unix())} {
 		response, _ := request(t, "POST", url, initialize, "Authorization", "Bearer "+bad)
 		assert.Equal(t, http.StatusUnauthorized, response.StatusCode)
 		assert.Contains(t, response.Header.Get("WWW-Authenticate"), `resource_metadata="https://gateway.example/.well-known/oauth-protected-resource/mcp"`)
 	}
+	forged := token(newKey(), "sub", "ann")
+	for range 40 {
+		assert.Equal(t, http.StatusUnauthorized, statusOf(request(t, "POST", url, initialize, "Authorization", "Bearer "+forged)))
+	}
+	assert.LessOrEqual(t, float64(fetches.Load()), 10+time.Since(started).Seconds())
+	assert.Equal(t, http.StatusOK, statusOf(request(t, "POST", url, initialize, "Authorization", "Bearer "+token(key, "sub", "ann"))))
 	_, metadata := request(t, "GET", strings.TrimSuffix(url, "/mcp")+"/.well-known/oauth-protected-resource/mcp", "")
 	assert.JSONEq(t, fmt.Sprintf(`{"resource":%q,"authorization_servers":[%q],"bearer_methods_supported":["header"]}`, audience, issuer.URL), metadata)
 }
@@ -228,7 +241,9 @@ func TestTokensOfAnIssuer(t *testing.T) {
 func TestRequestsPastTheSizeOrTheRateAreRefused(t *testing.T) {
 	t.Parallel()
 	url, _ := serveUsers(t, usersHome(t, "gateway = { requests_per_second = 1, max_request_bytes = 500 }\n"))
-	assert.Equal(t, http.StatusRequestEntityTooLarge, statusOf(request(t, "POST", url, initialize+strings.Repeat(" ", 500), "Authorization", "Bearer anns-token")))
+	response, why := request(t, "POST", url, initialize+strings.Repeat(" ", 500), "Authorization", "Bearer anns-token")
+	assert.Equal(t, http.StatusRequestEntityTooLarge, response.StatusCode)
+	assert.Contains(t, why, "at most 500 bytes")
 	assert.Eventually(t, func() bool {
 		return statusOf(request(t, "POST", url, initialize, "Authorization", "Bearer anns-token")) == http.StatusTooManyRequests
 	}, time.Minute, time.Millisecond)

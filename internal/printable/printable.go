@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/codemode/codemode/internal/diag"
 )
@@ -19,6 +20,22 @@ func Text(text string) string {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Input is Text for JSON that a person is to approve. It also escapes what shows
+// as nothing, such as a zero-width space or a tag.
+func Input(json string) string {
+	var out strings.Builder
+	for _, r := range Text(json) {
+		if !unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
 		}
 	}
 	return out.String()

@@ -48,7 +48,8 @@ func (p *prompt) input(l layout) []string {
 		if json.Indent(&text, call.Input, "", " ") != nil {
 			text.Write(call.Input)
 		}
-		p.wrapped = append(p.wrapped, l.paragraph("› ", plain, text.String(), text.Len())...)
+		shown := printable.Input(text.String())
+		p.wrapped = append(p.wrapped, l.paragraph("› ", plain, shown, len(shown))...)
 	}
 	return p.wrapped
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/time/rate"
 
 	"github.com/codemode/codemode/internal/loopback"
 )
@@ -19,7 +20,28 @@ import (
 // ResourcePath is where a client reads which issuer the gateway trusts (RFC 9728).
 const ResourcePath = "/.well-known/oauth-protected-resource"
 
-const issuerTimeout = 10 * time.Second
+const (
+	issuerTimeout = 10 * time.Second
+	// clockSkew is how far the issuer's clock may be ahead.
+	clockSkew = 30 * time.Second
+	// issuerBurst requests may go to the issuer at once, and then one a second.
+	issuerBurst = 10
+)
+
+// signatures are those by a public key. An issuer's metadata lists only those of
+// its ID tokens, and its access tokens may have another.
+var signatures = []string{oidc.RS256, oidc.RS384, oidc.RS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.EdDSA}
+
+// A paced transport bounds the requests to an issuer. Its keys are fetched again
+// for each token that none of them has signed, and anyone can send such a token.
+type paced struct{ *rate.Limiter }
+
+func (p paced) RoundTrip(r *http.Request) (*http.Response, error) {
+	if !p.Allow() {
+		return nil, errors.New("they were fetched just now")
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
 
 // authConfig is the table [auth].
 type authConfig struct {
@@ -38,11 +60,12 @@ func (a authConfig) discover(ctx context.Context) (*issuer, error) {
 	if address, err := url.Parse(a.Issuer); err != nil || address.Scheme != "https" && !loopback.Host(address.Host) {
 		return nil, Usagef("auth.issuer must be a URL that begins with https://, unless it is on loopback")
 	}
-	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: issuerTimeout}), a.Issuer)
+	client := &http.Client{Timeout: issuerTimeout, Transport: paced{rate.NewLimiter(1, issuerBurst)}}
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, client), a.Issuer)
 	if err != nil {
 		return nil, fmt.Errorf("auth.issuer %s: %w", a.Issuer, err)
 	}
-	return &issuer{a, provider.Verifier(&oidc.Config{ClientID: a.Audience})}, nil
+	return &issuer{a, provider.Verifier(&oidc.Config{ClientID: a.Audience, SupportedSigningAlgs: signatures})}, nil
 }
 
 // verify checks a token's signature, issuer, audience and times, and returns its user.
@@ -54,6 +77,10 @@ func (i *issuer) verify(ctx context.Context, token string) (name string, err err
 	var claims map[string]json.RawMessage
 	if err := verified.Claims(&claims); err != nil {
 		return "", err
+	}
+	var notBefore float64 // the verifier lets five minutes pass
+	if json.Unmarshal(claims["nbf"], &notBefore) == nil && notBefore > float64(time.Now().Add(clockSkew).Unix()) {
+		return "", errors.New("it is not valid yet")
 	}
 	claim := cmp.Or(i.UserClaim, "sub")
 	if json.Unmarshal(claims[claim], &name) != nil || name == "" {
