@@ -26,45 +26,68 @@ func defineCrypto(lib *js.Library) {
 		js.Text(js.SymToStringTag, "Crypto"),
 	}})
 	lib.Define(subtleObject, js.Table{State: state, Rows: []js.Row{
-		js.Method("digest", 2, func(r *js.Run, _ js.Value, args js.Args) js.Value {
-			return promised(r, func() js.Value { return digest(r, args) }).Object
-		}),
+		subtleMethod("digest", 2, subtleDigest),
+		subtleMethod("importKey", 5, subtleImportKey),
+		subtleMethod("sign", 3, subtleSign),
+		subtleMethod("verify", 4, subtleVerify),
 		js.Text(js.SymToStringTag, "SubtleCrypto"),
 	}})
+	defineCryptoKey(lib)
 }
 
 type webCrypto struct{ other }
 
 // CallMissing implements js.MissingCallee, for programs that take the global for Node's module.
 func (webCrypto) CallMissing(r *js.Run, _ js.Key, _ js.Args) js.Value {
-	panic(r.TypeError("%s is not a function", r.Stack().Subject()).WithHint(`crypto has only randomUUID, getRandomValues and subtle.digest. ` +
-		`For a hash, write Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(text))).toString("hex").`))
+	panic(r.TypeError("%s is not a function", r.Stack().Subject()).WithHint(`crypto has only randomUUID, getRandomValues, and subtle's digest, importKey, sign and verify. ` +
+		`For a hash, write Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(text))).toString("hex"). ` + hmacRecipe))
 }
 
-func digest(r *js.Run, args js.Args) js.Value {
-	name := args.At(0)
-	if _, ok := name.(*js.Object); ok {
-		name = r.Get(name, "name")
-	}
-	h := newHash(r.Show(r.ToString(name)))
-	bytes, ok := bytesOf(args.At(1))
-	if !ok {
-		panic(withCode(r, r.TypeError("Failed to execute 'digest' on 'SubtleCrypto': 2nd argument is not instance of ArrayBuffer, Buffer, TypedArray, or DataView."),
-			"ERR_INVALID_ARG_TYPE").WithHint("Give it new TextEncoder().encode(text)."))
-	}
+func subtleMethod(name js.Key, length int, call func(*js.Run, js.Args) js.Value) js.Row {
+	return js.Method(name, length, func(r *js.Run, _ js.Value, args js.Args) js.Value {
+		return promised(r, func() js.Value { return call(r, args) }).Object
+	})
+}
+
+func subtleDigest(r *js.Run, args js.Args) js.Value {
+	h := newHash(algorithmName(r, args.At(0)))
+	bytes := subtleBytes(r, "digest", args, 1)
 	if h == nil {
 		panic(notSupportedError.throw(r, "Unrecognized algorithm name").WithHint("The algorithms are SHA-1, SHA-256, SHA-384 and SHA-512."))
 	}
+	return newArrayBuffer(r, cloneBytes(r, sum(r, h, bytes))).value(r)
+}
+
+// algorithmName reads "name" or { name }, and gives it in capitals.
+func algorithmName(r *js.Run, algorithm js.Value) string {
+	if _, isObject := algorithm.(*js.Object); isObject {
+		algorithm = r.Get(algorithm, "name")
+	}
+	return strings.ToUpper(r.Show(r.ToString(algorithm)))
+}
+
+// subtleBytes returns the bytes of an argument of one of subtle's methods.
+func subtleBytes(r *js.Run, method string, args js.Args, index int) []byte {
+	bytes, ok := bytesOf(args.At(index))
+	if !ok {
+		place := [...]string{"1st", "2nd", "3rd", "4th"}[index]
+		panic(withCode(r, r.TypeError("Failed to execute '%s' on 'SubtleCrypto': %s argument is not instance of ArrayBuffer, Buffer, TypedArray, or DataView.", method, place),
+			"ERR_INVALID_ARG_TYPE").WithHint("Give it new TextEncoder().encode(text)."))
+	}
+	return bytes
+}
+
+func sum(r *js.Run, h hash.Hash, bytes []byte) []byte {
 	r.Work(40)
 	for piece := range slices.Chunk(bytes, stride) {
 		r.Work(len(piece) / 8)
 		h.Write(piece)
 	}
-	return newArrayBuffer(r, cloneBytes(r, h.Sum(nil))).value(r)
+	return h.Sum(nil)
 }
 
 func newHash(name string) hash.Hash {
-	switch strings.ToUpper(name) {
+	switch name {
 	case "SHA-1":
 		return sha1.New()
 	case "SHA-256":

@@ -21,10 +21,15 @@ func defineIntl(lib *js.Library) {
 	defineSegmenter(lib)
 	defineDisplayNames(lib)
 	defineDurationFormat(lib)
-	rows := []js.Row{js.Method("supportedValuesOf", 1, intlSupportedValuesOf), js.Text(js.SymToStringTag, "Intl")}
+	defineLocale(lib)
+	rows := []js.Row{
+		js.Method("getCanonicalLocales", 1, intlGetCanonicalLocales),
+		js.Method("supportedValuesOf", 1, intlSupportedValuesOf),
+		js.Text(js.SymToStringTag, "Intl"),
+	}
 	for _, class := range []intlClass{
 		collatorClass, dateTimeFormatClass, numberFormatClass, pluralRulesClass, relativeTimeFormatClass, listFormatClass, segmenterClass,
-		displayNamesClass, durationFormatClass,
+		displayNamesClass, durationFormatClass, localeClass,
 	} {
 		rows = append(rows, js.Ref(js.Key(class.name), class.constructor))
 	}

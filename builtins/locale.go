@@ -51,6 +51,9 @@ func requestedTags(r *js.Run, locales js.Value) (tags []string) {
 	if tag, ok := locales.(*js.String); ok {
 		return []string{r.Show(tag)}
 	}
+	if l, ok := js.InternalOf[*localeState](locales); ok {
+		return []string{l.String()}
+	}
 	list := r.ToObject(locales)
 	for i, n := 0, list.Length(); i < n; i++ {
 		r.Work(2)

@@ -32,7 +32,7 @@ func without(all, some []string) []string {
 
 // members.txt is the result of members.js in Node 24.
 func TestTheDocsNameEachMissingMember(t *testing.T) {
-	receipt := starhost.Run(t.Context(), readFile(t, "testdata/members.js"), starhost.Options{Dialect: starhost.Standard})
+	receipt := starhost.Run(t.Context(), readFile(t, "testdata/members.js"), starhost.Options{Dialect: starhost.Standard, Limits: starhost.Limits{starhost.OutputBytes: 1 << 20}})
 	require.Nil(t, receipt.Error)
 	ours, nodes := membersIn(t, receipt.Value), strings.Fields(readFile(t, "testdata/members.txt"))
 	assert.Empty(t, without(ours, nodes), "Node has none of these")

@@ -95,6 +95,10 @@ func (e *engine) describeOwner(name string, m misuse) string {
 		return name + " is a promise, so an await is missing. Write (await …)." + m.key + "."
 	case o.Class() == js.ClassArray:
 		return fmt.Sprintf("%s is an array of length %d%s", name, o.Length(), nearMethod(o, m.key))
+	case o.Class() == js.ClassTypedArray:
+		return name + " has no such member" + nearMethod(o, m.key) + ` For text, use Buffer.from(bytes).toString("base64"), "hex" or "utf8".`
+	case o.Class() == js.ClassMap && m.Use == js.Called && !r.Intrinsic(js.ArrayPrototype).Has(m.Miss.Key):
+		return name + " is a Map, which has no such method" + nearMethod(o, m.key) + " Use has, get and set."
 	case o.Class() == js.ClassIterator || o.Class() == js.ClassSet || o.Class() == js.ClassMap:
 		return fmt.Sprintf("%s is no array%s Spread it into one with [...], or for a Map use get(key).", name, nearMethod(o, m.key))
 	case o == r.Global("tools"):

@@ -54,6 +54,10 @@ var instead = map[string]string{
 	"Declare a variable instead; the standard dialect has globalThis.":     "global self",
 	"Use plain properties, Object.keys and the in operator.":               "Proxy",
 	"Use a Map, a Set or a plain reference.":                               "WeakRef",
+	"Use Date, and Intl.DateTimeFormat with a timeZone.":                   "Temporal",
+	"Keep an array of callbacks, and call them.":                           "EventTarget Event CustomEvent EventEmitter",
+	"Use a regular expression on a URL's pathname.":                        "URLPattern",
+	"Use a plain object; a tool takes only JSON data.":                     "FormData File",
 }
 
 // notLarge has the cures for the globals of the large profile, in the others.
@@ -116,10 +120,13 @@ func (g *globals) Explain(name string, variables []string) string {
 	if name == "zlib" || name == "pako" {
 		return parse.ModuleCure(name)
 	}
+	if name == "process" && g.Large {
+		return "There is no process or file system. performance.now and queueMicrotask are globals. " + parse.ThroughTools
+	}
 	if lack := advice(outside, name); lack != "" {
 		return lack + " " + parse.ThroughTools
 	}
-	if cure := advice(instead, name); cure != "" {
+	if cure := advice(instead, name); cure != "" && !slices.Contains(variables, name) {
 		return cure
 	}
 	if lack := dialect.FindGlobal(name); lack != nil {

@@ -126,6 +126,8 @@ const small = {
 };
 
 const pinyin = new Intl.Collator("zh").compare, rupees = new Intl.NumberFormat("en-IN", { style: "currency", currency: "INR" });
+const hmac = async (secret, data, usages = ["sign"]) =>
+  crypto.subtle.sign("HMAC", await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-512" }, false, usages), data);
 const segments = (text, granularity) => new Intl.Segmenter("en", { granularity }).segment(text);
 const through = (part, transform) => new Blob([part]).stream().pipeThrough(transform).pipeTo(new WritableStream());
 
@@ -147,6 +149,7 @@ const operators = [
   async (a) => { await a; }, async (a) => { for await (const _ of a); }, (a) => [...(function* () { yield* a; })()],
   (a) => through(a, new CompressionStream("gzip")), (a) => through(a, new DecompressionStream("deflate-raw")),
   (a) => through(a, new TextDecoderStream("latin1")), (a) => crypto.subtle.digest("SHA-512", a),
+  (a) => hmac(a, new Uint8Array(9)), (a) => hmac(new Uint8Array(9), a), (a) => hmac(new Uint8Array(9), new Uint8Array(9), a),
   (a) => ["hex", "base64", "latin1", "utf16le"].map((encoding) => Buffer.from(a, encoding).toString(encoding)),
 ];
 

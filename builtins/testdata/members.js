@@ -5,7 +5,7 @@ const classes = {
   URL, URLSearchParams, WeakMap, WeakSet, ArrayBuffer, DataView, Float64Array, Blob, Response, ReadableStream, WritableStream,
   TransformStream, CompressionStream, DecompressionStream, AbortController, AbortSignal,
 };
-for (const name of ["Collator", "DateTimeFormat", "DisplayNames", "DurationFormat", "ListFormat", "NumberFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"]) classes[name] = Intl[name];
+for (const name of ["Collator", "DateTimeFormat", "DisplayNames", "DurationFormat", "ListFormat", "Locale", "NumberFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"]) classes[name] = Intl[name];
 const holders = {
   JSON, Math, console, crypto, Reflect, Intl,
   "Function.prototype": Object.getPrototypeOf(() => {}),

@@ -18,7 +18,7 @@ const codeClosing = "You get {ok, value, error, logs, warnings, toolCalls}. Call
 
 const (
 	smallWorld = "It has no import, fetch, process or timers, and keeps nothing between runs.\n"
-	largeWorld = "It has Node's Intl, Buffer, crypto.subtle and timers, but no import, fetch or process.\n"
+	largeWorld = "It has Intl, Buffer, crypto.subtle, DecompressionStream and timers, but no import, require, fetch or process.\n"
 )
 
 const largeGlobals = `- await sleep(ms) between polls or retries. store(key, value) and load(key) keep JSON for your later programs; variables are not kept. image(result) shows you its image.
@@ -30,7 +30,7 @@ The program is the body of an async function: use await. ` + smallWorld + `- too
 You get {ok, text, value, error, logs, warnings, toolCalls}.
 `
 
-const standardLesson = "Refused: eval, Function, Proxy, decorators and namespace.\n"
+const standardLesson = "Refused: eval, Function, Proxy, decorators, namespace and <T>x.\n"
 
 const (
 	codeExample = `const { data } = await tools.list_files({ glob: "*.md", limit: 3 });

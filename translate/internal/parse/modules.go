@@ -11,14 +11,15 @@ var moduleName = regexp.MustCompile("\\b(?:require|import|from)\\s*\\(?\\s*[\"'`
 // moduleCures names the globals that do the job of each module.
 var moduleCures = map[string]string{
 	"crypto": `For a hash, the standard dialect has Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(text))).toString("hex"); ` +
-		"crypto.randomUUID and crypto.getRandomValues are global too.",
+		"crypto.subtle's importKey and sign make an HMAC, and crypto.randomUUID and crypto.getRandomValues are global too.",
 	"zlib": `To unzip, the standard dialect has await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text(); ` +
 		"CompressionStream does the reverse.",
 	"buffer":         "Buffer and Blob are globals of the standard dialect.",
-	"util":           "The standard dialect has the globals TextEncoder, TextDecoder and structuredClone; for inspect, use JSON.stringify.",
+	"util":           "The standard dialect has the globals TextEncoder, TextDecoder and structuredClone; for inspect or isDeepStrictEqual, use JSON.stringify.",
 	"string_decoder": "TextDecoder is a global of the standard dialect.",
 	"stream":         "ReadableStream and TransformStream are globals of the standard dialect.",
 	"url":            "URL and URLSearchParams are globals.",
+	"path":           `Work on a path with split("/"); to resolve one, use new URL(relative, "file:///" + from).pathname.`,
 	"querystring":    "Use the global URLSearchParams.",
 	"timers":         "The large profile has the globals setTimeout and sleep.",
 	"perf_hooks":     "Use Date.now(); the large profile has the global performance.now.",
