@@ -77,7 +77,7 @@ func subtleImportKey(r *js.Run, args js.Args) js.Value {
 }
 
 func readHash(r *js.Run, algorithm js.Value) string {
-	given := js.Value(js.Undefined)
+	given := js.Undefined
 	if _, isObject := algorithm.(*js.Object); isObject {
 		given = r.Get(algorithm, "hash")
 	}
