@@ -37,7 +37,7 @@ func gridInNode(t *testing.T, rounds int) []byte {
 
 func compareGrid(t *testing.T, rounds int, nodes string) {
 	receipt := starhost.Run(t.Context(), grid(t, rounds), starhost.Options{Dialect: starhost.Standard, Limits: starhost.Limits{
-		starhost.Operations: 2_000_000_000, starhost.MemoryBytes: 2 << 30, starhost.OutputBytes: 1 << 30, starhost.TimeoutMS: 600_000,
+		starhost.Operations: 2_000_000_000, starhost.MemoryBytes: 8 << 30, starhost.OutputBytes: 1 << 30, starhost.TimeoutMS: 600_000,
 	}})
 	require.Nil(t, receipt.Error)
 	var ours string
