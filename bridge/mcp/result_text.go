@@ -2,21 +2,29 @@ package mcp
 
 import (
 	"encoding/json"
-	"strings"
-	"unicode/utf8"
+	"regexp"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
 // textResult reads the commonest result, a success with one text, from valid JSON.
 // Such a text may have megabytes, over which encoding/json would go five times.
 func textResult(valid json.RawMessage) (result bridge.Result, ok bool) {
-	for key, value := range gjson.ParseBytes(valid).ForEach {
+	text, others, found := cutText(valid)
+	if !found {
+		return result, false
+	}
+	result.Output = text
+	contents := 0
+	for key, value := range gjson.ParseBytes(others).ForEach {
 		switch key.Str {
 		case "content":
-			result.Output, ok = onlyText(value)
+			contents++
+			ok = isOneText(value)
 		case "structuredContent":
 			result.Data = unlessNull(json.RawMessage(value.Raw))
 		case "isError":
@@ -28,18 +36,31 @@ func textResult(valid json.RawMessage) (result bridge.Result, ok bool) {
 			return result, false
 		}
 	}
-	return result, ok
+	return result, ok && contents == 1
 }
 
-func onlyText(content gjson.Result) (text string, ok bool) {
-	// gjson does not put U+FFFD for half of a surrogate pair, or for what is not UTF-8.
-	if !content.IsArray() || strings.Contains(content.Raw, `\ud`) || strings.Contains(content.Raw, `\uD`) || !utf8.ValidString(content.Raw) {
-		return "", false
+// textStart is what comes before a first text, as the SDKs of MCP write it.
+var textStart = regexp.MustCompile(`"content"\s*:\s*\[\s*\{\s*(?:"type"\s*:\s*"text"\s*,\s*)?"text"\s*:\s*"`)
+
+// cutText decodes the text of the first block, and returns the result with "" in its place.
+func cutText(valid []byte) (text string, others []byte, found bool) {
+	match := textStart.FindIndex(valid)
+	if match == nil {
+		return "", nil, false
 	}
-	blocks := content.Array()
-	if len(blocks) != 1 {
-		return "", false
+	quote := match[1] - 1
+	text, after := jsontext.Unquote(valid[quote:])
+	others = slices.Concat(valid[:quote], []byte(`""`), after)
+	// The match may have been something in structuredContent or _meta.
+	return text, others, gjson.GetBytes(others, "content.0.text").Index == quote
+}
+
+func isOneText(content gjson.Result) bool {
+	var keys []string
+	for key := range content.Get("0").ForEach {
+		if key.Str != "annotations" && key.Str != "_meta" {
+			keys = append(keys, key.Str)
+		}
 	}
-	fields := blocks[0].Map()
-	return fields["text"].Str, fields["type"].Str == "text" && fields["text"].Type == gjson.String
+	return len(keys) == 2 && content.Get("#").Int() == 1 && content.Get("0.type").Str == "text"
 }

@@ -83,9 +83,8 @@ func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) 
 
 // GoText is Text as encoding/json reads it, with U+FFFD for what is no character.
 func (v Value) GoText() string {
-	if raw := v.Raw(); strings.IndexByte(raw, '\\') >= 0 || !utf8.ValidString(raw) {
-		var text string
-		_ = json.Unmarshal([]byte(raw), &text) // any other kind has no text
+	if raw := v.Raw(); v.Kind() == String && (strings.IndexByte(raw, '\\') >= 0 || !utf8.ValidString(raw)) {
+		text, _ := Unquote([]byte(raw))
 		return text
 	}
 	return v.Text()

@@ -57,6 +57,12 @@ func plainDigits(value any) any {
 	return value
 }
 
+// Valid is json.Valid, but several times as fast on long strings.
+func Valid(text []byte) bool {
+	const deepest = 10_000 // as there; gjson recurses with no bound
+	return Depth(text) <= deepest && gjson.ValidBytes(text)
+}
+
 // Depth returns how deeply the valid JSON text is nested.
 func Depth(text []byte) (deepest int) {
 	depth := 0
@@ -76,13 +82,20 @@ func Depth(text []byte) (deepest int) {
 
 // stringEnd returns the index after the string that opens at text[start].
 func stringEnd(text []byte, start int) int {
-	i := start + 1
-	for ; i < len(text) && text[i] != '"'; i++ {
-		if text[i] == '\\' {
-			i++
+	for end := start + 1; ; end++ {
+		length := bytes.IndexByte(text[end:], '"')
+		if length < 0 {
+			return len(text)
+		}
+		end += length
+		backslashes := 0
+		for text[end-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return end + 1
 		}
 	}
-	return min(i+1, len(text))
 }
 
 // A Token is a key, a string or a number.

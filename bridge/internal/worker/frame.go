@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/codemode/codemode/internal/diag"
@@ -124,16 +125,32 @@ func (p *pipe) receive(limit int) (f frame, err error) {
 	if total > int64(limit) {
 		return f, fmt.Errorf("it sent a frame of %d bytes, more than %d", total, limit)
 	}
-	packet := make([]byte, total)
-	if _, err := io.ReadFull(p.in, packet); err != nil {
+	header := make([]byte, sizes[0])
+	if _, err := io.ReadFull(p.in, header); err != nil {
 		return f, err
 	}
-	if json.Unmarshal(packet[:sizes[0]], &f) != nil {
+	if json.Unmarshal(header, &f) != nil {
 		return f, errGarbage
 	}
-	packet = packet[sizes[0]:]
 	for i, size := range sizes[1:] {
-		f.parts[i], packet = string(packet[:size]), packet[size:]
+		if f.parts[i], err = p.receivePart(size); err != nil {
+			return f, err
+		}
 	}
 	return f, nil
+}
+
+// receivePart allocates only the string itself, which may have megabytes.
+func (p *pipe) receivePart(size int) (string, error) {
+	var part strings.Builder
+	part.Grow(size)
+	for part.Len() < size {
+		piece, err := p.in.Peek(min(size-part.Len(), p.in.Size()))
+		if err != nil {
+			return "", err
+		}
+		part.Write(piece)
+		_, _ = p.in.Discard(len(piece)) // it is in the buffer
+	}
+	return part.String(), nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/time/rate"
+
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
 // echoTime is how long a broken answer waits for a whole one, in case it was
@@ -21,15 +23,15 @@ const echoTime = 100 * time.Millisecond
 // origin is the request on whose own stream it came, if any.
 func (l *Link) receive(text []byte, s *session, origin *exchange) {
 	asked := false
-	switch {
-	case !json.Valid(text):
+	switch parsed := gjson.ParseBytes(text); {
+	case !jsontext.Valid(text):
 		asked = l.salvage(text, origin)
-	case gjson.ParseBytes(text).IsArray():
-		for _, m := range gjson.ParseBytes(text).ForEach {
+	case parsed.IsArray():
+		for _, m := range parsed.ForEach {
 			asked = l.dispatch(m, s, origin) || asked
 		}
 	default:
-		asked = l.dispatch(gjson.ParseBytes(text), s, origin)
+		asked = l.dispatch(parsed, s, origin)
 	}
 	if !asked && !l.unasked.spend(len(text)) {
 		l.end(errFlood)

@@ -1,0 +1,28 @@
+package jsontext
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func FuzzValidAndUnquoteAgreeWithEncodingJSON(f *testing.F) {
+	for _, seed := range []string{
+		`""`, `"a\\"`, `"a\\\"b\\\\"`, `"\b\f\n\r\t\/é\u00e9"`, `"\ud83d\ude00"`, `"\ud83d\u0041\ude00\ud83d"`, `"\ud83d\ud83d\ude00"`, "\"\xff\xe2\x82\\n\"",
+		"\"\n\"", `"\x"`, `"\u12"`, `"\`, `[1,]`, `{"a":01}`, `-`, `1e`, ` [ {"a" : -0.1E+2} ] `, `nul`,
+		strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000), strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001),
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		require.Equal(t, json.Valid(text), Valid(text))
+		var want string
+		if json.Unmarshal(text, &want) == nil && text[0] == '"' {
+			got, rest := Unquote([]byte(string(text) + `,"next"`))
+			require.Equal(t, want, got)
+			require.Equal(t, `,"next"`, strings.TrimSpace(string(rest)))
+		}
+	})
+}
