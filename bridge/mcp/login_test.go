@@ -1,9 +1,11 @@
 package mcp_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -69,4 +71,94 @@ func TestALoginIsRefreshedOnceAndStaysWithItsURL(t *testing.T) {
 	reply := g.call(t.Context(), "shop_echo", `{}`)
 	assert.Contains(t, reply.Output, "codemode login shop")
 	assert.Equal(t, http.StatusUnauthorized, reply.Error.Status)
+}
+
+// A guarded server has its authorization server at another origin. Its tokens are due at once.
+type guarded struct {
+	origin string
+	isDown atomic.Bool // the authorization server
+	asked  record      // the resources that tokens were asked for
+}
+
+// newGuarded names the resource in its metadata, where @ is its origin.
+func newGuarded(t *testing.T, resource string) *guarded {
+	g, shop := new(guarded), shopHandler(sdk.StreamableHTTPOptions{})
+	issuer := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case g.isDown.Load():
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case r.URL.Path == "/authorize":
+			http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=c&state="+url.QueryEscape(r.FormValue("state")), http.StatusFound)
+		case r.URL.Path == "/token":
+			g.asked.add(r.FormValue("resource"))
+			fmt.Fprint(w, `{"access_token":"access-token","refresh_token":"refresh-token","token_type":"Bearer","expires_in":-1}`)
+		default:
+			http.NotFound(w, r)
+		}
+	}))
+	g.origin = listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/metadata":
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"resource":%q,"authorization_servers":[%q]}`, strings.Replace(resource, "@", "http://"+r.Host, 1), issuer)
+		case r.URL.Path != "/v1/mcp":
+			http.NotFound(w, r)
+		case r.Header.Get("Authorization") == "":
+			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+r.Host+`/metadata"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		default:
+			shop.ServeHTTP(w, r)
+		}
+	}))
+	return g
+}
+
+func (g *guarded) logIn(t *testing.T) (server mcp.Upstream, dir string, err error) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	server, dir = mcp.Upstream{Name: "shop", URL: g.origin + "/v1/mcp?team=1", OAuth: mcp.OAuth{ClientID: "me"}}, t.TempDir()
+	return server, dir, mcp.Login(ctx, server, dir, func(page string) {
+		response, err := http.Get(page)
+		if err == nil {
+			response.Body.Close()
+		}
+		if err != nil || response.StatusCode != http.StatusOK {
+			cancel()
+		}
+	})
+}
+
+func TestALoginTakesTheResourceAsItsServerNamesIt(t *testing.T) {
+	t.Parallel()
+	for resource, isItsOwn := range map[string]bool{
+		"@/v1/mcp?team=1": true, "@/v1/mcp": true, "@/v1/mcp/": true, "@/v1": true, "@": true,
+		"@/v1/m": false, "@/other": false, "http://127.0.0.1:1/v1/mcp": false,
+	} {
+		g := newGuarded(t, resource)
+		_, _, err := g.logIn(t)
+		if isItsOwn {
+			require.NoError(t, err, resource)
+			assert.Equal(t, strings.Replace(resource, "@", g.origin, 1), g.asked.String())
+		} else {
+			require.Error(t, err, resource)
+			assert.Empty(t, g.asked.all())
+		}
+	}
+}
+
+func TestATokenThatIsDueServesWhileItCannotBeRefreshed(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t, "@")
+	server, dir, err := g.logIn(t)
+	require.NoError(t, err)
+	g.isDown.Store(true)
+	host, err := bridge.New(bridge.Options{})
+	require.NoError(t, err)
+	t.Cleanup(host.Close)
+	client, err := mcp.Connect(host, mcp.ClientOptions{Upstreams: []mcp.Upstream{server}, LoginDir: dir})
+	require.NoError(t, err)
+	t.Cleanup(client.Close)
+	eventually(t, func() bool { return client.Status()[0].State != mcp.StateStarting })
+	assert.Equal(t, mcp.StateReady, client.Status()[0].State)
 }

@@ -77,7 +77,7 @@ func (s Store) Login(ctx context.Context, client Client, challenge http.Header, 
 		return err
 	}
 	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge, Body: http.NoBody}
-	if err := handler.Authorize(ctx, &http.Request{URL: web.Parse(s.URL)}, refusal); err != nil {
+	if err := handler.Authorize(ctx, &http.Request{URL: resourceOf(ctx, config.Client, issuer.server, challenge)}, refusal); err != nil {
 		return err
 	}
 	return s.locked(ctx, func() error { return s.save(fresh) })

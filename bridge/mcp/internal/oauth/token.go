@@ -23,7 +23,10 @@ func (s Store) Tokens(hide func(secret string) error) web.TokenFunc {
 	return func(ctx context.Context, refused string) (string, error) {
 		l, err := s.load()
 		if err == nil && l.stale(refused) {
-			l, err = s.refresh(ctx, l)
+			// A token that is only due may still be good while the authorization server is down.
+			if fresh, failed := s.refresh(ctx, l); failed == nil || refused != "" {
+				l, err = fresh, failed
+			}
 		}
 		return l.AccessToken, errors.Join(err, hide(l.AccessToken), hide(l.RefreshToken), hide(l.ClientSecret))
 	}
