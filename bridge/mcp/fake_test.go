@@ -142,6 +142,8 @@ func speakByHand(kind string, args []string) {
 			for {
 				fmt.Print(strings.Repeat(args[1], 1000))
 			}
+		case method == "tools/call" && kind == "frame":
+			fmt.Println(strings.ReplaceAll(args[1], "ID", request.Get("id").Raw))
 		case method == "tools/call" && kind == "answer":
 			answer("result", args[1])
 		case method == "tools/call":

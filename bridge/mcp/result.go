@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
 // The types of result, from the version roundTrips on.
@@ -36,8 +37,8 @@ type block struct {
 	Name     string `json:"name,omitempty"`
 	URI      string `json:"uri,omitempty"`
 	MIMEType string `json:"mimeType,omitempty"`
-	Data     []byte `json:"data,omitempty"`
-	Blob     []byte `json:"blob,omitzero"`
+	Data     blob   `json:"data,omitempty"`
+	Blob     blob   `json:"blob,omitzero"`
 	Resource *block `json:"resource,omitempty"`
 }
 
@@ -61,9 +62,31 @@ func (r callResult) forHost() (bridge.Result, error) {
 		result.Attachments = append(result.Attachments, bridge.Attachment{Name: b.Name, MIMEType: b.MIMEType, URI: b.URI, Content: content, Original: original})
 	}
 	if result.Output = strings.Join(texts, "\n"); r.IsError {
-		return bridge.Result{}, errors.New(cmp.Or(result.Output, string(result.Data), "the tool failed, and gave no reason"))
+		return bridge.Result{}, errors.New(cmp.Or(withCause(result.Output, result.Data), "the tool failed, and gave no reason"))
 	}
 	return result, nil
+}
+
+// causeBytes is the size of the longest data that an error shows beside its text.
+const causeBytes = 2000
+
+// withCause adds an error's data to its text, unless the text has all that the data says.
+func withCause(text string, data json.RawMessage) string {
+	if text == "" {
+		return string(data)
+	}
+	if len(data) > causeBytes || gjson.Valid(text) { // the one is no message, and the other is the data itself
+		return text
+	}
+	saysMore := false
+	jsontext.Rewrite(data, func(token jsontext.Token) string {
+		saysMore = saysMore || !token.IsKey && !strings.Contains(text, token.Text)
+		return token.Text
+	})
+	if saysMore {
+		return text + ": " + string(data)
+	}
+	return text
 }
 
 // forClient returns a host's reply as a result in the given version of the protocol.

@@ -198,7 +198,7 @@ func (s *Server) announce(n notice) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, c := range s.connections {
-		if n.method != link.ResourceUpdated || c.watching(resource{n.from, n.uri}) != nil {
+		if n.method != link.ResourceUpdated || c.watching(resource{n.from, n.about}) != nil {
 			select {
 			case c.notices <- n:
 			default:

@@ -85,7 +85,11 @@ func (c *connection) formOf(q *bridge.Approval) *sdk.ElicitParams {
 func answer(q *bridge.Approval, result *sdk.ElicitResult) error {
 	switch {
 	case result.Action == "cancel":
-		return q.Dismiss("The question about "+q.Name+" was dismissed, or nobody was there to answer it", dismissalHint(q))
+		about := q.Name
+		if q.Allow != nil {
+			about = "the program's writes"
+		}
+		return q.Dismiss("The question about "+about+" was dismissed, or nobody was there to answer it", dismissalHint(q))
 	case result.Action != "accept":
 		return q.Answer(bridge.Reject)
 	case result.Content["always"] == true:
@@ -99,17 +103,22 @@ func answer(q *bridge.Approval, result *sdk.ElicitResult) error {
 
 func dismissalHint(q *bridge.Approval) string {
 	const opening = "Do not try it again. The user can allow it with the rule "
-	rule := bridge.Rule{Tool: q.Name, Action: bridge.Allow}
-	if q.Allow != nil {
-		rule.Tool = q.Allow[0]
+	tools := q.Allow
+	if tools == nil {
+		tools = []string{q.Name}
 	}
+	var rules []string
+	for _, tool := range tools {
+		rules = append(rules, bridge.Rule{Tool: tool, Action: bridge.Allow}.String())
+	}
+	rule := strings.Join(rules, " and ")
 	switch {
 	case q.DoomLoop:
 		return "It was asked because " + q.Reason + ". Use the result that you already have, or change the input."
 	case q.ByRule:
-		return opening + rule.String() + ` in place of the one that asks; approvals = "client" does not outrank a rule.`
+		return opening + rule + ` in place of the one that asks; approvals = "client" does not outrank a rule.`
 	default:
-		return opening + rule.String() + `, or leave approvals to this client with approvals = "client", both under [permissions] in codemode's configuration.`
+		return opening + rule + `, or leave approvals to this client with approvals = "client", both under [permissions] in codemode's configuration.`
 	}
 }
 

@@ -62,6 +62,11 @@ func (c *connection) resultOf(t *turn, reply bridge.Reply) (sdk.Result, error) {
 		reply.Output = strings.Replace(reply.Output, jsontext.Quote(reply.Error.Hint), jsontext.Quote(hint), 1)
 		reply.Error = nil // it has not failed
 	}
+	if reply.Error != nil && reply.Error.Kind == starhost.ToolFailure {
+		if err := c.visitRequired(t); err != nil {
+			return nil, err
+		}
+	}
 	if reply.Error == nil || reply.Error.Kind != starhost.UnknownTool {
 		return forClient(reply, protocol), nil
 	}

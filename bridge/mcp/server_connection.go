@@ -46,12 +46,13 @@ type connection struct {
 	slow    map[string]*turn     // those that outlived a request, by their program's ID
 	parked  map[string]*question // by the requestState that takes them up
 	watched map[string]resource  // by the URI that the client has subscribed to
+	visits  map[visit]bool       // those that its user has been asked to make
 }
 
 func (s *Server) newConnection(a *account) *connection {
 	c := &connection{
 		server: s, account: a, turns: map[string]*turn{}, slow: map[string]*turn{}, parked: map[string]*question{}, watched: map[string]resource{},
-		stale: make(chan struct{}, 1), notices: make(chan notice, maxProgress), closed: make(chan struct{}),
+		visits: map[visit]bool{}, stale: make(chan struct{}, 1), notices: make(chan notice, maxProgress), closed: make(chan struct{}),
 	}
 	options := &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}, Instructions: s.instructions()}
 	if node := s.options.Load().Node; node != "" {
@@ -65,6 +66,7 @@ func (s *Server) newConnection(a *account) *connection {
 	}
 	c.sdk = sdk.NewServer(&sdk.Implementation{Name: "codemode", Version: version.String()}, options)
 	c.sdk.AddReceivingMiddleware(c.intercept)
+	c.sdk.AddSendingMiddleware(sendAsWritten)
 	return c
 }
 

@@ -107,10 +107,10 @@ func (t *turn) hasPaused() bool {
 }
 
 // answerEarly returns the receipt so far, and keeps the turn for code_wait. It
-// returns nil if the program has not begun, or has just ended.
+// returns nil if the program has not begun, has just ended, or is being stopped.
 func (c *connection) answerEarly(t *turn, protocol string) sdk.Result {
 	receipt, isRunning := c.session.Progress(t.programID)
-	if !isRunning {
+	if !isRunning || t.life.Err() != nil {
 		return nil
 	}
 	receipt.Error.Hint = fmt.Sprintf(`Do not send it again. Call %s with {"id":%q} for its result.`, c.currentFit().wait, t.programID)

@@ -175,6 +175,31 @@ func TestASlowProgramIsStoppedByItsClient(t *testing.T) {
 	})
 }
 
+func TestAProgramThatIsBeingStoppedGivesNoEarlyAnswer(t *testing.T) {
+	options := large
+	stubborn := bridge.NewTool("stubborn", "", func(ctx context.Context, _ struct{}) (string, error) {
+		<-ctx.Done()
+		time.Sleep(3 * time.Second)
+		return "done", nil
+	})
+	stubborn.ReadOnly = true
+	options.Tools = []bridge.Tool{stubborn}
+	slowly(t, options, func(t *testing.T, g *gateway, _ *record, protocol string) {
+		g.reload(mcp.ServerOptions{AnswerWithin: time.Second})
+		c := g.connect(protocol, nil)
+		receipt, _ := c.run(`await tools.stubborn()`)
+		receipt, _ = c.call("code_wait", `{"cancel":true,"id":"`+gjson.Get(receipt, "id").Str+`"}`)
+		assert.Equal(t, "Cancelled", gjson.Get(receipt, "error.kind").Str)
+	})
+}
+
+func TestADismissedProgramIsToldTheRuleForEachOfItsTools(t *testing.T) {
+	erase := bridge.NewTool("erase", "", func(context.Context, struct{}) (string, error) { return "", nil })
+	g, _ := withNotes(t, bridge.Options{Tools: []bridge.Tool{erase}})
+	receipt, _ := g.connect("", answering("cancel", nil)).write(`1`, "erase", "write_note")
+	assert.Contains(t, gjson.Get(receipt, "error.hint").Str, `{ tool = "erase", action = "allow" } and { tool = "write_note", action = "allow" }`)
+}
+
 func durably(t *testing.T) bridge.Options {
 	store, err := journal.Open(t.Context(), filepath.Join(t.TempDir(), "journal.db"), journal.Options{})
 	require.NoError(t, err)

@@ -126,5 +126,5 @@ func (c *connection) forward(t *turn, server *upstream, request link.Request, fi
 	if err != nil {
 		return nil, c.protocolError(t, err.Error())
 	}
-	return relay(t.protocol, c.maskJSON(result), fields...), nil
+	return relay(t.protocol, c.maskJSON(maskBlobs(result, c.session.Mask)), fields...), nil
 }

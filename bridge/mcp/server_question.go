@@ -67,7 +67,11 @@ func elicit(request context.Context, peer *sdk.ServerSession, q *question) {
 	ctx, cancel := context.WithCancel(request)
 	defer cancel()
 	defer context.AfterFunc(q.open, cancel)()
-	result, err := peer.Elicit(ctx, q.form)
+	form := *q.form
+	if q.key == relayedKey {
+		ctx, form.RequestedSchema = context.WithValue(ctx, writtenForm{}, q.form), nil
+	}
+	result, err := peer.Elicit(ctx, &form)
 	switch {
 	case q.open.Err() != nil:
 	case request.Err() != nil:
@@ -76,6 +80,21 @@ func elicit(request context.Context, peer *sdk.ServerSession, q *question) {
 		q.fail(err)
 	default:
 		q.fail(q.answer(result))
+	}
+}
+
+// writtenForm is the key under which a context has a server's own form.
+type writtenForm struct{}
+
+// sendAsWritten sends a server's form in place of the one that the SDK was given.
+// The SDK would check the answer by its own idea of a schema, and drop good ones
+// that the user has already typed. That check is the server's to make.
+func sendAsWritten(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if form, ok := ctx.Value(writtenForm{}).(*sdk.ElicitParams); ok && method == "elicitation/create" {
+			request = &sdk.ServerRequest[*sdk.ElicitParams]{Session: request.GetSession().(*sdk.ServerSession), Params: form}
+		}
+		return next(ctx, method, request)
 	}
 }
 
@@ -139,6 +158,10 @@ func (c *connection) relayQuestions(t *turn) func(context.Context, string, json.
 			form.RequestedSchema = json.RawMessage(schema.Raw) // with its fields in their order
 		}
 		form.Meta, form.Message = nil, "The server "+server+" asks: "+form.Message
+		form.Mode = cmp.Or(form.Mode, "form")
+		if t.protocol < roundTrips {
+			c.expect(visit{server, form.ElicitationID})
+		}
 
 		ctx, cancel := context.WithTimeoutCause(ctx, answerTime, errUnanswered)
 		defer cancel()

@@ -71,7 +71,14 @@ func (c *connection) maskJSON(text json.RawMessage) json.RawMessage {
 
 // protocolError returns a turn's error with the code that its server gave, if one did.
 func (c *connection) protocolError(t *turn, message string) error {
-	return &jsonrpc.Error{Code: cmp.Or(t.user.lastCode.Load(), jsonrpc.CodeInternalError), Message: c.session.Mask(message)}
+	if err := c.visitRequired(t); err != nil {
+		return err
+	}
+	failure := &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: c.session.Mask(message)}
+	if r := t.user.lastRefusal.Load(); r != nil {
+		failure.Code = cmp.Or(r.Code, failure.Code)
+	}
+	return failure
 }
 
 // having returns the servers that declare a capability, once all have started.
@@ -101,11 +108,11 @@ func askEach[T any](ctx context.Context, servers []*upstream, ask func(context.C
 	return answers
 }
 
-// A notice is a server's notification about its resources or prompts.
+// A notice is a server's notification about its resources, its prompts or a visit.
 type notice struct {
 	from   *upstream
 	method string
-	uri    string
+	about  string // a resource's URI, or a visit's ID
 }
 
 // pass tells the client of a notice.
@@ -116,8 +123,10 @@ func (c *connection) pass(n notice) {
 		c.sdk.AddResource(&sdk.Resource{URI: "codemode:changed"}, nil)
 	case link.PromptsChanged:
 		c.sdk.AddPrompt(&sdk.Prompt{Name: "changed"}, nil)
+	case link.VisitEnded:
+		c.endVisit(visit{n.from.Name, n.about})
 	case link.ResourceUpdated:
-		for _, uri := range c.watching(resource{n.from, n.uri}) {
+		for _, uri := range c.watching(resource{n.from, n.about}) {
 			_ = c.sdk.ResourceUpdated(c.life, &sdk.ResourceUpdatedNotificationParams{URI: uri}) // it has no error to give
 		}
 	}

@@ -178,6 +178,8 @@ func (u *upstream) hear(method string, params json.RawMessage) {
 		nudge(u.changed)
 	case link.ResourcesChanged, link.PromptsChanged, link.ResourceUpdated:
 		u.client.announce(notice{u, method, gjson.GetBytes(params, "uri").Str})
+	case link.VisitEnded:
+		u.client.announce(notice{u, method, gjson.GetBytes(params, "elicitationId").Str})
 	}
 }
 

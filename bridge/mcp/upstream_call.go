@@ -18,8 +18,13 @@ type user struct {
 	// progress and ask are told the name of the tool or server that speaks.
 	progress func(tool string, params json.RawMessage) // may be nil
 	ask      func(ctx context.Context, server string, params json.RawMessage) (json.RawMessage, error)
-	// lastCode is that of the turn's last error of JSON-RPC, which a tool's error cannot carry.
-	lastCode atomic.Int64
+	// lastRefusal is the turn's last error of JSON-RPC, which a tool's error cannot carry.
+	lastRefusal atomic.Pointer[refusalBy]
+}
+
+type refusalBy struct {
+	server string
+	*link.Refusal
 }
 
 // caller returns who is behind a call. A turn that no [Server] made has nobody to ask.
@@ -55,7 +60,11 @@ func (u *upstream) call(ctx context.Context, tool link.Tool, readOnly bool, inpu
 	if json.Unmarshal(text, &result) != nil {
 		return bridge.Result{}, u.failure("gave an answer that is not a tool's result")
 	}
-	return result.forHost()
+	converted, err := result.forHost()
+	for i, a := range converted.Attachments {
+		converted.Attachments[i].Original = maskBlobs(a.Original, maskOf(bridge.CallFrom(ctx)))
+	}
+	return converted, err
 }
 
 // use sends a request when the server is connected. One that a lost link has
@@ -79,7 +88,7 @@ func (u *upstream) use(ctx context.Context, call bridge.Call, send func(*link.Li
 // explain says whether a request that failed may have run, and what can be done.
 func (u *upstream) explain(ctx context.Context, call bridge.Call, l *link.Link, err error) error {
 	if refusal, user := new(link.Refusal), u.client.userOf(call.TurnID); user != nil && errors.As(err, &refusal) {
-		user.lastCode.Store(refusal.Code)
+		user.lastRefusal.Store(&refusalBy{u.Name, refusal})
 	}
 	failure := u.failure("failed: %v", err)
 	if errors.As(err, new(link.Unrun)) {

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -67,6 +68,9 @@ func resourcesOf(ctx context.Context, l *link.Link) (resourceList, error) {
 		return resourceList{}, err
 	}
 	templates, err := l.List(ctx, "resources/templates/list", "resourceTemplates")
+	if errors.As(err, new(*link.Refusal)) { // by which some say that they have none
+		err = nil
+	}
 	return resourceList{orEmpty(resources), orEmpty(templates)}, err
 }
 
@@ -94,6 +98,9 @@ func (u *upstream) readResource(ctx context.Context, input json.RawMessage) (bri
 		} else {
 			result.Attachments = append(result.Attachments, bridge.Attachment{MIMEType: c.MIMEType, URI: c.URI, Content: c.Blob})
 		}
+	}
+	if result.Attachments != nil {
+		result.Data = maskBlobs(result.Data, maskOf(bridge.CallFrom(ctx)))
 	}
 	result.Output = strings.Join(texts, "\n")
 	return result, nil

@@ -67,16 +67,32 @@ func (c *cursor) readEvents(stream io.Reader, unasked allowance, handle func(nam
 	return nil
 }
 
-// splitLines is bufio.ScanLines, but looks at each byte of a long line once.
+// splitLines ends a line at CR, LF or both, and does not search a long one again
+// as more of it comes.
 func splitLines() bufio.SplitFunc {
-	seen := 0
+	seen, afterCR := 0, false
 	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[seen:], '\n') < 0 {
-			seen = len(data)
+		start := 0
+		if afterCR && bytes.HasPrefix(data, []byte("\n")) {
+			start = 1
+		}
+		from, end := max(start, seen), len(data)
+		for _, last := range []byte("\n\r") {
+			if i := bytes.IndexByte(data[from:end], last); i >= 0 {
+				end = from + i
+			}
+		}
+		switch {
+		case end < len(data):
+			seen, afterCR = 0, data[end] == '\r'
+			return end + 1, data[start:end], nil
+		case atEOF && start < end:
+			seen = 0
+			return end, data[start:end], nil
+		default:
+			seen = end
 			return 0, nil, nil
 		}
-		seen = 0
-		return bufio.ScanLines(data, atEOF)
 	}
 }
 

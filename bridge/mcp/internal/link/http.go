@@ -12,11 +12,13 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/web"
 	"github.com/codemode/codemode/bridge/mcp/internal/lines"
 	"github.com/codemode/codemode/internal/diag"
@@ -29,6 +31,8 @@ const (
 	goodbyeTime = time.Second
 	// maxResumptions is how often in a row an answer's stream may fail to open again.
 	maxResumptions = 5
+	// leastIDBytes is the length from which a text is not a session's ID by chance.
+	leastIDBytes = 8
 )
 
 // Dial connects to a server over streamable HTTP or, if it turns that away as a
@@ -107,6 +111,9 @@ func (r *remote) statusError(response *http.Response, s *session) error {
 	} else if mediaType(response) != "text/html" { // a page says no more than its status, at length
 		failed.detail = strings.ToValidUTF8(string(bytes.TrimSpace(body)), "")
 	}
+	if s.id != "" && saysForgotten(failed.Status, body) {
+		failed.inside = errForgotten
+	}
 	for _, private := range []string{r.endpoint.RawQuery, r.endpoint.Path} {
 		if len(private) > len("/messages/") { // a shorter one holds no key
 			failed.detail = strings.ReplaceAll(failed.detail, private, "…")
@@ -116,12 +123,30 @@ func (r *remote) statusError(response *http.Response, s *session) error {
 	return failed
 }
 
+// unknownSession is what servers that follow the SDKs' examples say in place of a 404.
+var unknownSession = regexp.MustCompile(`(?i)(no valid|invalid|unknown|expired)( or \w+)? (mcp-)?session[ _-]?id|server not initialized`)
+
+// saysForgotten is strict, as the request will be sent again: it takes no tool's
+// own complaint, such as one about a browser's session.
+func saysForgotten(status int, body []byte) bool {
+	return status == http.StatusBadRequest && unknownSession.Match(body) ||
+		status == http.StatusGone && bytes.Contains(bytes.ToLower(body), []byte("session"))
+}
+
 // hideID takes the session's ID out of a server's message.
 func (s *session) hideID(text string) string {
 	if s.id == "" {
 		return text
 	}
 	return strings.ReplaceAll(text, s.id, "…")
+}
+
+// hideInFailure takes the session's ID out of a tool's result, if that is an error.
+func (s *session) hideInFailure(result json.RawMessage) json.RawMessage {
+	if len(s.id) < leastIDBytes || !bytes.Contains(result, []byte(s.id)) || !gjson.GetBytes(result, "isError").Bool() {
+		return result
+	}
+	return jsontext.Rewrite(result, func(token jsontext.Token) string { return s.hideID(token.Text) })
 }
 
 func mediaType(response *http.Response) string {

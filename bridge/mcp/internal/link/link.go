@@ -30,6 +30,7 @@ const (
 	ResourcesChanged = "notifications/resources/list_changed"
 	PromptsChanged   = "notifications/prompts/list_changed"
 	ResourceUpdated  = "notifications/resources/updated"
+	VisitEnded       = "notifications/elicitation/complete"
 )
 
 // A Link is a session with a server.

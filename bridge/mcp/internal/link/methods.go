@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,13 +13,16 @@ import (
 const (
 	maxPages     = 1000
 	maxListBytes = 64 << 20
+	// maxStalePages is how many in a row may have only items that are known, before
+	// the list is taken to have started over under new cursors.
+	maxStalePages = 20
 )
 
 // List returns the items under key on all the pages of a list. It follows any
 // cursor, the empty one too, until none comes or one comes again. So a server
-// that starts over gives some items twice; those that are alike are dropped.
+// that starts over gives some items twice; it keeps the first.
 func (l *Link) List(ctx context.Context, method, key string) (items []json.RawMessage, err error) {
-	followed, earlier, size := map[string]bool{}, map[string]bool{}, 0
+	followed, earlier, size, stale := map[string]bool{}, map[string]bool{}, 0, 0
 	for params := (Params{}); len(followed) < maxPages && size <= maxListBytes; {
 		result, err := l.Request(ctx, Request{Method: method, Params: params})
 		if refusal := new(Refusal); errors.As(err, &refusal) && (refusal.Code == codeMethodNotFound || string(params["cursor"]) == `""`) {
@@ -33,20 +37,30 @@ func (l *Link) List(ctx context.Context, method, key string) (items []json.RawMe
 		}
 		known := len(items)
 		for _, item := range page.Array() {
-			if !earlier[item.Raw] {
+			if !earlier[identity(item)] {
 				items = append(items, json.RawMessage(item.Raw))
 			}
 		}
 		for _, item := range items[known:] {
-			earlier[string(item)] = true
+			earlier[identity(gjson.ParseBytes(item))] = true
+		}
+		if len(items) > known {
+			stale = 0
+		} else if len(page.Array()) > 0 {
+			stale++
 		}
 		cursor := gjson.GetBytes(result, "nextCursor")
-		if cursor.Type == gjson.Null || followed[cursor.Raw] {
+		if cursor.Type == gjson.Null || followed[cursor.Raw] || stale == maxStalePages {
 			return items, nil
 		}
 		followed[cursor.Raw], size, params = true, size+len(result), Params{"cursor": json.RawMessage(cursor.Raw)}
 	}
 	return nil, fmt.Errorf("its list of %s does not end", key)
+}
+
+// identity is what an item of a list keeps when the rest of it changes.
+func identity(item gjson.Result) string {
+	return cmp.Or(item.Get("uri").Raw, item.Get("uriTemplate").Raw, item.Get("name").Raw, item.Raw)
 }
 
 // A Tool is what a call needs of a tool's definition.

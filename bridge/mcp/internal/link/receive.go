@@ -1,12 +1,9 @@
 package link
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -15,17 +12,13 @@ import (
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 )
 
-// echoTime is how long a broken answer waits for a whole one, in case it was
-// only a server's log of what it is about to send.
-const echoTime = 100 * time.Millisecond
-
 // receive takes a message or a batch, or what a server wrote in place of one.
 // origin is the request on whose own stream it came, if any.
 func (l *Link) receive(text []byte, s *session, origin *exchange) {
 	asked := false
 	switch parsed := gjson.ParseBytes(text); {
 	case !jsontext.Valid(text):
-		asked = l.salvage(text, origin)
+		asked = l.salvage(text, s, origin)
 	case parsed.IsArray():
 		for _, m := range parsed.ForEach {
 			asked = l.dispatch(m, s, origin) || asked
@@ -76,39 +69,6 @@ func (l *Link) settle(fields map[string]gjson.Result, origin *exchange) bool {
 
 func refusalOf(failure gjson.Result) *Refusal {
 	return &Refusal{failure.Get("code").Int(), cmp.Or(failure.Get("message").Str, failure.String()), json.RawMessage(failure.Get("data").Raw)}
-}
-
-var messageStart = regexp.MustCompile(`\{\s*"(?:jsonrpc|id|result|error)"\s*:`)
-
-// salvage looks for an answer in what is not JSON, such as one behind a line of
-// a log that has no end. If the answer itself is broken, its request fails.
-func (l *Link) salvage(text []byte, origin *exchange) bool {
-	const maxStarts = 8
-	for range maxStarts {
-		start := messageStart.FindIndex(text)
-		if start == nil {
-			break
-		}
-		var whole json.RawMessage
-		if err := json.NewDecoder(bytes.NewReader(text[start[0]:])).Decode(&whole); err != nil {
-			broken := gjson.ParseBytes(text[start[0]:]) // which reads past most faults
-			if x := cmp.Or(l.find(broken.Get("id")), origin); x != nil && !broken.Get("method").Exists() {
-				failure := fmt.Errorf("its answer is not valid JSON (%w), though the call may have taken effect", err)
-				if x == origin {
-					x.end(failure)
-				}
-				time.AfterFunc(echoTime, func() { x.end(failure) })
-				return true
-			}
-			text = text[start[1]:]
-			continue
-		}
-		if fields := gjson.ParseBytes(whole).Map(); !fields["method"].Exists() && l.settle(fields, origin) {
-			return true
-		}
-		text = text[start[0]+len(whole):]
-	}
-	return false
 }
 
 func (l *Link) find(id gjson.Result) *exchange {

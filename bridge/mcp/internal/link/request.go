@@ -166,7 +166,7 @@ func (l *Link) exchange(ctx context.Context, s *session, r Request) (json.RawMes
 	l.mu.Unlock()
 	err := context.Cause(x.open)
 	if result := new(reply); errors.As(err, result) {
-		return json.RawMessage(*result), nil
+		return s.hideInFailure(json.RawMessage(*result)), nil
 	}
 	if x.unrun.Load() {
 		return nil, Unrun{err}

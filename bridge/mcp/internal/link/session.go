@@ -48,7 +48,7 @@ func (s Server) Has(capability string) bool {
 type session struct {
 	Server
 	protocol string
-	id       string // over streamable HTTP, if the server gave one
+	id       string // over HTTP, if the server gave one
 	life     context.Context
 	end      context.CancelFunc
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/codemode/codemode/bridge/internal/web"
 )
@@ -75,15 +76,31 @@ func (c *sse) send(ctx context.Context, m message) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if m.exchange != nil && m.exchange.Method == "initialize" {
+		m.session.id = sessionIn(c.inbox.endpoint)
+	}
 	response, err := c.inbox.do(ctx, http.MethodPost, message{text: m.text, session: new(session)})
 	if hasStatus(err, http.StatusNotFound) { // its body may show the session's ID
 		c.stream.link.endUnrun(m.exchange, Unrun{errors.New("it no longer knows its stream")})
 		return c.stream.link.Err()
 	}
+	if failed := new(StatusError); errors.As(err, &failed) && m.session != nil {
+		failed.detail = m.session.hideID(failed.detail)
+	}
 	if err != nil {
 		return err
 	}
 	return response.Body.Close()
+}
+
+// sessionIn returns the session's ID, which the address for messages has in its query.
+func sessionIn(inbox *url.URL) string {
+	for name, values := range inbox.Query() {
+		if strings.Contains(strings.ToLower(name), "session") {
+			return values[0]
+		}
+	}
+	return ""
 }
 
 func (*sse) follow(context.Context, *session, func()) {}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -41,6 +42,7 @@ type pipes struct {
 }
 
 func (p *pipes) read() {
+	var spread indented
 	for p.link.Err() == nil {
 		switch line, err := p.conn.Next(); {
 		case errors.Is(err, io.EOF):
@@ -48,6 +50,9 @@ func (p *pipes) read() {
 		case err != nil: // which request it answers cannot be told
 			p.link.end(err)
 		default:
+			if whole := spread.add(line); bytes.Contains(whole, []byte(`"jsonrpc"`)) {
+				p.link.salvage(whole, nil, nil)
+			}
 			p.link.receive(line, nil, nil)
 		}
 	}

@@ -1,0 +1,245 @@
+package mcp_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/codemode/codemode/bridge/mcp"
+)
+
+// These are servers that bend the protocol in ways which the quirky one does not.
+
+const (
+	fine      = `{"content":[{"type":"text","text":"fine"}]}`
+	fineFrame = `{"jsonrpc":"2.0","id":ID,"result":` + fine + `}`
+)
+
+// byHand is the server s over HTTP, with the tool x. Its nth session has the ID
+// session-n. answer gives a request's result or error, or "" if it has written the response itself.
+func byHand(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, request gjson.Result) string) mcp.Upstream {
+	var sessions atomic.Int64
+	return mcp.Upstream{Name: "s", URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		request, outcome := gjson.ParseBytes(body), ""
+		switch method := request.Get("method").Str; {
+		case method == "server/discover" || r.Method != http.MethodPost:
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		case method == "initialize":
+			w.Header().Set("Mcp-Session-Id", fmt.Sprint("session-", sessions.Add(1)))
+			outcome = `"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{},"resources":{},"prompts":{}}}`
+		case method == "tools/list":
+			outcome = `"result":` + listOf("x")
+		case request.Get("id").Exists():
+			outcome = answer(w, r, request)
+		}
+		if outcome != "" {
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, request.Get("id").Raw, outcome)
+		}
+	}))}
+}
+
+// always answers each method in one way.
+func always(t *testing.T, outcomes map[string]string) mcp.Upstream {
+	return byHand(t, func(_ http.ResponseWriter, _ *http.Request, request gjson.Result) string {
+		return outcomes[request.Get("method").Str]
+	})
+}
+
+func TestAnAnswerIsFoundAmongWhatIsNoMessage(t *testing.T) {
+	t.Parallel()
+	for frame, want := range map[string]string{
+		strings.Repeat(`{"id":"a"}`, 20) + fineFrame:                                                          "^fine$",
+		"{\n  \"jsonrpc\": \"2.0\",\n  \"id\": ID,\n  \"result\": {\n    " + fine[1:len(fine)-1] + "\n  }\n}": "^fine$",
+		"{\n  \"a log\": [\n" + fineFrame:                                                                     "^fine$",
+		`got {"jsonrpc":"2.0","id":ID,"method":"tools/call"}` + "\n" + fineFrame:                              "^fine$",
+		`{"result":{"content":[{"text":"a` + "\n" + `b"}]},"jsonrpc":"2.0","id":ID}`:                          "not valid JSON .the end of a line",
+	} {
+		assert.Regexp(t, want, behind(t, fake("s", "frame", listOf("x"), frame)).output("s_x", `{}`), frame)
+	}
+}
+
+func TestAQuestionBehindAByteOrderMarkIsPassedOn(t *testing.T) {
+	t.Parallel()
+	const question = "\uFEFF" + `{"jsonrpc":"2.0","id":"q","method":"elicitation/create","params":{"message":"Sure?"}}`
+	c := behind(t, fake("s", "frame", listOf("x"), question)).connect("2025-11-25", answering("decline", nil))
+	go c.CallTool(t.Context(), &sdk.CallToolParams{Name: "s_x"}) //nolint:errcheck // it ends with the test
+	eventually(t, func() bool { return c.questions.String() == "The server s asks: Sure?" })
+}
+
+func TestAStreamsLinesEndInAnyOfThreeWays(t *testing.T) {
+	t.Parallel()
+	for _, end := range []string{"\n", "\r", "\r\n"} {
+		g := behind(t, byHand(t, func(w http.ResponseWriter, r *http.Request, request gjson.Result) string {
+			w.Header().Set("Content-Type", "text/event-stream")
+			for _, letter := range `data: {"jsonrpc":"2.0","id":` + request.Get("id").Raw + `,` + end + `data: "result":` + fine + `}` + end + end {
+				fmt.Fprint(w, string(letter))
+				w.(http.Flusher).Flush()
+			}
+			<-r.Context().Done()
+			return ""
+		}))
+		assert.Equal(t, "fine", g.output("s_x", `{}`), "%q", end)
+	}
+}
+
+func TestASessionThatIsForgottenWithAnotherStatus(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		status     int
+		body, want string
+	}{
+		{http.StatusBadRequest, `{"error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`, "^fine$"},
+		{http.StatusBadRequest, `Bad Request: Server not initialized`, "^fine$"},
+		{http.StatusGone, `Session expired`, "^fine$"},
+		{http.StatusBadRequest, `the browser's session has expired`, "400 Bad Request: the browser"},
+		{http.StatusInternalServerError, `invalid session ID`, "500"},
+	} {
+		g := behind(t, byHand(t, func(w http.ResponseWriter, r *http.Request, _ gjson.Result) string {
+			if r.Header.Get("Mcp-Session-Id") != "session-1" {
+				return `"result":` + fine
+			}
+			http.Error(w, c.body, c.status)
+			return ""
+		}))
+		assert.Regexp(t, c.want, g.output("s_x", `{}`))
+	}
+}
+
+func TestWhatAToolsErrorShows(t *testing.T) {
+	t.Parallel()
+	for result, want := range map[string]string{
+		`"content":[{"type":"text","text":"session-1 is busy"}]`:                                 "… is busy",
+		`"content":[{"type":"text","text":"It failed"}],"structuredContent":{"cause":"locked"}`:  `It failed: {"cause":"locked"}`,
+		`"content":[{"type":"text","text":"It failed"}],"structuredContent":{"why":"It failed"}`: "It failed",
+	} {
+		g := behind(t, always(t, map[string]string{"tools/call": `"result":{"isError":true,` + result + `}`}))
+		assert.Equal(t, "ToolFailure: "+want, g.output("s_x", `{}`))
+	}
+}
+
+func TestNoErrorOverSSEShowsTheSession(t *testing.T) {
+	t.Parallel()
+	server := shop()
+	handler := sdk.NewSSEHandler(func(*http.Request) *sdk.Server { return server }, nil)
+	var isBusy atomic.Bool
+	g := behind(t, mcp.Upstream{Name: "s", SSE: true, URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isBusy.Load() {
+			http.Error(w, r.FormValue("sessionid")+" is busy", http.StatusTooManyRequests)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	}))})
+	isBusy.Store(true)
+	assert.Contains(t, g.output("s_echo", `{}`), "429 Too Many Requests: … is busy")
+}
+
+func TestAListThatStartsOverUnderNewCursorsEnds(t *testing.T) {
+	t.Parallel()
+	g := behind(t, byHand(t, func(_ http.ResponseWriter, _ *http.Request, request gjson.Result) string {
+		if request.Get("method").Str != "resources/list" {
+			return `"error":{"code":-32603,"message":"there are no templates"}`
+		}
+		return fmt.Sprintf(`"result":{"resources":[{"uri":"a:b","size":%s}],"nextCursor":"%[1]s"}`, request.Get("id").Raw)
+	}))
+	assert.Equal(t, `["a:b"]`, gjson.Get(g.output("s_list_resources", `{}`), "resources.#.uri").Raw)
+}
+
+func TestBlobsStayBase64(t *testing.T) {
+	t.Parallel()
+	const (
+		withSecret = "YSBodW50ZXIyLWh1bnRlcjI=" // "a " and shelfSecret
+		image      = `{"type":"image","mimeType":"image/png","data":"` + withSecret + `"}`
+	)
+	g := withShelves(t, nil, always(t, map[string]string{
+		"tools/call":     `"result":{"content":[` + image + `]}`,
+		"resources/read": `"result":{"contents":[{"uri":"a:b","blob":"` + withSecret + `"}]}`,
+		"prompts/list":   `"result":{"prompts":[{"name":"p"}]}`,
+		"prompts/get":    `"result":{"messages":[{"role":"user","content":` + image + `}]}`,
+	}))
+	c := g.connect("", nil)
+	called, err := c.CallTool(t.Context(), &sdk.CallToolParams{Name: "s_x"})
+	require.NoError(t, err)
+	read, err := c.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "a:b"})
+	require.NoError(t, err)
+	prompt, err := c.GetPrompt(t.Context(), &sdk.GetPromptParams{Name: "s_p"})
+	require.NoError(t, err)
+	for _, content := range [][]byte{called.Content[0].(*sdk.ImageContent).Data, read.Contents[0].Blob, prompt.Messages[0].Content.(*sdk.ImageContent).Data} {
+		assert.Equal(t, "a [secret:K]", string(content))
+	}
+
+	loose := `"result":{"content":[{"type":"image","data":"_-8"},{"type":"json","data":{}},{"type":"text","text":"kept"}]}`
+	reply := behind(t, always(t, map[string]string{"tools/call": loose})).call(t.Context(), "s_x", `{}`)
+	require.Equal(t, "kept", reply.Output)
+	assert.Equal(t, "\xff\xef", string(reply.Attachments[0].Content))
+}
+
+func TestAServerJudgesTheAnswerToItsOwnForm(t *testing.T) {
+	t.Parallel()
+	const form = `{"type":"object","properties":{"price":{"type":"number","multipleOf":0.01}}}`
+	g := behind(t, byHand(t, func(_ http.ResponseWriter, _ *http.Request, request gjson.Result) string {
+		if price := request.Get("params.inputResponses.q.content.price"); price.Exists() {
+			return `"result":{"content":[{"type":"text","text":"` + price.Raw + `"}]}`
+		}
+		return `"result":{"resultType":"input_required","inputRequests":{"q":{"method":"elicitation/create","params":{"message":"?","requestedSchema":` + form + `}}}}`
+	}))
+	in, out := g.streams()
+	fmt.Fprintln(out, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"elicitation":{}},"clientInfo":{"name":"c"}}}`)
+	for messages := json.NewDecoder(in); ; { // by hand, as the SDK's client makes the same check
+		var text json.RawMessage
+		require.NoError(t, messages.Decode(&text))
+		switch m := gjson.ParseBytes(text); {
+		case m.Get("result.protocolVersion").Exists():
+			fmt.Fprintln(out, `{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"+`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"s_x"}}`)
+		case m.Get("method").Str == "elicitation/create":
+			assert.Equal(t, form, m.Get("params.requestedSchema").Raw)
+			fmt.Fprintf(out, `{"jsonrpc":"2.0","id":%s,"result":{"action":"accept","content":{"price":19.99}}}`+"\n", m.Get("id").Raw)
+		case !m.Get("method").Exists():
+			assert.Equal(t, "19.99", m.Get("result.content.0.text").Str)
+			return
+		}
+	}
+}
+
+func TestAVisitToAPageIsAskedForAndEnded(t *testing.T) {
+	t.Parallel()
+	const pages = `{"elicitations":[{"mode":"url","url":"http://127.0.0.1/pay","elicitationId":"v","message":"Pay"}]}`
+	g := behind(t, byHand(t, func(w http.ResponseWriter, _ *http.Request, request gjson.Result) string {
+		if !request.Get("params.arguments.paid").Exists() {
+			return `"error":{"code":-32042,"message":"Pay first","data":` + pages + `}`
+		}
+		fmt.Fprintf(w, `[{"jsonrpc":"2.0","method":"notifications/elicitation/complete","params":{"elicitationId":"v"}},%s]`, strings.Replace(fineFrame, "ID", request.Get("id").Raw, 1))
+		return ""
+	}))
+	var ended record
+	in, out := g.streams()
+	c, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, &sdk.ClientOptions{
+		Capabilities: &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{URL: &sdk.URLElicitationCapabilities{}}},
+		ElicitationCompleteHandler: func(_ context.Context, r *sdk.ElicitationCompleteNotificationRequest) {
+			ended.add(r.Params.ElicitationID)
+		},
+	}).Connect(t.Context(), &sdk.IOTransport{Reader: in, Writer: out}, &sdk.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
+	require.NoError(t, err)
+	defer c.Close()
+	_, err = c.CallTool(t.Context(), &sdk.CallToolParams{Name: "s_x"})
+	var refusal *jsonrpc.Error
+	require.ErrorAs(t, err, &refusal)
+	assert.Equal(t, jsonrpc.Error{Code: -32042, Message: "The server s asks: Pay first", Data: json.RawMessage(pages)}, *refusal)
+
+	other := g.connect("2025-11-25", nil)
+	text, _ := other.call("s_x", `{}`)
+	assert.Contains(t, text, "http://127.0.0.1/pay", "a client with no such questions gets the address as text")
+	other.call("s_x", `{"paid":true}`)
+	eventually(t, func() bool { return ended.String() == "v" })
+}
