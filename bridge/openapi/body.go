@@ -46,6 +46,19 @@ func encodingOf(mediaType string) encoding {
 	}
 }
 
+// rank orders the media types of a body by their encodings, with plain JSON before
+// its dialects, and a range such as */* behind the forms.
+func rank(mediaType string) int {
+	switch {
+	case essence(mediaType) == "application/json":
+		return -1
+	case essence(mediaType) == "*/*":
+		return 2*int(asMultipart) + 1
+	default:
+		return 2 * int(encodingOf(mediaType))
+	}
+}
+
 // A body says how an input's becomes a request's.
 type body struct {
 	encoding  encoding
@@ -89,7 +102,7 @@ func (d *description) readBody(r *rewriter, e entry, declared []node) (inputBody
 	if !holder.Exists() || media == nil {
 		return inputBody{}, nil
 	}
-	m := slices.MinFunc(media, func(a, b medium) int { return cmp.Compare(encodingOf(a.name), encodingOf(b.name)) })
+	m := slices.MinFunc(media, func(a, b medium) int { return cmp.Compare(rank(a.name), rank(b.name)) })
 	b := inputBody{body: &body{encoding: encodingOf(m.name), mediaType: m.name}, required: holder.Get("required").IsTrue()}
 	if b.encoding == asJSON && isFile(d.resolved(m.schema)) {
 		b.encoding = asBytes
@@ -112,13 +125,16 @@ func (d *description) readBody(r *rewriter, e entry, declared []node) (inputBody
 
 func (d *description) readFields(m medium) (_ map[string]field, err error) {
 	fields := map[string]field{}
-	for name, property := range d.properties(m.schema) {
-		property = d.resolved(property)
-		fields[strings.Clone(name)] = field{isFile: isFile(property) || isFile(d.resolved(property.get("items")))}
+	properties := d.properties(m.schema)
+	for name, property := range properties {
+		fields[strings.Clone(name)] = field{isFile: d.takesFiles(property)}
 	}
 	for name, encoding := range m.encoding.members() {
 		f := fields[name]
 		f.mediaType, _, _ = strings.Cut(strings.Clone(encoding.Get("contentType").Text()), ",")
+		// Version 3.1 gives a file no type, and names its media type here.
+		isUntyped := !slices.ContainsFunc(d.parts(properties[name], compositions...), func(part node) bool { return part.Get("type").Exists() })
+		f.isFile = f.isFile || isUntyped && f.mediaType != "" && !isJSON(f.mediaType)
 		if encoding.Get("style").Exists() || encoding.Get("explode").Exists() || encoding.Get("allowReserved").Exists() {
 			if f.style, err = d.styleOf(encoding, inQuery); err != nil {
 				return nil, fmt.Errorf("its field %q has %w", name, err)
@@ -143,7 +159,7 @@ func (d *description) readFormData(r *rewriter, parameters []node, consumes []st
 		required   []string
 	)
 	for _, p := range parameters {
-		name := strings.Clone(p.Get("name").Text())
+		name := strings.Clone(plain(p.Get("name")))
 		style, _ := d.styleOf(p, inQuery) // every format of version 2.0 has a meaning
 		b.fields[name] = field{style: style, isFile: isFile(p)}
 		properties.add(name, r.describe(p, ""))

@@ -123,3 +123,15 @@ func TestSearchFindsAnOperationByItsSummary(t *testing.T) {
   /b: {get: {operationId: repos/get, summary: Get a repository, description: The parent and the source are present in a fork.}}}`, echo))
 	assert.Contains(t, f.run(`return search({query: "get a repository"}).tools[0].name`), `"value":"s_repos_get"`)
 }
+
+func TestADescriptionAsPeopleWriteIt(t *testing.T) {
+	f := add(t, bridge.Options{}, openapi.Service{BaseURL: listen(t, echo), Spec: write(t, t.TempDir(), "api.yaml", `# A comment.
+%YAML 1.2
+---
+openapi: 3.1.0
+paths:
+  /a: {$ref: "#/Item", post: {operationId: 7}, put: null, parameters: [{name: 1, in: query}]}
+Item: {get: {}, post: {operationId: replaced}}`)})
+	assert.Equal(t, openapi.Report{Tools: []string{"s_7", "s_get_a"}}, f.report)
+	assert.Equal(t, "/a?1=x", f.call("s_get_a", `{"1":"x"}`).Output)
+}

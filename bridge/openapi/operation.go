@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -25,6 +26,7 @@ type entry struct {
 	id           string // distinct in the description
 	method, path string
 	item, own    node  // the path's part, and the operation's
+	beside       node  // the path's part as it is written, which may be a $ref and more
 	err          error // why the path's part cannot be read
 }
 
@@ -46,20 +48,17 @@ var word = regexp.MustCompile(`[\pL\pN]+`)
 
 func (d *description) entries() (entries []entry) {
 	taken := map[string]bool{}
-	for path, item := range d.root.get("paths").members() {
+	for path, written := range d.root.get("paths").members() {
 		if strings.HasPrefix(path, "x-") {
 			continue
 		}
-		item, err := d.resolve(item)
+		item, err := d.resolve(written)
 		if err != nil {
 			entries = append(entries, entry{id: path, err: err})
 		}
-		for method, own := range item.members() {
-			if !slices.Contains(methods, method) {
-				continue
-			}
+		for method, own := range operationsOf(written, item) {
 			byPlace := strings.Join(word.FindAllString(method+" "+path, -1), "_")
-			id := cmp.Or(own.Get("operationId").Text(), byPlace)
+			id := cmp.Or(operationID(own), byPlace)
 			if taken[id] {
 				id = byPlace
 			}
@@ -67,10 +66,37 @@ func (d *description) entries() (entries []entry) {
 				id += "_"
 			}
 			taken[id] = true
-			entries = append(entries, entry{id: id, method: strings.ToUpper(method), path: strings.Clone(path), item: item, own: own})
+			entries = append(entries, entry{id: id, method: strings.ToUpper(method), path: strings.Clone(path), item: item, beside: written, own: own})
 		}
 	}
 	return entries
+}
+
+// operationsOf yields a path's own, and then those that its $ref adds.
+func operationsOf(written, referred node) iter.Seq2[string, node] {
+	return func(yield func(string, node) bool) {
+		var seen []string
+		for _, item := range []node{written, referred} {
+			for method, own := range item.members() {
+				if !slices.Contains(methods, method) || slices.Contains(seen, method) || own.Kind() != jsontext.Object {
+					continue
+				}
+				seen = append(seen, method)
+				if !yield(method, own) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// operationID also takes one that YAML has read as a number.
+func operationID(own node) string {
+	id := own.Get("operationId")
+	if id.Kind() == jsontext.Number {
+		return id.Raw()
+	}
+	return id.Text()
 }
 
 func (d *description) tool(name string, e entry, client *http.Client) (tool bridge.Tool, err error) {

@@ -49,11 +49,11 @@ var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 // declaredParameters returns the path's, less those that the operation replaces, and the operation's.
 func (d *description) declaredParameters(e entry) (declared []node, err error) {
 	places := map[[2]string]int{}
-	for _, p := range slices.Concat(e.item.get("parameters").elements(), e.own.get("parameters").elements()) {
+	for _, p := range slices.Concat(e.item.get("parameters").elements(), e.beside.get("parameters").elements(), e.own.get("parameters").elements()) {
 		if p, err = d.resolve(p); err != nil {
 			return nil, err
 		}
-		place := [2]string{p.Get("in").Text(), p.Get("name").Text()}
+		place := [2]string{p.Get("in").Text(), plain(p.Get("name"))}
 		if i, ok := places[place]; ok {
 			declared[i] = p
 		} else {
@@ -68,7 +68,7 @@ func (d *description) inputParameters(o *operation, declared []node) (inputs []i
 	fixed, _ := url.ParseQuery(o.query) // what is not valid fixes nothing
 	for _, n := range declared {
 		p := inputParameter{
-			parameter: parameter{name: strings.Clone(n.Get("name").Text()), in: strings.Clone(n.Get("in").Text())},
+			parameter: parameter{name: strings.Clone(plain(n.Get("name"))), in: strings.Clone(n.Get("in").Text())},
 			schema:    n.get("schema"), description: n.Get("description").Text(), required: n.Get("required").IsTrue(),
 		}
 		switch {
@@ -91,7 +91,8 @@ func (d *description) inputParameters(o *operation, declared []node) (inputs []i
 		for mediaType, content := range n.get("content").members() {
 			p.schema, p.style.asJSON = content.get("schema"), isJSON(mediaType)
 		}
-		p.required = p.required || p.in == inPath
+		isAccept := p.in == inHeader && strings.EqualFold(p.name, "Accept") // which has a value without it
+		p.required = p.required && !isAccept || p.in == inPath
 		inputs = append(inputs, p)
 	}
 	for _, marked := range placeholder.FindAllString(o.path, -1) { // some descriptions do not declare them

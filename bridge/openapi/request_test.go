@@ -155,3 +155,61 @@ func TestAWriteThatWasSentIsWaitedFor(t *testing.T) {
 	}))
 	assert.Equal(t, "written", f.step().Call(ctx, bridge.Request{Name: "s_post_a"}).Output)
 }
+
+func TestListsWithinAParameter(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{/a: {get: {parameters: [{name: page, in: query}]}}}`, echo))
+	assert.Equal(t, "/a?size=2&sort=a&sort=b", f.call("s_get_a", `{"page":{"size":2,"sort":["a","b"]}}`).Output)
+	f = add(t, bridge.Options{}, openapi.Service{BaseURL: listen(t, echo), Spec: write(t, t.TempDir(), "api.yaml", `{swagger: 2.0, paths: {/a: {get: {parameters: [
+  {name: t, in: query, type: array, collectionFormat: pipes, items: {type: array}}]}}}}`)})
+	assert.Equal(t, "/a?t=a,b%7Cc", f.call("s_get_a", `{"t":[["a","b"],["c"]]}`).Output)
+}
+
+func TestNoInputIsAskedForThatARequestCannotHave(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{/a: {post: {parameters: [
+  {name: Accept, in: header, required: true},
+  {name: n, in: query, schema: {type: integer, enum: ["1"]}},
+  {name: l, in: query, schema: {type: array, enum: [x]}},
+  {name: s, in: query, schema: {type: string, enum: [x]}}],
+  requestBody: {content: {application/json: {schema: {allOf: [{$ref: "#/Base"}, {required: [id, made, name, part]}]}}}}}}}
+Base: {properties: {id: {readOnly: true}, made: {allOf: [{$ref: "#/Time"}]}, part: {required: [id]}}}
+Time: {readOnly: true}`, echo))
+	const body = `{"name":"a","part":{"id":1}}`
+	assert.Equal(t, "/a?n=1&l=x application/json "+body, f.call("s_post_a", `{"n":1,"l":["x"],"body":`+body+`}`).Output)
+	for _, input := range []string{`{"body":{"part":{"id":1}}}`, `{"body":{"name":"a","part":{}}}`, `{"s":"y"}`} {
+		assert.Contains(t, f.call("s_post_a", input).Output, "InvalidToolInput", input)
+	}
+}
+
+func TestAFileHoweverItIsDescribed(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{/a: {post: {requestBody: {content: {multipart/form-data: {encoding: {bare: {contentType: image/png}}, schema: {properties: {
+  bare: {}, wrapped: {allOf: [{$ref: "#/File"}]}, optional: {anyOf: [{$ref: "#/File"}, {type: "null"}]}, many: {anyOf: [{type: array, items: {$ref: "#/File"}}]}}}}}}}}}
+File: {type: string, format: binary}`, echo))
+	for name, value := range map[string]string{"bare": "%s", "wrapped": "%s", "optional": "%s", "many": "[%s]"} {
+		input := fmt.Sprintf(`{"body":{%q:`+value+`}}`, name, `{"base64":"UE5H"}`)
+		assert.Regexp(t, `filename="`+name+`"\r\nContent-Type: \S+\r\n\r\nPNG\r\n`, f.call("s_post_a", input).Output)
+	}
+}
+
+func TestThePlainestMediaTypeIsSent(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{/a: {
+  post: {requestBody: {content: {application/json-patch+json: {}, application/json: {}}}},
+  put: {requestBody: {content: {"*/*": {}, application/x-www-form-urlencoded: {}}}}}}`, echo))
+	assert.Equal(t, `/a application/json {"a":1}`, f.call("s_post_a", `{"body":{"a":1}}`).Output)
+	assert.Equal(t, "/a application/x-www-form-urlencoded a=1", f.call("s_put_a", `{"body":{"a":1}}`).Output)
+}
+
+func TestBytesAreToldFromText(t *testing.T) {
+	f := add(t, bridge.Options{}, serving(t, `{/a: {get: {parameters: [{name: type, in: query}, {name: text, in: query}, {name: fail, in: query}]}}}`, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", r.FormValue("type"))
+		if r.FormValue("fail") != "" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = io.WriteString(w, r.FormValue("text"))
+	}))
+	for input, attachments := range map[string]int{
+		`{"type":"application/zip","text":"PK"}`: 1, `{"type":"a/b","text":"PK\u0003"}`: 1, `{"type":"a/b","text":"a\tb\r\n"}`: 0,
+	} {
+		assert.Len(t, f.call("s_get_a", input).Attachments, attachments, input)
+	}
+	assert.Contains(t, f.call("s_get_a", `{"type":"image/png","text":"no such photo","fail":1}`).Output, "404 Not Found: no such photo")
+}

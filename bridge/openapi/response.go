@@ -45,6 +45,9 @@ func (o *operation) result(call bridge.Call, response *http.Response) (bridge.Re
 	case response.StatusCode >= http.StatusBadRequest:
 		failure := o.failure("answered %s", web.Status(response.StatusCode))
 		failure.Status, failure.RetryAfterMS = response.StatusCode, int(web.RetryAfter(response.Header).Milliseconds())
+		if !isText && bytes.IndexByte(content, 0) < 0 { // an error often keeps the media type of the success
+			text = strings.ToValidUTF8(string(content), "\uFFFD")
+		}
 		if start := strings.TrimSpace(cut(call, text, limit)); start != "" {
 			failure.Message += ": " + start
 		}
@@ -83,8 +86,9 @@ func textOf(content []byte, mediaType, label string) (string, bool) {
 	kind, _, _ := strings.Cut(mediaType, "/")
 	saysText := kind == "text" || isJSON(mediaType) || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "yaml") ||
 		slices.Contains([]string{"application/x-ndjson", "application/javascript", formType}, mediaType)
-	saysBytes := slices.Contains([]string{"image", "audio", "video", "font"}, kind) || mediaType == bytesType || mediaType == "application/pdf"
-	if len(content) > 0 && !saysText && (saysBytes || label == "" && (!utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0)) {
+	saysBytes := slices.Contains([]string{"image", "audio", "video", "font"}, kind) ||
+		slices.Contains([]string{bytesType, "application/pdf", "application/zip", "application/gzip", "application/x-protobuf"}, mediaType)
+	if len(content) > 0 && !saysText && (saysBytes || label == "" && (!utf8.Valid(content) || bytes.ContainsFunc(content, isInNoText))) {
 		return "", false
 	}
 	if encoding, name := charset.Lookup(label); encoding != nil && name != "utf-8" {
@@ -92,6 +96,9 @@ func textOf(content []byte, mediaType, label string) (string, bool) {
 	}
 	return strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD"), true
 }
+
+// isInNoText is true of the control characters but for white space and a terminal's escape.
+func isInNoText(r rune) bool { return r < '\a' || '\r' < r && r < ' ' && r != '\x1b' }
 
 func metaOf(response *http.Response) json.RawMessage {
 	m := meta{response.StatusCode, map[string]string{}}

@@ -79,6 +79,8 @@ type rewriter struct {
 	schemas
 	purpose purpose
 	refs    []*definition
+	// whole is the schema whose allOf the one being written is a part of, if it is.
+	whole node
 }
 
 // bundle returns a schema with the definitions that it needs in its $defs.
@@ -164,14 +166,22 @@ func (r *rewriter) write(s node, depth int) (out object) {
 }
 
 func (r *rewriter) keyword(out *object, s node, keyword string, value node, depth int) {
-	inner := func(s node) string { return r.write(s, depth+1).String() }
+	whole := cmp.Or(r.whole, s)
+	inner := func(part node) string {
+		defer func(outer node) { r.whole = outer }(r.whole)
+		r.whole = node{}
+		if keyword == "allOf" {
+			r.whole = whole
+		}
+		return r.write(part, depth+1).String()
+	}
 	switch keyword {
 	case "type":
 		if value.Kind() == jsontext.Array || slices.Contains([]string{"string", "number", "integer", "boolean", "array", "object", "null"}, value.Text()) {
 			out.add(keyword, compact(value))
 		}
 	case "enum", "const":
-		if len(value.Raw()) < outputBytes || r.purpose != forOutput {
+		if (len(value.Raw()) < outputBytes || r.purpose != forOutput) && (keyword == "const" || isUsable(value, s.Get("type").Text())) {
 			out.add(keyword, compact(value))
 		}
 	case "format", "default", "pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
@@ -180,7 +190,7 @@ func (r *rewriter) keyword(out *object, s node, keyword string, value node, dept
 			out.add(keyword, compact(value))
 		}
 	case "required":
-		if names := r.required(s); names != nil {
+		if names := r.required(s, whole); names != nil {
 			out.add(keyword, list(names))
 		}
 	case "properties", "patternProperties":
@@ -207,34 +217,63 @@ func (r *rewriter) keyword(out *object, s node, keyword string, value node, dept
 }
 
 // required leaves out the properties that only travel the other way.
-func (r *rewriter) required(s node) (names []string) {
+func (r *rewriter) required(s, whole node) (names []string) {
 	otherWay := "readOnly"
 	if r.purpose == forOutput {
 		otherWay = "writeOnly"
 	}
-	properties := r.description.properties(s)
+	properties := r.description.properties(whole)
 	for _, name := range s.get("required").texts() {
-		if property := properties[name]; !cmp.Or(property.Get(otherWay), r.description.resolved(property).Get(otherWay)).IsTrue() {
+		if !slices.ContainsFunc(r.description.parts(properties[name], "allOf"), func(part node) bool { return part.Get(otherWay).IsTrue() }) {
 			names = append(names, jsontext.Quote(name))
 		}
 	}
 	return names
 }
 
+// isUsable is false of an enum with no value of its schema's type, which no input
+// could fit. Descriptions put one beside a list's items, or quote its numbers.
+func isUsable(enum node, typeName string) bool {
+	kind, isKnown := map[string]jsontext.Kind{
+		"string": jsontext.String, "number": jsontext.Number, "integer": jsontext.Number, "boolean": jsontext.Boolean, "array": jsontext.Array,
+	}[typeName]
+	return slices.ContainsFunc(enum.elements(), func(value node) bool { return !isKnown || value.Kind() == kind })
+}
+
+var compositions = []string{"allOf", "anyOf", "oneOf"}
+
+// parts returns a schema, and those that it refers to or is made of by these keywords.
+func (d *description) parts(s node, keywords ...string) []node {
+	const maxParts = 200
+	parts := []node{s}
+	for i := 0; i < min(len(parts), maxParts); i++ {
+		if parts[i].Get("$ref").Exists() {
+			parts = append(parts, d.resolved(parts[i]))
+			continue
+		}
+		for _, keyword := range keywords {
+			parts = append(parts, parts[i].get(keyword).elements()...)
+		}
+	}
+	return parts
+}
+
 // properties returns an object's own, and those of the schemas that it is made of.
 func (d *description) properties(s node) map[string]node {
-	const maxParts = 100
 	found := map[string]node{}
-	for i, parts := 0, []node{s}; i < min(len(parts), maxParts); i++ {
-		part := d.resolved(parts[i])
+	for _, part := range d.parts(s, compositions...) {
 		for name, property := range part.get("properties").members() {
 			found[name] = cmp.Or(found[name], property)
 		}
-		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
-			parts = append(parts, part.get(keyword).elements()...)
-		}
 	}
 	return found
+}
+
+// takesFiles reports whether a form's field may be a file, or a list of files.
+func (d *description) takesFiles(s node) bool {
+	return slices.ContainsFunc(d.parts(s, compositions...), func(part node) bool {
+		return isFile(part) || slices.ContainsFunc(d.parts(part.get("items"), compositions...), isFile)
+	})
 }
 
 // isFile knows each version's way to say so.

@@ -25,6 +25,7 @@ type style struct {
 	name      string
 	explode   bool
 	delimiter string // between the items of a value that is not exploded
+	within    string // between those of a list that is an item, in version 2.0
 	reserved  bool   // characters such as / and : stay as they are
 	asJSON    bool   // the value is one text, of JSON
 }
@@ -40,6 +41,7 @@ func (d *description) styleOf(n node, in string) (style, error) {
 	if d.swagger {
 		format := n.Get("collectionFormat").Text()
 		s.explode, s.delimiter = format == "multi", cmp.Or(delimiters[format], ",")
+		s.within = delimiters[n.get("items", "collectionFormat").Text()]
 		return s, nil
 	}
 	switch named := cmp.Or(n.Get("style").Text(), s.name); {
@@ -83,10 +85,18 @@ func (s style) items(value jsontext.Value, escape escaper) (items []pair) {
 		return []pair{{value: escape(plain(value))}}
 	}
 	for element := range value.Elements() {
-		items = append(items, pair{value: escape(plain(element))})
+		text := escape(plain(element))
+		if element.Kind() == jsontext.Array && s.within != "" {
+			text = style{delimiter: s.within}.joined(element, "", escape)
+		}
+		items = append(items, pair{value: text})
 	}
 	for name, member := range value.Members() {
-		if member.Kind() != jsontext.Null {
+		if member.Kind() == jsontext.Array && s.explode && s.name == form { // as a parameter of its own would be
+			for element := range member.Elements() {
+				items = append(items, pair{escape(name), escape(plain(element))})
+			}
+		} else if member.Kind() != jsontext.Null {
 			items = append(items, pair{escape(name), escape(plain(member))})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,10 +20,13 @@ const (
 	aliasFactor = 100
 )
 
+// versionLine is a directive that the parser refuses, though it reads that version.
+var versionLine = regexp.MustCompile(`\A((?:\s*#.*\n)*\s*)%YAML +1\.2`)
+
 // yamlToJSON keeps the order of keys, and takes a date for the text that it is.
 func yamlToJSON(text []byte) ([]byte, error) {
 	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
+	if err := yaml.Unmarshal(versionLine.ReplaceAll(text, []byte("$1")), &document); err != nil {
 		return nil, fmt.Errorf("it is neither JSON nor YAML (%w)", err)
 	}
 	if len(document.Content) == 0 {
