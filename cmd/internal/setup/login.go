@@ -19,6 +19,12 @@ type login struct {
 	CallbackPort      uint16   `toml:"callback_port"`
 }
 
+// loginKeys are those of oauth in a client's file. Gemini CLI's enabled needs no
+// reading, as a login is used wherever there is one.
+var loginKeys = []string{
+	"clientId", "client_id", "clientSecret", "client_secret", "clientMetadataUrl", "callbackPort", "callback_port", "scopes", "scope", "enabled",
+}
+
 // UnmarshalJSON reads a client's file, where oauth may be a boolean, and the
 // scopes a list or one text.
 func (l *login) UnmarshalJSON(text []byte) error {

@@ -102,6 +102,10 @@ func (f *clientFile) recognise() client {
 		return claudeDesktop
 	case name == "mcp_config.json":
 		return windsurf
+	case strings.HasPrefix(name, "opencode.json") && f.root.Get("mcp").Exists():
+		return openCode
+	case strings.EqualFold(strings.TrimPrefix(folder, "."), "zed") && f.root.Get("context_servers").Exists():
+		return zed
 	case folder == ".cursor":
 		return cursor
 	case folder == ".gemini" || name == "gemini-extension.json" || name == "settings.json" && f.root.Get("mcpServers").Exists():
@@ -148,7 +152,7 @@ func (f *clientFile) readServers(workspace string) error {
 	if !found {
 		return Usagef("%s: it has neither mcpServers nor servers, nor the mcp_servers of Codex, the mcp of OpenCode or the context_servers of Zed", f.path)
 	}
-	f.applySwitches(project)
+	f.applySwitches(project, workspace)
 	return nil
 }
 

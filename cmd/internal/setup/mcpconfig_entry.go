@@ -42,7 +42,7 @@ type mcpEntry struct {
 	ExcludeTools       []string `json:"excludeTools"`
 	DisabledTools      []string `json:"disabledTools"`
 	CodexDisabledTools []string `json:"disabled_tools"`
-	// Tools is a list of those that are on, or in Codex each tool's settings.
+	// Tools is a list of those that are on, or has for each tool false or, in Codex, its settings.
 	Tools json.RawMessage `json:"tools"`
 
 	Paths []string `json:"paths"` // ours
@@ -65,6 +65,11 @@ func unknownKeys(entry gjson.Result) (unknown []string) {
 	for key := range entry.ForEach {
 		if key.Exists() && !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key.Str) }) {
 			unknown = append(unknown, key.Str)
+		}
+	}
+	for key := range entry.Get("oauth").ForEach {
+		if key.Exists() && !slices.Contains(loginKeys, key.Str) {
+			unknown = append(unknown, "oauth."+key.Str)
 		}
 	}
 	return unknown
@@ -108,7 +113,7 @@ func (e mcpEntry) switches() (switches []mcp.Switch) {
 		switches = append(switches, mcp.Switch{Tools: tool})
 	}
 	for tool, settings := range gjson.ParseBytes(e.Tools).ForEach {
-		if settings.Get("enabled").Type == gjson.False {
+		if settings.Type == gjson.False || settings.Get("enabled").Type == gjson.False {
 			switches = append(switches, mcp.Switch{Tools: tool.Str})
 		}
 	}

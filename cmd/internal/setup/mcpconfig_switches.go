@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,17 +16,27 @@ import (
 
 // applySwitches turns off what the client has turned off outside a server's own
 // entry. The project is Claude Code's record of the current one.
-func (f *clientFile) applySwitches(project gjson.Result) {
+func (f *clientFile) applySwitches(project gjson.Result, workspace string) {
 	dir, _ := filepath.Abs(filepath.Dir(f.path))
-	var off, only []gjson.Result // lists of servers
+	var (
+		off, only []gjson.Result // lists of servers
+		denied    []gjson.Result // Claude Code's rules
+	)
 	switch f.client {
 	case claudeCode:
 		off = []gjson.Result{project.Get("disabledMcpServers")}
 		if filepath.Base(f.path) == ".mcp.json" {
 			record := claudeProject(settingsAt(inHome("~/.claude.json")), dir)
 			off = append(off, record.Get("disabledMcpServers"), record.Get("disabledMcpjsonServers"))
-			for _, path := range []string{inHome("~/.claude/settings.json"), dir + "/.claude/settings.json", dir + "/.claude/settings.local.json"} {
-				off = append(off, settingsAt(path).Get("disabledMcpjsonServers"))
+		}
+		if filepath.Base(f.path) == ".claude.json" {
+			dir = workspace
+		}
+		for _, path := range []string{inHome("~/.claude/settings.json"), within(dir, ".claude/settings.json"), within(dir, ".claude/settings.local.json")} {
+			settings := settingsAt(path)
+			denied = append(denied, settings.Get("permissions.deny").Array()...)
+			if filepath.Base(f.path) == ".mcp.json" {
+				off = append(off, settings.Get("disabledMcpjsonServers"))
 			}
 		}
 	case geminiCLI:
@@ -39,9 +50,22 @@ func (f *clientFile) applySwitches(project gjson.Result) {
 		}
 		lacks := func(list gjson.Result) bool { return len(list.Array()) > 0 && !has(list) }
 		s.off = s.off || slices.ContainsFunc(off, has) || slices.ContainsFunc(only, lacks)
-		s.switches = slices.Concat(s.switches, f.switchesOf(name))
+		s.switches = slices.Concat(s.switches, f.switchesOf(name), deniedOf(name, denied))
 		f.servers[name] = s
 	}
+}
+
+// deniedOf reads Claude Code's rules, such as mcp__SERVER and mcp__SERVER__TOOL.
+func deniedOf(server string, rules []gjson.Result) (switches []mcp.Switch) {
+	whole := "mcp__" + notInClientsName.ReplaceAllString(server, "_")
+	for _, rule := range rules {
+		if tools, ok := strings.CutPrefix(rule.Str, whole+"__"); ok {
+			switches = append(switches, mcp.Switch{Tools: tools})
+		} else if rule.Str == whole {
+			switches = append(switches, mcp.Switch{Tools: "*"})
+		}
+	}
+	return switches
 }
 
 // switchesOf returns what the rest of the file says of one server's tools.
@@ -59,11 +83,12 @@ func (f *clientFile) switchesOf(server string) (switches []mcp.Switch) {
 			}
 		}
 	case openCode: // its patterns are for SERVER_TOOL, and the last that matches holds
-		prefix := notInOpenCodeName.ReplaceAllString(server, "_") + "_"
+		prefix := notInClientsName.ReplaceAllString(server, "_") + "_"
 		for _, section := range []string{"tools", "permission"} {
 			for pattern, setting := range f.root.Get(section).ForEach {
-				for _, rest := range afterPrefix(pattern.Str, prefix) {
-					switches = append(switches, mcp.Switch{Tools: rest, On: setting.Type != gjson.False && setting.Str != "deny"})
+				isOff := setting.Type == gjson.False || setting.Str == "deny" || setting.Get(`\*`).Str == "deny"
+				for _, rest := range afterPrefix(cmp.Or(pattern.Str, "*"), prefix) { // a section may be one setting, for all
+					switches = append(switches, mcp.Switch{Tools: rest, On: !isOff})
 				}
 			}
 		}
@@ -72,7 +97,7 @@ func (f *clientFile) switchesOf(server string) (switches []mcp.Switch) {
 	return switches
 }
 
-var notInOpenCodeName = regexp.MustCompile(`[^\w-]`)
+var notInClientsName = regexp.MustCompile(`[^\w-]`)
 
 // afterPrefix returns the patterns that together match what follows the prefix in
 // the names that the pattern matches. "g*_get" after "gh_" is "*_get" or "get".

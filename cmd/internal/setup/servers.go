@@ -135,7 +135,7 @@ func (f serverFile) upstreams(workspace string, warn func(error)) map[string]mcp
 
 func (s server) upstream(name string, v *variables) mcp.Upstream {
 	u := mcp.Upstream{
-		Name: name, Command: inHome(v.expand(s.Command)), Dir: inHome(v.expand(s.Cwd)), Env: s.environment(v),
+		Name: name, Command: inHome(v.expand(s.Command)), Dir: v.folder(s.Cwd), Env: s.environment(v),
 		URL: v.expand(s.URL), SSE: s.Type == "sse", Headers: s.headers(v), OAuth: s.OAuth.oauth(v),
 		Paths: s.Paths, Switches: s.switches,
 	}

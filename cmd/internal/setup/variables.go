@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/joho/godotenv"
 )
 
 // variables fills in the values of one server or service, as the client does
@@ -58,6 +56,8 @@ func (v *variables) expand(text string) string {
 func (v *variables) ofEditor(whole string) string {
 	inner, _ := strings.CutPrefix(strings.TrimSuffix(whole, "}"), "${")
 	switch kind, name, _ := strings.Cut(inner, ":"); {
+	case (kind == "env" || kind == "input") && strings.HasPrefix(name, "-") && v.hasShellVariables(): // it is a variable's name
+		return v.ofShell(whole)
 	case kind == "env":
 		return v.needed(name)
 	case kind == "file" && v.client == windsurf:
@@ -78,10 +78,14 @@ func (v *variables) ofEditor(whole string) string {
 			v.err = fmt.Errorf("%s (%w)", whole, err)
 		}
 		return home
-	case v.client == anyClient, v.client == claudeCode, v.client == geminiCLI:
+	case v.hasShellVariables():
 		return v.ofShell(whole)
 	}
 	return whole
+}
+
+func (v *variables) hasShellVariables() bool {
+	return v.client == anyClient || v.client == claudeCode || v.client == geminiCLI
 }
 
 func (v *variables) ofShell(whole string) string {
@@ -134,7 +138,6 @@ func (v *variables) contents(path string) string {
 	return strings.TrimSpace(string(text))
 }
 
-// envFile takes each value as it is written: a $ in a password names no variable.
 func (v *variables) envFile(path string) map[string]string {
 	path = within(v.project, inHome(path))
 	text, err := ReadText(path)
@@ -142,15 +145,20 @@ func (v *variables) envFile(path string) map[string]string {
 		v.err = fmt.Errorf("its envFile (%w)", err)
 		return nil
 	}
-	// The parser always expands, so it is shown each $ as a NUL, which no value may hold.
-	env, err := godotenv.Unmarshal(strings.NewReplacer("$", "\x00", "\r\n", "\n", "\r", "\n").Replace(string(text)))
-	if err != nil { // which quotes the file, secrets and all
-		v.err = fmt.Errorf("its envFile (%s: it is not a list of NAME=value lines)", path)
-	}
-	for name, value := range env {
-		env[name] = strings.ReplaceAll(value, "\x00", "$")
+	env, err := parseEnv(string(text))
+	if err != nil {
+		v.err = fmt.Errorf("its envFile (%s: %w)", path, err)
 	}
 	return env
+}
+
+// folder returns where a server starts. In VS Code that goes by the project whose file it is.
+func (v *variables) folder(cwd string) string {
+	cwd = inHome(v.expand(cwd))
+	if v.client == vsCode && filepath.Base(v.dir) == ".vscode" {
+		return within(v.project, cwd)
+	}
+	return cwd
 }
 
 // inHome reads a leading ~ as the home folder, if there is one.
