@@ -112,7 +112,7 @@ func directCallRequired(tool, why string) error {
 func (s *subject) judge(ctx context.Context) (err error) {
 	v := s.session.view()
 	s.Session = v.session
-	s.verdict, err = v.judge(ctx, s.Call, s.tool, paths.WithHome(s.tool.pathsIn(s.Input)))
+	s.verdict, err = v.judge(ctx, s.Call, s.tool, paths.WithReadings(s.tool.pathsIn(s.Input)))
 	return err
 }
 

@@ -47,12 +47,12 @@ func (r Rule) faultWith(matched, all []*entry) string {
 	return ""
 }
 
-// mayHave is false only if the input's schema lists its keys, and the dotted
+// mayHave is false only if the input's schema lists some keys, and the dotted
 // field begins with none of them.
 func (e *entry) mayHave(field string) bool {
 	schema := gjson.ParseBytes(e.InputSchema).Map()
 	first, _, _ := strings.Cut(field, ".")
-	if !schema["properties"].Exists() || schema["properties"].Map()[first].Exists() {
+	if listed := schema["properties"].Map(); len(listed) == 0 || listed[first].Exists() {
 		return true
 	}
 	return slices.ContainsFunc([]string{"$ref", "allOf", "anyOf", "oneOf", "patternProperties"}, func(key string) bool { return schema[key].Exists() })

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,7 +89,7 @@ func TestARuleOnAFieldKeepsFilesOutOfASearch(t *testing.T) {
 	assert.JSONEq(t, `["open.txt"]`, f.value(`return (await tools.search_text({query: "tea"})).data.matches.map((m) => m.path)`))
 }
 
-func TestATildeIsAlsoJudgedAsTheHomeFolder(t *testing.T) {
+func TestATildeOrAURLIsAlsoJudgedAsWhatItStandsFor(t *testing.T) {
 	home := got(filepath.EvalSymlinks(t.TempDir()))
 	t.Setenv("HOME", home)
 	session, asked := answering(bridge.Once)
@@ -97,12 +98,18 @@ func TestATildeIsAlsoJudgedAsTheHomeFolder(t *testing.T) {
 	}}, session)
 	assert.Equal(t, bridge.Deny, verdictOn(f, asked, directly, "read", `{"path":"~/private/plan"}`))
 	assert.Equal(t, bridge.Allow, verdictOn(f, asked, directly, "read", `{"path":"~/public"}`))
+	for _, url := range []string{"file://HOME/private/plan", "FILE:HOME/private?x", "file://localhostHOME/%70rivate/%zz", "file://HOME/a#/../private"} {
+		assert.Equal(t, bridge.Deny, verdictOn(f, asked, directly, "read", `{"path":"`+strings.Replace(url, "HOME", home, 1)+`"}`), url)
+	}
+	assert.Equal(t, bridge.Allow, verdictOn(f, asked, directly, "read", `{"path":"file://`+home+`/public"}`))
 }
 
 func TestRulesThatCannotApplyAreNamed(t *testing.T) {
 	issue := echo("create_issue")
 	issue.InputSchema = json.RawMessage(`{"type":"object","properties":{"repo":{"type":"string"}}}`)
-	f := start(t, bridge.Options{Tools: []bridge.Tool{issue, onPaths(echo("read"), t.TempDir(), "path")}})
+	open := echo("open")
+	open.InputSchema = json.RawMessage(`{"type":"object","properties":{}}`)
+	f := start(t, bridge.Options{Tools: []bridge.Tool{issue, open, onPaths(echo("read"), t.TempDir(), "path")}})
 	f.host.SetGroupState("mcp:slow", bridge.GroupState{Unavailable: "its server is still starting"})
 	for rule, want := range map[bridge.Rule]string{
 		{Tool: "create_*"}:                              "",
@@ -110,6 +117,7 @@ func TestRulesThatCannotApplyAreNamed(t *testing.T) {
 		{Tool: "slow_*"}:                                "",
 		{Tool: "*", Path: "private"}:                    "",
 		{Tool: "create_*", Field: "repo", Match: "a"}:   "",
+		{Tool: "open", Field: "repo", Match: "a"}:       "",
 		{Tool: "create_isue"}:                           "matches no tool; did you mean create_issue?",
 		{Tool: "create_*", Path: "private"}:             "none of its tools has a path",
 		{Tool: "create_*", Field: "origin", Match: "a"}: "a field that none of its tools has",

@@ -5,8 +5,10 @@ package paths
 import (
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -54,17 +56,40 @@ func Resolve(root, name string) ([]Path, error) {
 	return slices.Compact(places), nil
 }
 
-// WithHome adds, for each name that begins with ~, what it means to a tool that
-// reads that as the home folder.
-func WithHome(names []string) []string {
+// WithReadings adds what each name means to a tool that reads ~ as the home
+// folder, or a file: URL as its path.
+func WithReadings(names []string) []string {
 	for _, name := range names {
 		if name == "~" || strings.HasPrefix(filepath.ToSlash(name), "~/") {
 			if home, err := os.UserHomeDir(); err == nil {
 				names = append(names, home+name[1:])
 			}
 		}
+		if strings.Contains(name, ":") {
+			names = append(names, pathsOfURL(name)...)
+		}
 	}
 	return names
+}
+
+// fileURL has all that follows the scheme, and then the path alone. Unlike
+// url.Parse it refuses nothing, as a tool's parser may not.
+var (
+	fileURL       = regexp.MustCompile(`(?is)^\s*file:((?://[^/]*)?([^?#]*).*)`)
+	percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+)
+
+// pathsOfURL returns the path of a file: URL, and what is left for a tool that only cuts off the scheme.
+func pathsOfURL(name string) []string {
+	groups := fileURL.FindStringSubmatch(name)
+	if groups == nil {
+		return nil
+	}
+	path := percentEscape.ReplaceAllStringFunc(groups[2], func(escape string) string {
+		decoded, _ := url.PathUnescape(escape) // it is well formed
+		return decoded
+	})
+	return []string{strings.TrimPrefix(groups[1], "//"), path}
 }
 
 // isPlain reports whether name goes down from root through no link, which takes

@@ -185,7 +185,7 @@ func (c *compiler) keyword(n *node, s jsontext.Value, keyword string, value json
 	case "enum":
 		n.choices = append(n.choices, newChoices(slices.Collect(value.Elements())))
 		return kind == jsontext.Array
-	case "format":
+	case "format", "contentEncoding", "contentMediaType":
 		n.unsure = true
 	case "title", "description":
 		return kind == jsontext.String

@@ -40,6 +40,8 @@ func TestSchemasAsServersWriteThem(t *testing.T) {
 		{`{"items":[{"$ref":"#/$defs/a"},{"$ref":"#/definitions/a"}],"$defs":{"a":{"const":1}},"definitions":{"a":{"const":2}}}`, `[1,2]`, `[1,1]`},
 		{`{"$ref":"#/components/schemas/A","components":{"schemas":{"A":{"type":"string"}}}}`, `""`, `1`},
 		{`{"multipleOf":0.01}`, `19.99`, `19.999`},
+		{`{"multipleOf":0.009999999776482582,"minimum":0}`, `19.99`, `-1`},
+		{`{"oneOf":[{"type":"string","contentEncoding":"base64"},{"type":"string","contentMediaType":"text/html"}]}`, `"YQ=="`, `1`},
 		{`{"multipleOf":7}`, `7e300`, `1e300`},
 		{`{"maximum":9007199254740992}`, `9007199254740992.0`, `9007199254740993`},
 		{`{"oneOf":[{"type":"string","format":"date"},{"type":"string","format":"date-time"}]}`, `"2026-01-01"`, `1`},

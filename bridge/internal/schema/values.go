@@ -87,9 +87,13 @@ func (d decimal) compare(other decimal) int {
 // maxDigits bounds the numbers that are divided.
 const maxDigits = 400
 
-// isMultipleOf is not sure of a number with more than maxDigits.
+// maxUnitDigits is the most that a float64 keeps. A unit with more is likely the
+// binary neighbour of what was meant, as 0.009999999776482582 is of 0.01.
+const maxUnitDigits = 15
+
+// isMultipleOf is not sure of a number or a unit with more digits than those.
 func (d decimal) isMultipleOf(unit decimal) (is, sure bool) {
-	if len(d.digits) > maxDigits || len(unit.digits) > maxDigits {
+	if len(d.digits) > maxDigits || len(unit.digits) > maxUnitDigits {
 		return true, false
 	}
 	// The quotient is digits × 10^shift / unit.digits, and digits has no factor 10.
