@@ -28,17 +28,17 @@ type coroutine struct {
 	current   *stateCode
 	handler   state // of the innermost try that spans a cut, or 0
 	mostSlots int   // that temporaries take at once
+	// jumps has the statements that stand for a jump to a state, until dispatch settles them.
+	jumps map[syntax.Stmt]state
 }
 
 // stateCode is the statements of one state, and the states that they name.
 type stateCode struct {
 	statements []syntax.Stmt
-	// The runtime may enter those in resumes; the code itself goes to those in
-	// jumps, and at its end to then, unless that is 0.
-	resumes, jumps []state
-	then           state
-	// ways counts the places that go to this state.
-	ways int
+	// The runtime may enter those in resumes. At its end the code goes to then,
+	// unless that is 0.
+	resumes []state
+	then    state
 	// startsTurn marks the head and the update of a loop.
 	startsTurn bool
 	// loop is the place of the loop whose head this is, if it is one.
@@ -65,25 +65,24 @@ func (l *lowerer) newState() state {
 // begin goes on in a state. The one before has ended in a jump.
 func (l *lowerer) begin(s state) { l.current, l.out = l.states[s], &l.states[s].statements }
 
-// goTo ends the block. What the state's own block goes to is settled in dispatch.
+// goTo ends the block.
 func (l *lowerer) goTo(s state) {
-	l.states[s].ways++
 	l.save()
 	switch {
 	case l.hasEnded():
 	case l.out == &l.current.statements:
 		l.current.then, l.out = s, new([]syntax.Stmt) // what follows is dead
 	default:
-		l.current.jumps = append(l.current.jumps, s)
-		l.inline(l.jumpTo(s))
+		if l.jumps == nil {
+			l.jumps = map[syntax.Stmt]state{}
+		}
+		jump := branchStatement(syntax.CONTINUE)
+		l.jumps[jump] = s
+		l.inline([]syntax.Stmt{jump})
 	}
 }
 
 func (l *lowerer) hasEnded() bool { return endsInJump(*l.out) }
-
-func (l *lowerer) jumpTo(s state) []syntax.Stmt {
-	return []syntax.Stmt{l.assignment(l.local("state", fixed), l.integer(int(s))), branchStatement(syntax.CONTINUE)}
-}
 
 func (l *lowerer) goToIf(test expr, s state) { l.branch(test, false, func() { l.goTo(s) }, nil) }
 

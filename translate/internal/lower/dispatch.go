@@ -7,28 +7,21 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// A state of at most smallState nodes is written into one that runs into it, if
-// that is the only one or if it starts a loop's turn; up to mostRepeats in a row.
-// So a turn seldom needs a second dispatch.
-const (
-	smallState  = 60
-	mostRepeats = 3
-)
-
 // dispatchCost is about the operations that it takes to find a state.
 const dispatchCost = 4
 
 // dispatch returns the coroutine's body: a tree of ifs with a state at each
 // leaf, in a loop if one state goes to another.
 func (l *lowerer) dispatch() []syntax.Stmt {
-	bodies, loops := map[state][]syntax.Stmt{}, false
+	layout, bodies, loops := l.newLayout(), map[state][]syntax.Stmt{}, false
 	for reached := []state{0}; len(reached) > 0; {
 		s := reached[0]
 		reached = reached[1:]
 		if bodies[s] == nil {
-			code := l.joined(*l.states[s])
-			bodies[s], loops = code.statements, loops || len(code.jumps) > 0
-			reached = append(append(reached, code.resumes...), code.jumps...)
+			leaf := leaf{layout: layout, own: s}
+			bodies[s] = leaf.body()
+			loops = loops || len(leaf.exits) > 0
+			reached = append(reached, leaf.reaches...)
 		}
 	}
 	var tree func(states []state) []syntax.Stmt
@@ -47,37 +40,65 @@ func (l *lowerer) dispatch() []syntax.Stmt {
 	return body
 }
 
-// joined returns a state's code with its end written out.
-func (l *lowerer) joined(code stateCode) stateCode {
-	for repeats := 0; code.then != 0; repeats++ {
-		next := *l.states[code.then]
-		if repeats == mostRepeats || next.ways > 1 && !next.startsTurn || !isSmall(next.statements) {
-			next = stateCode{statements: l.jumpTo(code.then), jumps: []state{code.then}}
-		}
-		code = stateCode{
-			statements: slices.Concat(code.statements, next.statements), then: next.then,
-			resumes: slices.Concat(code.resumes, next.resumes), jumps: slices.Concat(code.jumps, next.jumps),
-		}
-	}
-	return code
+// A leaf writes out the code at one leaf of the tree, with its jumps settled.
+type leaf struct {
+	*layout
+	own state
+	// reaches has the states that need a leaf because of this one.
+	reaches []state
+	// exits has the statements that go back to the tree.
+	exits   []*syntax.BranchStmt
+	repeats bool
 }
 
-// isSmall reports whether the statements may stand in a tree twice. Those that
-// define a function may not, as Starlark's resolver writes to a definition.
-func isSmall(statements []syntax.Stmt) bool {
-	nodes := 0
-	count := func(node syntax.Node) bool {
-		switch node.(type) {
-		case nil:
-		case *syntax.DefStmt, *syntax.LambdaExpr:
-			nodes = smallState + 1
-		default:
-			nodes++
-		}
-		return nodes <= smallState
+func (f *leaf) body() []syntax.Stmt {
+	code := f.states[f.own]
+	f.reaches = append(f.reaches, code.resumes...)
+	at := f.placeOf(f.own)
+	body := f.goOn(f.write(nil, code.statements, at), code.then, at)
+	if !f.repeats {
+		return body
 	}
-	return !slices.ContainsFunc(statements, func(statement syntax.Stmt) bool {
-		syntax.Walk(statement, count)
-		return nodes > smallState
-	})
+	for _, exit := range f.exits {
+		exit.Token = syntax.BREAK
+	}
+	return []syntax.Stmt{whileStatement(f.integer(1), body)}
+}
+
+// write appends the statements to out. It changes none, as they may be written
+// again. Jumps stand only in ifs: a loop or a try block is left before one is taken.
+func (f *leaf) write(out, statements []syntax.Stmt, at place) []syntax.Stmt {
+	for _, statement := range statements {
+		if to, isJump := f.jumps[statement]; isJump {
+			return f.goOn(out, to, at)
+		}
+		if n, ok := statement.(*syntax.IfStmt); ok && !f.isCharge(n.Cond) {
+			written, inside := *n, place{at.depth + 1, at.copies}
+			written.True, written.False = f.write(nil, n.True, inside), f.write(nil, n.False, inside)
+			statement = f.inPlaceOf(n, &written)
+		}
+		out = append(out, statement)
+	}
+	return out
+}
+
+// goOn appends the way to a state, unless that is 0.
+func (f *leaf) goOn(out []syntax.Stmt, to state, at place) []syntax.Stmt {
+	for to != 0 {
+		to = f.skipEmpty(to)
+		if to == f.own {
+			f.repeats = true
+			return append(out, branchStatement(syntax.CONTINUE))
+		}
+		next, isInPlace := f.inPlace(to, at)
+		if !isInPlace {
+			exit := &syntax.BranchStmt{Token: syntax.CONTINUE}
+			f.exits, f.reaches = append(f.exits, exit), append(f.reaches, to)
+			return append(out, f.assignment(f.local("state", fixed), f.integer(int(to))), exit)
+		}
+		code := f.states[to]
+		f.reaches = append(f.reaches, code.resumes...)
+		out, to, at = f.write(out, code.statements, next), code.then, next
+	}
+	return out
 }

@@ -164,7 +164,13 @@ func (l *lowerer) branch(test expr, spans bool, then, otherwise func()) {
 func (l *lowerer) switchCases(n *ast.SwitchStatement, labels []unistring.String) {
 	discriminant, start := l.atLeast(fixed, l.value(n.Discriminant)), l.temporary()
 	l.enter(l.info.Scopes[n])
-	l.findClause(n, 0, discriminant, start)
+	lastCut := 0
+	for i, clause := range n.Body {
+		if clause.Test != nil && l.spans(clause.Test) {
+			lastCut = i
+		}
+	}
+	l.findClause(n, 0, lastCut, discriminant, start)
 	l.breakable(&control{labels: labels, takesBreak: true}, l.spans(n), func() {
 		for i, clause := range n.Body {
 			if len(clause.Consequent) > 0 {
@@ -174,16 +180,17 @@ func (l *lowerer) switchCases(n *ast.SwitchStatement, labels []unistring.String)
 	})
 }
 
-func (l *lowerer) findClause(n *ast.SwitchStatement, i int, discriminant, start expr) {
+// findClause tests the clauses from i on. LastCut is the last whose test holds a cut, or 0.
+func (l *lowerer) findClause(n *ast.SwitchStatement, i, lastCut int, discriminant, start expr) {
 	switch {
 	case i == len(n.Body) && n.Default >= 0:
 		l.assign(start, l.integer(n.Default))
 	case i == len(n.Body):
 		l.assign(start, l.integer(i))
 	case i == n.Default:
-		l.findClause(n, i+1, discriminant, start)
+		l.findClause(n, i+1, lastCut, discriminant, start)
 	default:
-		l.branch(l.equal(discriminant, l.value(n.Body[i].Test)), l.spans(n),
-			func() { l.assign(start, l.integer(i)) }, func() { l.findClause(n, i+1, discriminant, start) })
+		l.branch(l.equal(discriminant, l.value(n.Body[i].Test)), i < lastCut,
+			func() { l.assign(start, l.integer(i)) }, func() { l.findClause(n, i+1, lastCut, discriminant, start) })
 	}
 }
