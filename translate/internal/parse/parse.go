@@ -143,7 +143,10 @@ func (p *Program) parseText() (failure *parser.Error) {
 	}()
 	tree, err := parser.ParseFile(nil, "", p.Text, 0, parser.WithDisableSourceMaps)
 	if list, ok := errors.AsType[parser.ErrorList](err); ok {
-		return list[0]
+		if p.typed == nil || !onlyAboutParameters(list) { // esbuild has made the checks that goja drops after an error
+			return list[0]
+		}
+		dropLoneSequences(tree.Body[0])
 	}
 	if statement, ok := tree.Body[0].(*ast.ExpressionStatement); ok && len(tree.Body) == 1 {
 		if wrapper, ok := statement.Expression.(*ast.FunctionLiteral); ok {
