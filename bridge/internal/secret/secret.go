@@ -179,8 +179,12 @@ func (s *secret) search(spans []span, text string, forms []string) []span {
 // rareEnd returns form from its first capital or digit on, if that is near its
 // start. A search stops at each byte that is its first, and most text has few of those.
 func rareEnd(form string) string {
-	start := form[:min(len(form)/2, 16)]
-	return form[max(strings.IndexAny(start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"), 0):]
+	for i := range min(len(form)/2, 16) {
+		if c := form[i]; 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' {
+			return form[i:]
+		}
+	}
+	return form
 }
 
 // Text returns text with its secrets masked.
