@@ -156,9 +156,9 @@ func BenchmarkLogging(b *testing.B) {
 		}).turn.Step()
 	})
 	for b.Loop() {
-		for i, step := range steps {
+		for _, i := range []int{0, 1, 1, 0} { // so that neither always goes first
 			start := time.Now()
-			run(b, step, `for (let n = 0; n < 100; n++) await tools.get({ n })`)
+			run(b, steps[i], `for (let n = 0; n < 100; n++) await tools.get({ n })`)
 			spent[i] += time.Since(start)
 		}
 	}

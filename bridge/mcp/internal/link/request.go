@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,7 +92,7 @@ func (l *Link) Request(ctx context.Context, r Request) (json.RawMessage, error) 
 	first := r.Params
 	for round := range maxRounds {
 		result, err := l.inSession(ctx, r)
-		if err != nil || gjson.GetBytes(result, "resultType").Str != "input_required" {
+		if err != nil || !needsInput(result) {
 			return result, err
 		}
 		answers := Params{}
@@ -112,6 +113,12 @@ func (l *Link) Request(ctx context.Context, r Request) (json.RawMessage, error) 
 		}
 	}
 	return nil, fmt.Errorf("it has asked %d times, and given no result", maxRounds)
+}
+
+// needsInput spares a result of megabytes a pass of the parser.
+func needsInput(result json.RawMessage) bool {
+	const kind = "input_required"
+	return bytes.Contains(result, []byte(kind)) && gjson.GetBytes(result, "resultType").Str == kind
 }
 
 // inSession sends a request once more if the server had forgotten its session.
