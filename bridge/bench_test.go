@@ -149,9 +149,10 @@ func BenchmarkOpenSession(b *testing.B) {
 // turn with and without a log, and reports the ratio.
 func BenchmarkLogging(b *testing.B) {
 	var spent [2]time.Duration
+	store := openJournal(b, b.TempDir()) // shared, as two files may differ by a tenth in the time of a sync
 	steps := each([]bool{false, true}, func(durable bool) *bridge.Step {
 		return plain(b, bridge.Options{
-			Store: openJournal(b, b.TempDir()), Code: bridge.CodeOptions{Profile: starhost.Large, Durable: durable},
+			Store: store, Code: bridge.CodeOptions{Profile: starhost.Large, Durable: durable},
 			Tools: []bridge.Tool{returning("get", bridge.Result{Output: strings.Repeat("x", 1000)})},
 		}).turn.Step()
 	})
