@@ -73,6 +73,8 @@ var inLarge = map[string]string{
 	"Use await sleep(ms), or setTimeout.":                     "delay wait",
 	"Use store(key, value) and load(key) to keep data.":       "state memory localStorage sessionStorage",
 	"Use image(result) to send the image of a tool's result.": "generatedImage",
+
+	"There is no process or file system. performance.now and queueMicrotask are globals. " + parse.ThroughTools: "process",
 }
 
 const listTools = "Object.keys(tools) lists the tools."
@@ -119,9 +121,6 @@ func (g *globals) Explain(name string, variables []string) string {
 	}
 	if name == "zlib" || name == "pako" {
 		return parse.ModuleCure(name)
-	}
-	if name == "process" && g.Large {
-		return "There is no process or file system. performance.now and queueMicrotask are globals. " + parse.ThroughTools
 	}
 	if lack := advice(outside, name); lack != "" {
 		return lack + " " + parse.ThroughTools

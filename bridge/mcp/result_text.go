@@ -56,11 +56,11 @@ func cutText(valid []byte) (text string, others []byte, found bool) {
 }
 
 func isOneText(content gjson.Result) bool {
-	var keys []string
+	keys := 0
 	for key := range content.Get("0").ForEach {
 		if key.Str != "annotations" && key.Str != "_meta" {
-			keys = append(keys, key.Str)
+			keys++
 		}
 	}
-	return len(keys) == 2 && content.Get("#").Int() == 1 && content.Get("0.type").Str == "text"
+	return keys == 2 && content.Get("#").Int() == 1 && content.Get("0.type").Str == "text"
 }

@@ -231,12 +231,14 @@ func (r *rewriter) required(s, whole node) (names []string) {
 	return names
 }
 
+var kindsOfTypes = map[string]jsontext.Kind{
+	"string": jsontext.String, "number": jsontext.Number, "integer": jsontext.Number, "boolean": jsontext.Boolean, "array": jsontext.Array,
+}
+
 // isUsable is false of an enum with no value of its schema's type, which no input
 // could fit. Descriptions put one beside a list's items, or quote its numbers.
 func isUsable(enum node, typeName string) bool {
-	kind, isKnown := map[string]jsontext.Kind{
-		"string": jsontext.String, "number": jsontext.Number, "integer": jsontext.Number, "boolean": jsontext.Boolean, "array": jsontext.Array,
-	}[typeName]
+	kind, isKnown := kindsOfTypes[typeName]
 	return slices.ContainsFunc(enum.elements(), func(value node) bool { return !isKnown || value.Kind() == kind })
 }
 

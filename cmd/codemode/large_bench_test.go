@@ -36,9 +36,7 @@ func BenchmarkLargeResult(b *testing.B) {
 	tools := starhost.Tools{"world_logs_read": func(context.Context, json.RawMessage) (starhost.Result, error) {
 		return starhost.Result{Output: log}, nil
 	}}
-	servers, err := json.Marshal(map[string]any{"mcpServers": map[string]any{"world": map[string]any{"command": "node", "args": []string{world}}}})
-	require.NoError(b, err)
-	home := homeWith(b, "servers.json", string(servers))
+	home := homeWith(b, "servers.json", worldServers(b, world))
 	gateway := connect(b, &sdk.CommandTransport{Command: command(b, home, "codemode", "serve", "--mcp-config", "servers.json")})
 	gateway.run(task.Source) // the server makes its data at the first call
 

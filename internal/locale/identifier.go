@@ -15,7 +15,9 @@ var IdentifierOptions = OptionList{Names: []string{
 // form. Its script and its region may be empty.
 type Identifier struct{ Language, Script, Region string }
 
-func (id Identifier) String() string { return languageTag{id.Language, id.Script, id.Region}.String() }
+func (id Identifier) String() string {
+	return strings.TrimSuffix(strings.Replace(id.Language+"-"+id.Script+"-"+id.Region, "--", "-", 1), "-")
+}
 
 // NewIdentifier reads the arguments of Intl.Locale.
 func NewIdentifier(tag string, options Options) (Identifier, *Error) {
@@ -35,12 +37,12 @@ func NewIdentifier(tag string, options Options) (Identifier, *Error) {
 	if len(options) > 0 {
 		return withOptions(t, options)
 	}
-	return Identifier{t.language, t.script, t.region}, nil
+	return t, nil
 }
 
 // withOptions replaces the parts of a tag that the options name.
-func withOptions(t languageTag, options Options) (Identifier, *Error) {
-	parts := map[string]*string{"language": &t.language, "script": &t.script, "region": &t.region}
+func withOptions(t Identifier, options Options) (Identifier, *Error) {
+	parts := map[string]*string{"language": &t.Language, "script": &t.Script, "region": &t.Region}
 	for _, name := range IdentifierOptions.Names {
 		value, given := options[name]
 		switch {
@@ -57,5 +59,5 @@ func withOptions(t languageTag, options Options) (Identifier, *Error) {
 }
 
 func malformedIdentifier() *Error {
-	return &Error{OutOfRange, "Incorrect locale information provided", `Write a tag such as "en-US", with a hyphen.`}
+	return &Error{OutOfRange, "Incorrect locale information provided", tagCure}
 }

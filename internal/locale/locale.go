@@ -72,6 +72,8 @@ var keywordOptions = map[string]string{
 	"ca": "calendar", "co": "collation", "hc": "hourCycle", "kf": "caseFirst", "kn": "numeric", "nu": "numberingSystem",
 }
 
+const tagCure = `Write a tag such as "en-US", with a hyphen.`
+
 // Resolve returns the locale of a language tag.
 func Resolve(tag string) (Locale, *Error) {
 	small := smallASCII(tag)
@@ -79,7 +81,7 @@ func Resolve(tag string) (Locale, *Error) {
 		return l, nil
 	}
 	if !wellFormed().MatchString(small) {
-		return Default, &Error{OutOfRange, "Invalid language tag: " + diag.Clip(tag, 40), `Write a tag such as "en-US", with a hyphen.`}
+		return Default, &Error{OutOfRange, "Invalid language tag: " + diag.Clip(tag, 40), tagCure}
 	}
 	base, keywords, _ := strings.Cut(small, "-u-")
 	if l, ok := known()[base]; ok && l.readKeywords(keywords) {

@@ -96,45 +96,38 @@ func (n *DisplayNames) orCode(name, code string) string {
 	return name
 }
 
-// A languageTag may have an empty script or region.
-type languageTag struct{ language, script, region string }
-
-func (t languageTag) String() string {
-	return strings.TrimSuffix(strings.Replace(t.language+"-"+t.script+"-"+t.region, "--", "-", 1), "-")
-}
-
 // currentTag takes codes in small letters, and replaces the outdated ones. It
 // gives up where a replacement rests on more than the code itself.
-func currentTag(language, script, region string) (languageTag, bool) {
+func currentTag(language, script, region string) (Identifier, bool) {
 	aliases := cldr.CodeAliases()
 	if script != "" {
 		script = strings.ToUpper(script[:1]) + script[1:]
 	}
 	region = strings.ToUpper(region)
-	t := languageTag{language, cmp.Or(aliases.Scripts[script], script), cmp.Or(aliases.Regions[region], region)}
+	t := Identifier{language, cmp.Or(aliases.Scripts[script], script), cmp.Or(aliases.Regions[region], region)}
 	for code := range strings.SplitSeq(aliases.Languages[language], "-") {
 		switch {
 		case code != strings.ToUpper(code) && len(code) == 4:
-			t.script = cmp.Or(t.script, code)
+			t.Script = cmp.Or(t.Script, code)
 		case code != strings.ToUpper(code):
-			t.language = code
+			t.Language = code
 		default:
-			t.region = cmp.Or(t.region, code)
+			t.Region = cmp.Or(t.Region, code)
 		}
 	}
-	return t, t.language != "und" && t.language != "sgn" && !strings.Contains(t.region, " ")
+	return t, t.Language != "und" && t.Language != "sgn" && !strings.Contains(t.Region, " ")
 }
 
-func (n *DisplayNames) language(t languageTag) string {
+func (n *DisplayNames) language(t Identifier) string {
 	names := n.locale.tables.Names()
 	if dialect := n.find(names.Languages, t.String()); dialect != "" && n.languageDisplay == "dialect" {
 		return dialect
 	}
-	name := n.orCode(n.find(names.Languages, t.language), t.language)
-	script, region := n.orCode(n.find(names.Scripts, t.script), t.script), n.orCode(n.find(names.Regions, t.region), t.region)
+	name := n.orCode(n.find(names.Languages, t.Language), t.Language)
+	script, region := n.orCode(n.find(names.Scripts, t.Script), t.Script), n.orCode(n.find(names.Regions, t.Region), t.Region)
 	details := script + region
 	switch {
-	case name == "" || script == "" && t.script != "" || region == "" && t.region != "":
+	case name == "" || script == "" && t.Script != "" || region == "" && t.Region != "":
 		return ""
 	case details == "":
 		return name
