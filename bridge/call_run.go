@@ -61,7 +61,7 @@ func (c *call) run(ctx context.Context) outcome {
 	}
 	known, _ := errors.AsType[*starhost.Error](err)
 	switch {
-	case err == nil && results.IsValid(result):
+	case err == nil && results.IsValid(&result):
 		done.Result = result
 		done.Title = cmp.Or(result.Title, c.Name)
 		done.onlyData = result.Output == "" && (result.Title == "" || !reachedByExecute(c.tool))
@@ -80,7 +80,7 @@ func (c *call) run(ctx context.Context) outcome {
 	default:
 		done.err = diag.Errorf(diag.ToolFailure, "%v", err)
 	}
-	if c.parent == nil && results.IsValid(result) {
+	if c.parent == nil && results.IsValid(&result) {
 		done.Attachments = result.Attachments
 	}
 	done.mayHaveRun = hasPanicked || effect.IsPossible(err) || errors.Is(err, context.DeadlineExceeded)
@@ -103,7 +103,11 @@ func (c *call) runTool(ctx context.Context) (Result, error) {
 	run := func(ctx context.Context) (Result, error) { return tool(ctx, input) }
 	for _, outer := range slices.Backward(middleware) {
 		inner := run
-		run = func(ctx context.Context) (Result, error) { return outer(ctx, c.Call, c.tool.Tool, inner) }
+		run = func(ctx context.Context) (Result, error) {
+			result, err := outer(ctx, c.Call, c.tool.Tool, inner)
+			world.TakeCheck(&result) // it may have changed the data in place
+			return result, err
+		}
 	}
 	return run(context.WithValue(ctx, callKey{}, c.Call))
 }

@@ -47,14 +47,14 @@ type hints struct {
 
 // hintsOf passes on those annotations that have the types which a client demands.
 func hintsOf(d bridge.Definition) hints {
-	given := gjson.ParseBytes(d.Annotations)
+	given := jsontext.Find(d.Annotations)
 	flag := func(name string) *bool {
-		if value := given.Get(name); value.IsBool() {
-			return new(value.Bool())
+		if value := given.Get(name); value.Kind() == jsontext.Boolean {
+			return new(value.IsTrue())
 		}
 		return nil
 	}
-	return hints{d.ReadOnly, flag("destructiveHint"), flag("idempotentHint"), flag("openWorldHint"), given.Get("title").Str}
+	return hints{d.ReadOnly, flag("destructiveHint"), flag("idempotentHint"), flag("openWorldHint"), given.Get("title").Text()}
 }
 
 // listTools leaves out the output schemas. A search shows them as signatures,

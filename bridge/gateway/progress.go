@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -56,8 +57,9 @@ func (t *activeRequest) note(event bridge.Event) {
 // noteProgress keeps a server's progress. Among a program's many calls its
 // figures could go backwards, so there they are only a part of the message.
 func (t *activeRequest) noteProgress(tool string, params json.RawMessage) {
-	p := gjson.ParseBytes(params)
-	n := news{message: p.Get("message").Str, measured: true, progress: p.Get("progress").Num, total: p.Get("total").Num}
+	p := jsontext.Find(params)
+	number := func(name string) float64 { return gjson.Parse(p.Get(name).Raw()).Num }
+	n := news{message: p.Get("message").Text(), measured: true, progress: number("progress"), total: number("total")}
 	if !t.direct {
 		figures := fmt.Sprint(n.progress)
 		if n.total != 0 {

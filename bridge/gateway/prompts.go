@@ -8,8 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/bridge/mcp"
@@ -32,7 +32,7 @@ func (c *connection) prompts(ctx context.Context) []prompt {
 		listed, _ := u.List(ctx, "prompts/list", "prompts") // a failure costs only this server's
 		var own []string
 		for _, definition := range listed {
-			if name := gjson.GetBytes(definition, "name").Str; name != "" {
+			if name := jsontext.Find(definition, "name").Text(); name != "" {
 				own = append(own, name)
 				prompts = append(prompts, prompt{server: u.Server, own: name, definition: definition})
 			}

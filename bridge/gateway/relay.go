@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
@@ -30,9 +30,9 @@ func (r *relayed) MarshalJSON() ([]byte, error) {
 // relay returns the named fields of a result, in the given version of the protocol.
 func relay(protocol string, result json.RawMessage, names ...string) *relayed {
 	r := &relayed{fields: map[string]json.RawMessage{}}
-	for _, name := range names {
-		if field := gjson.GetBytes(result, name); field.Exists() {
-			r.fields[name] = json.RawMessage(field.Raw)
+	for name, field := range jsontext.Find(result).Members() {
+		if slices.Contains(names, name) {
+			r.fields[name] = field.Bytes()
 		}
 	}
 	if messages, ok := r.fields["messages"]; ok {

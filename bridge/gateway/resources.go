@@ -11,10 +11,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/starhost"
@@ -54,7 +54,7 @@ func (c *connection) offeredResources(t *activeRequest) (resources, templates []
 	owners := map[string]*mcp.Server{}
 	offer := func(u upstream, field string, definitions []json.RawMessage) (offered []offeredResource) {
 		for _, definition := range definitions {
-			uri := gjson.GetBytes(definition, field).Str
+			uri := jsontext.Find(definition, field).Text()
 			owners[uri] = cmp.Or(owners[uri], u.Server)
 			o := offeredResource{resource{u.Server, uri}, uri, definition}
 			if owners[uri] != u.Server {
@@ -122,12 +122,12 @@ const (
 // claim takes a list that fails for an empty one.
 func (u upstream) claim(ctx context.Context, uri string) claim {
 	resources, _ := u.List(ctx, "resources/list", "resources")
-	if slices.ContainsFunc(resources, func(r json.RawMessage) bool { return gjson.GetBytes(r, "uri").Str == uri }) {
+	if slices.ContainsFunc(resources, func(r json.RawMessage) bool { return jsontext.Find(r, "uri").Text() == uri }) {
 		return isListed
 	}
 	templates, _ := u.List(ctx, "resources/templates/list", "resourceTemplates")
 	for _, definition := range templates {
-		if template, err := uritemplate.New(gjson.GetBytes(definition, "uriTemplate").Str); err == nil && template.Regexp().MatchString(uri) {
+		if template, err := uritemplate.New(jsontext.Find(definition, "uriTemplate").Text()); err == nil && template.Regexp().MatchString(uri) {
 			return fitsTemplate
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/starhost"
 )
@@ -60,11 +61,11 @@ func forClient(reply bridge.Reply, protocol string) *callResult {
 
 // metaOf returns the _meta that a server gave.
 func metaOf(reply bridge.Reply) (meta sdk.Meta) {
-	for key, value := range gjson.ParseBytes(reply.Meta).Map() {
+	for key, value := range jsontext.Find(reply.Meta).Members() {
 		if meta == nil {
 			meta = sdk.Meta{}
 		}
-		meta[key] = json.RawMessage(value.Raw)
+		meta[key] = json.RawMessage(value.Bytes())
 	}
 	return meta
 }

@@ -131,6 +131,45 @@ func TestWhatAToolsErrorShows(t *testing.T) {
 	}
 }
 
+func TestOfAKeyThatIsRepeatedTheLastCounts(t *testing.T) {
+	t.Parallel()
+	const text = `"content":[{"type":"text","text":"last"}]`
+	for outcome, want := range map[string]string{
+		`"result":{"isError":false,"isError":true,` + text + `}`:                                  "ToolFailure: last",
+		`"result":{"isError":true,"isError":false,` + text + `}`:                                  "last",
+		`"result":{"content":[{"type":"text","text":"first"}],` + text + `}`:                      "last",
+		`"result":{"content":[{"type":"image","type":"text","text":"first","t\u0065xt":"last"}]}`: "last",
+		`"result":{"structuredContent":{"a":1},"structuredContent":{"a":2}}`:                      `{"a":2}`,
+		`"result":` + fine + `,"result":{` + text + `}`:                                           "last",
+		`"error":{"code":1,"message":"first"},"error":null,"result":{` + text + `}`:               "last",
+		`"error":null,"error":{"code":1,"message":"first","message":"last"},"result":` + fine:     `ToolFailure: The MCP server "s" failed: last`,
+	} {
+		g := mcptest.Behind(t, always(t, map[string]string{"tools/call": outcome}))
+		assert.Equal(t, want, g.Output("s_x", `{}`), outcome)
+	}
+
+	g := mcptest.Behind(t, byHand(t, func(w http.ResponseWriter, _ *http.Request, request gjson.Result) string {
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":999,"id":%s,"result":{"content":[{"type":"resource","resource":{"uri":"a:1","text":"a"},"resource":{"blob":"Yg=="}}]}}`, request.Get("id").Raw)
+		return ""
+	}))
+	attachments := g.Call(t.Context(), "s_x", `{}`).Attachments
+	require.Len(t, attachments, 1)
+	assert.Equal(t, "b", attachments[0].URI+string(attachments[0].Content))
+}
+
+func TestBytesThatAreNotUTF8AreReadAsNodeReadsThem(t *testing.T) {
+	t.Parallel()
+	const bytes, want = "a\xff\xffb\xe2\x82c\xf0\x9f\x98d\xed\xa0\x80e\xc0\xaf", "a��b�c�d���e��"
+	g := mcptest.Behind(t, always(t, map[string]string{
+		"tools/call":     `"result":{"content":[{"type":"text","text":"` + bytes + `"}],"structuredContent":{"s":"` + bytes + `"}}`,
+		"resources/read": `"result":{"contents":[{"uri":"a:1","text":"` + bytes + `"}]}`,
+	}))
+	reply := g.Call(t.Context(), "s_x", `{}`)
+	assert.Equal(t, want, reply.Output)
+	assert.Equal(t, `{"s":"`+want+`"}`, string(reply.Data))
+	assert.Equal(t, want, g.Output("s_read_resource", `{"uri":"a:1"}`))
+}
+
 func TestNoErrorOverSSEShowsTheSession(t *testing.T) {
 	t.Parallel()
 	server := mcptest.Shop()

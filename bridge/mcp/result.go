@@ -12,6 +12,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/effect"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -25,15 +26,15 @@ func resultOf(answer jsontext.Value) (bridge.Result, error) {
 	}
 	result := bridge.Result{Meta: ownMeta(gjson.Parse(answer.Get("_meta").Raw()))}
 	if data := answer.Get("structuredContent"); data.IsSet() {
-		result.Data = data.Bytes()
+		result = world.WithCheckedData(result, data.Bytes())
 	}
 	var texts []string
 	for block := range content.Elements() {
 		if text := block.Get("text"); block.Get("type").Text() == "text" && isUnsetOr(jsontext.String, text) {
-			texts = append(texts, text.GoText())
+			texts = append(texts, text.Text())
 			continue
 		}
-		attachment, err := attachmentOf(block.Bytes())
+		attachment, err := attachmentOf(block)
 		if err != nil {
 			return bridge.Result{}, err
 		}
@@ -51,16 +52,22 @@ func resultOf(answer jsontext.Value) (bridge.Result, error) {
 
 func isUnsetOr(kind jsontext.Kind, v jsontext.Value) bool { return !v.IsSet() || v.Kind() == kind }
 
-func attachmentOf(block json.RawMessage) (starhost.Attachment, error) {
-	var b mcpwire.Block
-	if err := json.Unmarshal(block, &b); err != nil || b.Type == "" {
+func attachmentOf(block jsontext.Value) (starhost.Attachment, error) {
+	holder := block
+	if block.Get("resource").IsSet() {
+		holder = jsontext.Find(block.Bytes(), "resource")
+	}
+	isValid := block.Get("type").Text() != "" && holder.Kind() == jsontext.Object
+	field := func(name string) string {
+		isValid = isValid && isUnsetOr(jsontext.String, holder.Get(name))
+		return holder.Get(name).Text()
+	}
+	a := starhost.Attachment{Name: field("name"), MIMEType: field("mimeType"), URI: field("uri"), Original: block.Bytes()}
+	a.Content = append(mcpwire.DecodeBlob(cmp.Or(holder.Get("data").Text(), holder.Get("blob").Text())), field("text")...) // it has one of the three
+	if !isValid {
 		return starhost.Attachment{}, effect.Possible(errors.New("the tool ran, but its result has content that is not valid"))
 	}
-	if b.Resource != nil {
-		b = *b.Resource
-	}
-	content := append(append(b.Data, b.Blob...), b.Text...) // it has one of the three
-	return starhost.Attachment{Name: b.Name, MIMEType: b.MIMEType, URI: b.URI, Content: content, Original: block}, nil
+	return a, nil
 }
 
 // ownMeta returns a result's _meta without the protocol's keys, which are about one connection.

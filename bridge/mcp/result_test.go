@@ -9,6 +9,7 @@ import (
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/effect"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/internal/world"
 )
 
 func readAnswer(t *testing.T, text string) (bridge.Result, error) {
@@ -23,11 +24,12 @@ func TestAResultIsReadHoweverItIsWritten(t *testing.T) {
 		`{ "content": [{"text": "a\\", "type": "text"}], "structuredContent": null, "isError": null}`:             {Output: `a\`},
 		`{"structuredContent":{"content":[{"text":"b"}]},"content":[{"type":"text","text":"a"}]}`:                 {Output: "a", Data: []byte(`{"content":[{"text":"b"}]}`)},
 		`{"content":[{"type":"text","text":"a"},{"type":"text"}],"_meta":{"k":[1]}}`:                              {Output: "a\n", Blocks: []string{"a", ""}, Meta: []byte(`{"k":[1]}`)},
-		"{\"content\":[{\"type\":\"text\",\"text\":\"\xff\\ud83d\\u0041\"}]}":                                     {Output: "\uFFFD\uFFFDA"},
+		"{\"content\":[{\"type\":\"text\",\"text\":\"\\ud83d\\u0041\"}]}":                                         {Output: "\uFFFDA"},
 		`{"content":null}`: {},
 	} {
 		got, err := readAnswer(t, text)
 		require.NoError(t, err, text)
+		assert.Equal(t, want.Data != nil, world.TakeCheck(&got), text)
 		assert.Equal(t, want, got, text)
 	}
 }

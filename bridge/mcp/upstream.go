@@ -13,10 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/credential"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/internal/secret"
 	"github.com/codemode/codemode/bridge/mcp/internal/child"
@@ -225,9 +224,9 @@ func (u *upstream) hear(method string, params json.RawMessage) {
 	case mcpwire.ToolsChanged:
 		nudge(u.changed)
 	case mcpwire.ResourcesChanged, mcpwire.PromptsChanged, mcpwire.ResourceUpdated:
-		u.server.announce(method, gjson.GetBytes(params, "uri").Str)
+		u.server.announce(method, jsontext.Find(params, "uri").Text())
 	case mcpwire.VisitEnded:
-		u.server.announce(method, gjson.GetBytes(params, "elicitationId").Str)
+		u.server.announce(method, jsontext.Find(params, "elicitationId").Text())
 	}
 }
 

@@ -73,7 +73,7 @@ func (u *upstream) readResource(ctx context.Context, input json.RawMessage) (bri
 		return bridge.Result{}, err
 	}
 	var contents []mcpwire.Block
-	written := gjson.GetBytes(text, "contents").Raw
+	written := jsontext.Find(text, "contents").Raw()
 	if json.Unmarshal([]byte(written), &contents) != nil {
 		return bridge.Result{}, u.failure("gave an answer that is not a resource's contents")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/match"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/internal/naming"
@@ -37,12 +38,12 @@ type definition struct {
 }
 
 func (d definition) hints(name string) bool {
-	return gjson.GetBytes(d.Annotations, name).Type == gjson.True
+	return jsontext.Find(d.Annotations, name).IsTrue()
 }
 
 // isForModel is false of a tool that only the server's own user interface may call.
 func (d definition) isForModel() bool {
-	visibility := gjson.GetBytes(d.Meta, "ui.visibility")
+	visibility := gjson.Parse(jsontext.Find(d.Meta, "ui", "visibility").Raw())
 	return !visibility.IsArray() || slices.ContainsFunc(visibility.Array(), func(who gjson.Result) bool { return who.Str == "model" })
 }
 

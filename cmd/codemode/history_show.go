@@ -56,7 +56,7 @@ func (c *historyCommand) summary(ctx context.Context, item bridge.Item) (string,
 		switch {
 		case call.HadEffect():
 			writes++
-		case call.Meta.Write == "" && call.Status == starhost.StatusCompleted && !isSavedName(call.Name):
+		case call.Meta.Write == "" && wasStarted(call) && !isSavedName(call.Name):
 			reads++
 		case call.Status == starhost.StatusFailed || call.Status == starhost.StatusDenied:
 			failed++
@@ -78,6 +78,12 @@ func (c *historyCommand) summary(ctx context.Context, item bridge.Item) (string,
 	}
 	saved := max(0, item.Meta.Usage.ResultBytes-item.Meta.Usage.ModelBytes)
 	return fmt.Sprintf("%s\t%s\t%d\t%d\t%s\t%s", printable.Line(item.ID), item.Status, reads, writes, inBytes(saved), joinNotes(notes...)), nil
+}
+
+// wasStarted reports whether a read has completed, is at work, or was when its host ended.
+// The journal has one that is at work as pending.
+func wasStarted(read bridge.Item) bool {
+	return read.Meta.MayHaveRun || slices.Contains([]starhost.Status{starhost.StatusCompleted, starhost.StatusRunning, starhost.StatusPending}, read.Status)
 }
 
 // sender names the client or the script that sent an item, and its user.

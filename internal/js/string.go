@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/wellformed"
 )
 
 // MaxStringLength is V8's limit, in UTF-16 units.
@@ -114,10 +115,7 @@ func (r *Run) ASCII(text string) *String { return r.newString(text, len(text)) }
 // Foreign returns a string for text from outside, which need not be UTF-8.
 func (r *Run) Foreign(text string) *String {
 	r.Scan(len(text))
-	if !utf8.ValidString(text) {
-		text = strings.ToValidUTF8(text, "\uFFFD")
-	}
-	return r.Str(text)
+	return r.Str(wellformed.String(text))
 }
 
 // Len returns the number of UTF-16 units.

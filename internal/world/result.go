@@ -28,6 +28,24 @@ type Result struct {
 	Data        json.RawMessage `json:"data,omitempty"`
 	Blocks      []string        `json:"-"`
 	Attachments []Attachment    `json:"-"`
+
+	// checked is the Data that the result's maker knew to be JSON.
+	checked json.RawMessage
+}
+
+// WithCheckedData gives a result data that is known to be JSON, so that no host checks it again.
+func WithCheckedData(result Result, data json.RawMessage) Result {
+	result.Data = data
+	result.checked = data
+	return result
+}
+
+// TakeCheck reports whether a result still has the data that [WithCheckedData] gave it.
+// It says so only once.
+func TakeCheck(result *Result) bool {
+	checked := result.checked
+	result.checked = nil
+	return len(checked) > 0 && len(checked) == len(result.Data) && &checked[0] == &result.Data[0]
 }
 
 // An Attachment is a part of a result that is not its text.
@@ -125,7 +143,13 @@ func wholeAttachments(attachments []Attachment) json.RawMessage {
 // isText goes by how an attachment came, if it came by MCP, and else by its type.
 func (a Attachment) isText() bool {
 	if len(a.Original) > 0 {
-		return gjson.GetBytes(a.Original, "resource.text").Exists()
+		var resource gjson.Result
+		for key, member := range gjson.ParseBytes(a.Original).ForEach {
+			if key.Str == "resource" { // of two, the last counts
+				resource = member
+			}
+		}
+		return resource.Get("text").Exists()
 	}
 	mimeType, _, _ := strings.Cut(a.MIMEType, ";")
 	isTextual := strings.HasPrefix(mimeType, "text/") || strings.HasSuffix(mimeType, "json") || strings.HasSuffix(mimeType, "xml") || strings.HasSuffix(mimeType, "yaml")

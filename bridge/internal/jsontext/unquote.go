@@ -7,20 +7,26 @@ import (
 	"unicode/utf8"
 )
 
-// GoText is Text as encoding/json reads it, with U+FFFD for what is no character.
-func (v Value) GoText() string {
+// Text returns a string's value, and "" for any other kind.
+func (v Value) Text() string {
 	if v.Kind() != String {
 		return ""
 	}
 	quoted := v.Bytes()
 	body := quoted[1 : len(quoted)-1]
-	if !utf8.Valid(body) {
-		body = []byte(string([]rune(string(body)))) // a U+FFFD for each bad byte
-	}
 	if bytes.IndexByte(body, '\\') < 0 {
 		return asString(body)
 	}
 	return asString(unescape(body))
+}
+
+// GoText is Text as encoding/json reads it, with a U+FFFD for each byte that is not UTF-8.
+func (v Value) GoText() string {
+	text := v.Text()
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
 }
 
 // unescape decodes what is between the quotes of a valid string.

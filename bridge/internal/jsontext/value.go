@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"strings"
 	"unsafe"
-
-	"github.com/tidwall/gjson"
 )
 
 // A Kind is one of the types of JSON, or Missing.
@@ -59,6 +56,16 @@ func Parse(text []byte) (Value, error) {
 // It takes the text over, which must not change.
 func Outline(text []byte, levels int) (Value, error) {
 	return parse(scanner{text: text, levels: levels, deepest: maxValidDepth})
+}
+
+// Find returns the value that the keys lead to, with its members or elements. It is
+// Missing if the text is not JSON. The text must not change.
+func Find(text []byte, keys ...string) Value {
+	value, _ := Outline(text, len(keys)+2)
+	for _, key := range keys {
+		value = value.Get(key)
+	}
+	return value
 }
 
 func parse(s scanner) (Value, error) {
@@ -125,19 +132,6 @@ func (v Value) IsSet() bool { return v.Kind() > Null }
 // IsTrue reports whether the value is true.
 func (v Value) IsTrue() bool { return v.Raw() == "true" }
 
-// Text returns a string's value, and "" for any other kind.
-func (v Value) Text() string {
-	raw := v.Raw()
-	switch {
-	case v.Kind() != String:
-		return ""
-	case strings.IndexByte(raw, '\\') < 0:
-		return raw[1 : len(raw)-1]
-	default:
-		return gjson.Parse(raw).Str
-	}
-}
-
 // Elements yields those of an array.
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
@@ -171,12 +165,13 @@ func (v Value) Members() iter.Seq2[string, Value] {
 // Key returns the key before a value that is a member of an object.
 func (v Value) Key() Value { return Value{v.document, v.index - 1} }
 
-// Get returns an object's member. It reads all the keys before it.
-func (v Value) Get(name string) Value {
+// Get returns an object's member. It reads all the keys, since of two that are the
+// same the last counts, as in JSON.parse.
+func (v Value) Get(name string) (found Value) {
 	for key, member := range v.Members() {
 		if key == name {
-			return member
+			found = member
 		}
 	}
-	return Value{}
+	return found
 }

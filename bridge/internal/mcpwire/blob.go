@@ -17,13 +17,13 @@ type Blob []byte
 // UnmarshalJSON implements json.Unmarshaler.
 func (b *Blob) UnmarshalJSON(text []byte) error {
 	if value := gjson.ParseBytes(text); value.Type == gjson.String {
-		*b = decodeBlob(value.Str)
+		*b = DecodeBlob(value.Str)
 	}
 	return nil
 }
 
-// decodeBlob also reads the alphabet for URLs, and needs no padding.
-func decodeBlob(text string) Blob {
+// DecodeBlob also reads the alphabet for URLs, and needs no padding.
+func DecodeBlob(text string) Blob {
 	text = strings.TrimRight(text, "=\r\n")
 	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 		if content, err := encoding.DecodeString(text); err == nil {
@@ -41,7 +41,7 @@ func MaskBlobs(content json.RawMessage, mask func(string) string) json.RawMessag
 			return token.Text
 		}
 		if key := token.Keys[len(token.Keys)-1]; key == "blob" || key == "data" {
-			plain := string(decodeBlob(token.Text))
+			plain := string(DecodeBlob(token.Text))
 			if masked := mask(plain); masked != plain {
 				return base64.StdEncoding.EncodeToString([]byte(masked))
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -19,8 +20,11 @@ import (
 const JournalBytes = 1 << 20
 
 // IsValid reports whether each part of a result that is to be JSON is.
-func IsValid(r starhost.Result) bool {
-	parts := []json.RawMessage{r.Meta, r.Data}
+func IsValid(r *starhost.Result) bool {
+	parts := []json.RawMessage{r.Meta}
+	if !world.TakeCheck(r) {
+		parts = append(parts, r.Data)
+	}
 	for _, a := range r.Attachments {
 		parts = append(parts, a.Original)
 	}

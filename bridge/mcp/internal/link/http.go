@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,8 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/codemode/codemode/bridge/internal/effect"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/lines"
@@ -24,6 +21,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/secret"
 	"github.com/codemode/codemode/bridge/internal/web"
 	"github.com/codemode/codemode/internal/lazy"
+	"github.com/codemode/codemode/internal/wellformed"
 )
 
 const (
@@ -123,11 +121,12 @@ func (r *remote) statusError(response *http.Response, s *session) error {
 		return failed
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
-	if failure := gjson.GetBytes(body, "error"); json.Valid(body) && failure.Get("code").Type == gjson.Number {
+	body = wellformed.Bytes(body)
+	if failure := jsontext.Find(body, "error"); failure.Get("code").Kind() == jsontext.Number {
 		failed.inside = refusalOf(failure)
 		failed.detail = failed.inside.Error()
 	} else if mediaType(response) != "text/html" { // a page says no more than its status, at length
-		failed.detail = strings.ToValidUTF8(string(bytes.TrimSpace(body)), "")
+		failed.detail = string(bytes.TrimSpace(body))
 	}
 	if s.id != "" && saysForgotten(failed.Status, body) {
 		failed.inside = errForgotten

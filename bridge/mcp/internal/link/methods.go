@@ -7,9 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/effect"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
@@ -28,7 +27,7 @@ const (
 // cursor, the empty one too, until none comes or one comes again. So a server
 // that starts over gives some items twice; it keeps the first.
 func (l *Link) List(ctx context.Context, method, key string) ([]json.RawMessage, error) {
-	return l.list(ctx, method, key, func(json.RawMessage) {})
+	return l.list(ctx, method, key, func(jsontext.Value) {})
 }
 
 // leastTTL stands for a ttlMs of 0, so that a burst of calls shares one list.
@@ -37,8 +36,8 @@ const leastTTL = time.Second
 // ListTools also says when the list is stale, or never with the zero time. A server
 // that tells of changes, and sets no time of its own, is relied on to tell.
 func (l *Link) ListTools(ctx context.Context) (tools []json.RawMessage, expires time.Time, err error) {
-	tools, err = l.list(ctx, "tools/list", "tools", func(page json.RawMessage) {
-		hint := gjson.GetBytes(page, "ttlMs")
+	tools, err = l.list(ctx, "tools/list", "tools", func(page jsontext.Value) {
+		hint := loosely(page.Get("ttlMs"))
 		ttl := time.Duration(min(max(hint.Float(), 0), 1e12)) * time.Millisecond
 		if !hint.Exists() || ttl == 0 && l.Server().Has("tools.listChanged") {
 			return
@@ -50,10 +49,10 @@ func (l *Link) ListTools(ctx context.Context) (tools []json.RawMessage, expires 
 	return tools, expires, err
 }
 
-func (l *Link) list(ctx context.Context, method, key string, onPage func(json.RawMessage)) (items []json.RawMessage, err error) {
+func (l *Link) list(ctx context.Context, method, key string, onPage func(jsontext.Value)) (items []json.RawMessage, err error) {
 	followed, earlier, size, stale := map[string]bool{}, map[string]bool{}, 0, 0
 	for params := (Params{}); len(followed) < maxPages && size <= maxListBytes; {
-		result, err := l.Request(ctx, Request{Method: method, Params: params})
+		result, err := l.request(ctx, Request{Method: method, Params: params})
 		if refusal := new(mcpwire.Refusal); errors.As(err, &refusal) && (refusal.Code == codeMethodNotFound || string(params["cursor"]) == `""`) {
 			return items, nil // it has no such list, or meant the empty cursor for the end
 		}
@@ -61,36 +60,35 @@ func (l *Link) list(ctx context.Context, method, key string, onPage func(json.Ra
 			return nil, fmt.Errorf("listing its %s: %w", key, err)
 		}
 		onPage(result)
-		page := gjson.GetBytes(result, key)
-		if !page.IsArray() && page.Type != gjson.Null {
+		page := result.Get(key)
+		if page.IsSet() && page.Kind() != jsontext.Array {
 			return nil, fmt.Errorf("listing its %s: the answer is not a list", key)
 		}
-		known := len(items)
-		for _, item := range page.Array() {
-			if !earlier[identity(item)] {
-				items = append(items, json.RawMessage(item.Raw))
-			}
+		listed := slices.Collect(page.Elements())
+		fresh := slices.DeleteFunc(slices.Clone(listed), func(item jsontext.Value) bool { return earlier[identity(item)] })
+		for _, item := range fresh {
+			items = append(items, item.Bytes())
+			earlier[identity(item)] = true
 		}
-		for _, item := range items[known:] {
-			earlier[identity(gjson.ParseBytes(item))] = true
-		}
-		if len(items) > known {
+		if len(fresh) > 0 {
 			stale = 0
-		} else if len(page.Array()) > 0 {
+		} else if len(listed) > 0 {
 			stale++
 		}
-		cursor := gjson.GetBytes(result, "nextCursor")
-		if cursor.Type == gjson.Null || followed[cursor.Raw] || stale == maxStalePages {
+		cursor := result.Get("nextCursor")
+		if !cursor.IsSet() || followed[cursor.Raw()] || stale == maxStalePages {
 			return items, nil
 		}
-		followed[cursor.Raw], size, params = true, size+len(result), Params{"cursor": json.RawMessage(cursor.Raw)}
+		followed[cursor.Raw()] = true
+		size += len(result.Bytes())
+		params = Params{"cursor": cursor.Bytes()}
 	}
 	return nil, fmt.Errorf("its list of %s does not end", key)
 }
 
 // identity is what an item of a list keeps when the rest of it changes.
-func identity(item gjson.Result) string {
-	return cmp.Or(item.Get("uri").Raw, item.Get("uriTemplate").Raw, item.Get("name").Raw, item.Raw)
+func identity(item jsontext.Value) string {
+	return cmp.Or(item.Get("uri").Raw(), item.Get("uriTemplate").Raw(), item.Get("name").Raw(), item.Raw())
 }
 
 // A Tool is what a call needs of a tool's definition.

@@ -9,8 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 )
 
@@ -24,15 +23,15 @@ const (
 var errNobody = errors.New("there is nobody to ask: the client cannot elicit, or the question belongs to no one client's call")
 
 // serve answers a request of the server's.
-func (l *Link) serve(request gjson.Result, s *session, origin *exchange) {
-	id := request.Get("id").Raw
+func (l *Link) serve(request jsontext.Value, s *session, origin *exchange) {
+	id := request.Get("id").Raw()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.questions) >= maxQuestions || l.questions[id] != nil {
 		return
 	}
 	causes := []*exchange{origin}
-	if request.Get("method").Str == "roots/list" { // which belongs to no call
+	if request.Get("method").Text() == "roots/list" { // which belongs to no call
 		causes = nil
 	} else if origin == nil {
 		causes = l.possibleCauses()
@@ -103,9 +102,9 @@ func (l *Link) withdraw(id string) {
 	}
 }
 
-func (l *Link) answer(ctx context.Context, caller *Caller, request gjson.Result) envelope {
-	response := envelope{ID: json.RawMessage(request.Get("id").Raw), Result: json.RawMessage("{}")}
-	if request.Get("method").Str == "ping" {
+func (l *Link) answer(ctx context.Context, caller *Caller, request jsontext.Value) envelope {
+	response := envelope{ID: request.Get("id").Bytes(), Result: json.RawMessage("{}")}
+	if request.Get("method").Text() == "ping" {
 		return response
 	}
 	var err error
@@ -116,8 +115,8 @@ func (l *Link) answer(ctx context.Context, caller *Caller, request gjson.Result)
 }
 
 // ask puts a server's question, with its method and params, to the caller.
-func (l *Link) ask(ctx context.Context, caller *Caller, question gjson.Result) (json.RawMessage, error) {
-	method := question.Get("method").Str
+func (l *Link) ask(ctx context.Context, caller *Caller, question jsontext.Value) (json.RawMessage, error) {
+	method := question.Get("method").Text()
 	if method == "roots/list" && l.abilities.Roots != nil {
 		return l.abilities.Roots(ctx)
 	}
@@ -127,5 +126,5 @@ func (l *Link) ask(ctx context.Context, caller *Caller, question gjson.Result) (
 	if caller == nil || caller.Ask == nil {
 		return nil, errNobody
 	}
-	return caller.Ask(ctx, json.RawMessage(question.Get("params").Raw))
+	return caller.Ask(ctx, question.Get("params").Bytes())
 }

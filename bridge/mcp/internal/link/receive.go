@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
+	"github.com/codemode/codemode/internal/wellformed"
 )
 
 // outlined is how many levels of a message are found as it is checked: the message, its
@@ -20,6 +20,7 @@ const outlined = 5
 // receive takes over a message or a batch, or what a server wrote in place of one.
 // origin is the request on whose own stream it came, if any.
 func (l *Link) receive(text []byte, s *session, origin *exchange) {
+	text = wellformed.Bytes(text)
 	asked := false
 	switch m, err := jsontext.Outline(text, outlined); {
 	case err != nil:
@@ -41,7 +42,7 @@ func outline(valid []byte) jsontext.Value {
 	return m
 }
 
-// loosely returns a value for reading as whatever type is wanted, such as an ID of "1" as 1.
+// loosely returns a value that has no members for reading as whatever type is wanted, such as an ID of "1" as 1.
 func loosely(v jsontext.Value) gjson.Result { return gjson.Parse(v.Raw()) }
 
 // dispatch reports whether the message answers an open request.
@@ -50,26 +51,26 @@ func (l *Link) dispatch(m jsontext.Value, s *session, origin *exchange) bool {
 	case method == "":
 		return l.settle(m, origin)
 	case m.Get("id").IsSet():
-		l.serve(loosely(m), s, origin)
+		l.serve(m, s, origin)
 	default:
-		l.hear(method, loosely(m.Get("params")), origin)
+		l.hear(method, m.Get("params"), origin)
 	}
 	return false
 }
 
 func (l *Link) settle(m jsontext.Value, origin *exchange) bool {
-	result, failure := m.Get("result"), loosely(m.Get("error"))
+	result, failure := m.Get("result"), m.Get("error")
 	x := l.find(loosely(m.Get("id")))
 	if !m.Get("id").IsSet() && failure.Exists() { // the server could not tell which request it refuses
 		x = origin
-		if x == nil && failure.Get("code").Int() == codeParseError {
+		if x == nil && loosely(failure.Get("code")).Int() == codeParseError {
 			x = l.onlyOpen()
 		}
 	}
 	switch {
 	case x == nil || !result.Exists() && !failure.Exists() && !m.Get("jsonrpc").Exists(): // as a line of a log in JSON
 		return false
-	case failure.Type != gjson.Null:
+	case failure.IsSet():
 		x.end(refusalOf(failure))
 	case !result.IsSet():
 		x.end(errors.New("its answer has no result"))
@@ -79,8 +80,12 @@ func (l *Link) settle(m jsontext.Value, origin *exchange) bool {
 	return true
 }
 
-func refusalOf(failure gjson.Result) *mcpwire.Refusal {
-	return &mcpwire.Refusal{Code: failure.Get("code").Int(), Message: cmp.Or(failure.Get("message").Str, failure.String()), Data: json.RawMessage(failure.Get("data").Raw)}
+func refusalOf(failure jsontext.Value) *mcpwire.Refusal {
+	return &mcpwire.Refusal{
+		Code:    loosely(failure.Get("code")).Int(),
+		Message: cmp.Or(failure.Get("message").Text(), loosely(failure).String()),
+		Data:    failure.Get("data").Bytes(),
+	}
 }
 
 func (l *Link) find(id gjson.Result) *exchange {
@@ -101,20 +106,21 @@ func (l *Link) onlyOpen() *exchange {
 }
 
 // hear takes a notification.
-func (l *Link) hear(method string, params gjson.Result, origin *exchange) {
+func (l *Link) hear(method string, params jsontext.Value, origin *exchange) {
 	switch method {
 	case "notifications/progress":
-		if x := l.find(params.Get("progressToken")); x != nil && x.Caller != nil && x.Caller.Progress != nil {
-			x.Caller.Progress(json.RawMessage(params.Raw))
+		if x := l.find(loosely(params.Get("progressToken"))); x != nil && x.Caller != nil && x.Caller.Progress != nil {
+			x.Caller.Progress(params.Bytes())
 		}
 	case "notifications/cancelled":
-		l.withdraw(params.Get("requestId").Raw)
+		l.withdraw(params.Get("requestId").Raw())
 	case "notifications/subscriptions/acknowledged":
-		if x := cmp.Or(origin, l.find(params.Get(`_meta.io\.modelcontextprotocol/subscriptionId`))); x != nil && x.acknowledged != nil {
+		id := params.Get("_meta").Get("io.modelcontextprotocol/subscriptionId")
+		if x := cmp.Or(origin, l.find(loosely(id))); x != nil && x.acknowledged != nil {
 			x.acknowledged()
 		}
 	default:
-		l.listener(method, json.RawMessage(params.Raw))
+		l.listener(method, params.Bytes())
 	}
 }
 

@@ -111,7 +111,7 @@ func (l *Link) request(ctx context.Context, r Request) (jsontext.Value, error) {
 			return result, err
 		}
 		answers := Params{}
-		for key, question := range loosely(result.Get("inputRequests")).Map() {
+		for key, question := range maps.Collect(result.Get("inputRequests").Members()) {
 			if answers[key], err = l.ask(ctx, r.Caller, question); err != nil {
 				return jsontext.Value{}, fmt.Errorf("it wants to ask the user something: %w", err)
 			}

@@ -45,9 +45,9 @@ func (l *Link) salvage(text []byte, s *session, origin *exchange) (asked bool) {
 			continue
 		}
 		// What follows a broken start may be a result's data, which must not ask or tell anything.
-		m := gjson.ParseBytes(whole)
-		if method := m.Get("method"); !method.Exists() || broken == 0 && isServersOwn(method.Str) {
-			asked = l.dispatch(outline(whole), s, origin) || asked
+		m := outline(whole)
+		if method := m.Get("method"); !method.Exists() || broken == 0 && isServersOwn(method.Text()) {
+			asked = l.dispatch(m, s, origin) || asked
 		}
 		rest = rest[start[0]+len(whole):]
 	}

@@ -8,11 +8,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/internal/version"
 )
@@ -35,8 +37,8 @@ type Server struct {
 
 // Has reports whether it declares a capability, such as resources.subscribe.
 func (s Server) Has(capability string) bool {
-	value := gjson.GetBytes(s.Capabilities, capability)
-	return value.IsObject() || value.Bool()
+	value := jsontext.Find(s.Capabilities, strings.Split(capability, ".")...)
+	return value.Kind() == jsontext.Object || loosely(value).Bool()
 }
 
 // A session does not change once the link has stored it.
@@ -51,8 +53,8 @@ type session struct {
 
 func (s *session) stateless() bool { return s.protocol >= mcpwire.RoundTrips }
 
-func (s *session) describe(result json.RawMessage) {
-	s.Server = Server{gjson.GetBytes(result, "instructions").Str, json.RawMessage(gjson.GetBytes(result, "capabilities").Raw)}
+func (s *session) describe(result jsontext.Value) {
+	s.Server = Server{result.Get("instructions").Text(), result.Get("capabilities").Bytes()}
 }
 
 func clientInfo() json.RawMessage {
@@ -68,8 +70,8 @@ func (l *Link) initialize(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.describe(result.Bytes())
-	s.protocol = loosely(result.Get("protocolVersion")).Str
+	s.describe(result)
+	s.protocol = result.Get("protocolVersion").Text()
 	if s.protocol == "" || s.protocol > mcpwire.LastHandshake {
 		return errVersion
 	}
@@ -90,7 +92,7 @@ func (l *Link) discover(ctx context.Context) error {
 	if !slices.ContainsFunc(loosely(result.Get("supportedVersions")).Array(), func(v gjson.Result) bool { return v.Str == mcpwire.RoundTrips }) {
 		return errVersion
 	}
-	s.describe(result.Bytes())
+	s.describe(result)
 	l.adopt(s)
 	return nil
 }
