@@ -30,7 +30,8 @@ import (
 	"github.com/codemode/codemode/starhost"
 )
 
-// These need nginx and a database that they may restart. .ci/load runs them.
+// These need nginx and a database that they may restart. .ci/load runs them, and names the
+// command in CODEMODE_LOAD: a worker of the tests' own binary would be slower to start.
 
 const (
 	loadUsers   = 50
@@ -74,7 +75,7 @@ func (c *counter) gateway(t *testing.T, database, node, more string) (string, *e
 		tokens = append(tokens, fmt.Sprintf("T%d=the-token-of-user-%[1]d", n))
 	}
 	address := "127.0.0.1:" + freePort(t)
-	cmd := command(t, homeWith(t, "c.toml", config), "codemode", "serve", "--http", address, "--node", node, "--config", "c.toml", "--state", database)
+	cmd := command(t, homeWith(t, "c.toml", config), os.Getenv("CODEMODE_LOAD"), "serve", "--http", address, "--node", node, "--config", "c.toml", "--state", database)
 	cmd.Env = append(cmd.Env, tokens...)
 	startAndAwait(t, cmd, address)
 	return address, cmd

@@ -15,15 +15,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/worker/boot"
 	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/warm"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
-
-// argument marks a worker. Its number is the protocol's version, for a binary
-// that is replaced while its host runs.
-const argument = "--codemode-worker-3"
 
 const (
 	// heapSlack is what a worker's heap may take beyond twice memory_bytes before
@@ -45,12 +42,12 @@ func Available() bool { return available.Load() }
 
 // Main runs one program and exits if this process is a worker.
 func Main() {
-	if len(os.Args) != 2 || os.Args[1] != argument {
+	if !boot.IsWorker() {
 		available.Store(true)
 		return
 	}
 	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // they may reach the whole group, but are the host's to handle
-	c := &child{pipe: newPipe(useOneThread(), os.Stdout), replies: make(chan frame)}
+	c := &child{pipe: newPipe(input(), os.Stdout), replies: make(chan frame)}
 	first := c.receive()
 	if first.Op == opWarm {
 		warmUp()

@@ -7,10 +7,15 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/worker/boot"
 	"github.com/codemode/codemode/internal/diag"
 )
+
+// ownBinary is, on Linux, the very binary that runs, even after an upgrade.
+const ownBinary = "/proc/self/exe"
 
 const (
 	// spareDelay is how long a short program may run before the start of the next
@@ -19,6 +24,9 @@ const (
 	// warmDelay is how long a spare waits before it warms up. A busy host takes it
 	// sooner, and would only lose the time.
 	warmDelay = 25 * time.Millisecond
+	// A pool puts the binary in huge pages at this start, as more are then likely to
+	// follow, and again after so many, as the system may have dropped them.
+	firstHugeStart, hugeStartEvery = 4, 1024
 )
 
 // A Pool starts workers, and keeps some started ahead. None is used twice.
@@ -27,7 +35,8 @@ type Pool struct {
 	spares  chan *process
 	closed  chan struct{}
 	close   sync.Once
-	chores  sync.WaitGroup // keeping spares, and reaping
+	chores  sync.WaitGroup // all that Close waits for
+	starts  atomic.Int64
 }
 
 // NewPool returns a pool that keeps the given number of workers ready.
@@ -44,9 +53,9 @@ func self() (*exec.Cmd, error) {
 		return nil, errors.New("the host's main does not call bridge.WorkerMain")
 	}
 	path, err := os.Executable()
-	cmd := exec.Command(path, argument)
-	if runtime.GOOS == "linux" { // the very binary that runs, even after an upgrade
-		cmd.Path = "/proc/self/exe"
+	cmd := exec.Command(path, boot.Argument)
+	if runtime.GOOS == "linux" {
+		cmd.Path = ownBinary
 	}
 	return cmd, err
 }
@@ -136,6 +145,9 @@ func (p *Pool) start() (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.starts.Add(1)%hugeStartEvery == firstHugeStart {
+		p.chores.Go(cacheBinaryInHugePages)
+	}
 	stdin, out, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -147,7 +159,7 @@ func (p *Pool) start() (*process, error) {
 	}
 	defer stdout.Close()
 	cmd.Env, cmd.Stdin, cmd.Stdout = []string{}, stdin, stdout
-	if err := cmd.Start(); err != nil {
+	if err := startProcess(cmd); err != nil {
 		return nil, errors.Join(err, in.Close(), out.Close())
 	}
 	alive, exited := context.WithCancel(context.Background())

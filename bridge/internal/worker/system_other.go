@@ -2,8 +2,15 @@
 
 package worker
 
-import "os"
+import (
+	"os"
+	"os/exec"
+)
 
 func preferHugePages() {}
 
-func useOneThread() *os.File { return os.Stdin }
+func cacheBinaryInHugePages() {}
+
+func startProcess(cmd *exec.Cmd) error { return cmd.Start() }
+
+func input() *os.File { return os.Stdin }
