@@ -18,7 +18,7 @@ func (p *programHost) check(ctx context.Context) error {
 	}
 	source := p.self.parsed.Get("code").GoText()
 	// The text alone must tell whether to look, as one with a mistake has no tree.
-	namesWriter := slices.ContainsFunc(toolInSource.FindAllStringSubmatch(source, -1), func(match []string) bool { return p.Writes(match[1] + match[2]) })
+	namesWriter := slices.ContainsFunc(toolInSource().FindAllStringSubmatch(source, -1), func(match []string) bool { return p.Writes(match[1] + match[2]) })
 	if !namesWriter && !p.DeclaresWrites() {
 		return nil
 	}

@@ -3,10 +3,10 @@ package bridge
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
+	"github.com/codemode/codemode/internal/lazy"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
@@ -41,7 +41,7 @@ func (c *call) declaresWhatAsks() bool {
 }
 
 // toolInSource finds the names that a program spells out, as tools.NAME or tools["NAME"].
-var toolInSource = regexp.MustCompile(`\btools\s*(?:\.\s*([\w$]+)|\[\s*["'` + "`" + `]([^"'` + "`" + `\n]+))`)
+var toolInSource = lazy.Regexp(`\btools\s*(?:\.\s*([\w$]+)|\[\s*["'` + "`" + `]([^"'` + "`" + `\n]+))`)
 
 // leaveToModel refuses a call that cannot be approved within its program, and says
 // what the model is to send instead.
@@ -61,7 +61,7 @@ func (p *programHost) leaveToModel(tool, writeTool string, byRule bool) error {
 // toDeclare returns the tools that the program needs approved, as far as can be told.
 func (p *programHost) toDeclare(tool string) []string {
 	names := append(slices.Collect(maps.Keys(p.Allowance.Origins())), tool)
-	for _, match := range toolInSource.FindAllStringSubmatch(p.Source, -1) {
+	for _, match := range toolInSource().FindAllStringSubmatch(p.Source, -1) {
 		names = append(names, match[1]+match[2])
 	}
 	for _, c := range p.calls() {

@@ -2,24 +2,24 @@ package bridge
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/naming"
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 // catalogUse matches where a program or a tool's name may reach the catalog. Its
 // group is set where that is by one name alone.
-var catalogUse = regexp.MustCompile(`\b(?:tool_)?search\b|\btools\b(\.\w)?`)
+var catalogUse = lazy.Regexp(`\b(?:tool_)?search\b|\btools\b(\.\w)?`)
 
 // searchUse matches a search, and where its answer is read.
-var searchUse = regexp.MustCompile(`\b(?:tool_)?search\b|\.tools\b`)
+var searchUse = lazy.Regexp(`\b(?:tool_)?search\b|\.tools\b`)
 
 func mayReachAny(text string) bool {
-	return slices.ContainsFunc(catalogUse.FindAllStringSubmatch(text, -1), func(use []string) bool { return use[1] == "" })
+	return slices.ContainsFunc(catalogUse().FindAllStringSubmatch(text, -1), func(use []string) bool { return use[1] == "" })
 }
 
 // awaitNeeded waits for the sources that have no tools yet, or stale ones, if a program or a tool's
@@ -29,7 +29,7 @@ func (s *Session) awaitNeeded(ctx context.Context, text string) {
 	for _, m := range s.tools().allMounts() {
 		switch state := m.state.Load(); {
 		case state.Kept: // which serves a search
-			if strings.Contains(text, naming.Prefix(m.Prefix)) || mayReachAny(searchUse.ReplaceAllString(text, "")) {
+			if strings.Contains(text, naming.Prefix(m.Prefix)) || mayReachAny(searchUse().ReplaceAllString(text, "")) {
 				waiting.Go(func() { m.awaitAttempt(ctx) })
 			}
 		case !state.Expires.IsZero() && time.Now().After(state.Expires):

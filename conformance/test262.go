@@ -5,13 +5,13 @@ import (
 	"context"
 	"io/fs"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/codemode/codemode/internal/lazy"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -29,11 +29,11 @@ const globalThis = { $DONE };
 
 // These read a file's YAML front matter, in which a list is inline or indented.
 var (
-	frontMatter = regexp.MustCompile(`(?s)/\*---.*?---\*/`)
-	includesKey = regexp.MustCompile(`(?m)^\s*includes:\s*(\[[^\]]*\]|(?:\s*- .*)+)`)
-	harnessFile = regexp.MustCompile(`[\w/-]+\.js`)
-	asyncFlag   = regexp.MustCompile(`(?m)^\s*flags:.*\basync\b`)
-	negativeKey = regexp.MustCompile(`(?m)^\s*negative:`)
+	frontMatter = lazy.Regexp(`(?s)/\*---.*?---\*/`)
+	includesKey = lazy.Regexp(`(?m)^\s*includes:\s*(\[[^\]]*\]|(?:\s*- .*)+)`)
+	harnessFile = lazy.Regexp(`[\w/-]+\.js`)
+	asyncFlag   = lazy.Regexp(`(?m)^\s*flags:.*\basync\b`)
+	negativeKey = lazy.Regexp(`(?m)^\s*negative:`)
 )
 
 // A Verdict is how one file of test262 fared.
@@ -84,10 +84,10 @@ func test262Program(suite fs.FS, file string) (source string, negative bool, err
 	if err != nil {
 		return "", false, err
 	}
-	matter := string(frontMatter.Find(test))
+	matter := string(frontMatter().Find(test))
 	var program strings.Builder
 	program.WriteString(test262Opening)
-	for _, name := range append([]string{"assert.js", "sta.js"}, harnessFile.FindAllString(includesKey.FindString(matter), -1)...) {
+	for _, name := range append([]string{"assert.js", "sta.js"}, harnessFile().FindAllString(includesKey().FindString(matter), -1)...) {
 		include, err := fs.ReadFile(suite, path.Join("harness", name))
 		if err != nil {
 			return "", false, err
@@ -96,11 +96,11 @@ func test262Program(suite fs.FS, file string) (source string, negative bool, err
 		program.WriteString("\n")
 	}
 	program.WriteString("(function () {\n" + string(test) + "\n})();\n")
-	if asyncFlag.MatchString(matter) {
+	if asyncFlag().MatchString(matter) {
 		program.WriteString("await $finished;\n")
 	}
 	program.WriteString("return \"pass\";\n})(); } finally {}")
-	return program.String(), negativeKey.MatchString(matter), nil
+	return program.String(), negativeKey().MatchString(matter), nil
 }
 
 // A Rate is how many of a folder's files passed.

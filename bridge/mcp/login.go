@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/web"
 	"github.com/codemode/codemode/bridge/mcp/internal/link"
 	"github.com/codemode/codemode/bridge/mcp/internal/oauth"
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 // OAuth says how [Login] presents itself to a server's authorization server.
@@ -130,7 +130,7 @@ func (u *upstream) tokens() web.TokenFunc {
 	})
 }
 
-var plainWord = regexp.MustCompile(`^\w[\w.-]*$`)
+var plainWord = lazy.Regexp(`^\w[\w.-]*$`)
 
 // cure says what the user must do about an error, if it is for want of credentials.
 func (u *upstream) cure(ctx context.Context, err error) string {
@@ -139,7 +139,7 @@ func (u *upstream) cure(ctx context.Context, err error) string {
 		return ""
 	}
 	name := u.Name
-	if !plainWord.MatchString(name) {
+	if !plainWord().MatchString(name) {
 		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 	}
 	store, canLogIn := u.logins()

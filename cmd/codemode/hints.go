@@ -1,9 +1,9 @@
 package main
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/codemode/codemode/internal/lazy"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -19,14 +19,14 @@ var limitFlags = map[starhost.Kind]string{
 var onRepeatAsFlag = strings.NewReplacer(`on_repeat: "skip"`, "--on-repeat skip", `on_repeat: "run"`, "--on-repeat run")
 
 // allowingRule is the hint for a call that no rule asks about, and that nobody could approve.
-var allowingRule = regexp.MustCompile(`The user can allow it with the rule \{ tool = "([\w-]+)", action = "allow" \}\.`)
+var allowingRule = lazy.Regexp(`The user can allow it with the rule \{ tool = "([\w-]+)", action = "allow" \}\.`)
 
 // flagHint returns the hint of a receipt's error in the words of the command.
 func flagHint(receipt *starhost.Receipt) string {
 	if receipt.Error.Kind == starhost.Paused {
 		return "codemode approve " + receipt.ID + " (or reject) answers its waiting calls, and codemode resume " + receipt.ID + " goes on."
 	}
-	return allowingRule.ReplaceAllString(onRepeatAsFlag.Replace(receipt.Error.Hint), "$0 For one run, add --allow $1.")
+	return allowingRule().ReplaceAllString(onRepeatAsFlag.Replace(receipt.Error.Hint), "$0 For one run, add --allow $1.")
 }
 
 // commandHint is flagHint with the cures that only a program run here has.

@@ -2,9 +2,10 @@ package diag
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 // longestCompared bounds the quadratic comparison of two names.
@@ -50,11 +51,11 @@ func Nearest(name string, candidates []string, n int) []string {
 	return names
 }
 
-var wordInName = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
+var wordInName = lazy.Regexp(`[A-Z]?[a-z0-9]+|[A-Z]+`)
 
 // wordsOf returns the words of a name, in lower case and with no plural's s.
 func wordsOf(name string) []string {
-	words := wordInName.FindAllString(name, -1)
+	words := wordInName().FindAllString(name, -1)
 	for i, word := range words {
 		words[i] = strings.TrimSuffix(strings.ToLower(word), "s")
 	}

@@ -8,8 +8,9 @@ import (
 	"log/slog"
 	"math/big"
 	"reflect"
-	"regexp"
 	"time"
+
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 var (
@@ -80,13 +81,13 @@ func (d *deriver) refuse(format string, args ...any) *node {
 	return new(node)
 }
 
-var notInName = regexp.MustCompile(`\W+`)
+var notInName = lazy.Regexp(`\W+`)
 
 // value returns the schema of a t. The methods of *t count only where hasAddress
 // is set: encoding/json cannot call them on the value in a map that it encodes.
 func (d *deriver) value(t reflect.Type, hasAddress bool) *node {
 	if d.open[t] && d.names[t] == "" {
-		d.names[t] = fmt.Sprint(notInName.ReplaceAllString(t.Name(), "_"), len(d.names)+1)
+		d.names[t] = fmt.Sprint(notInName().ReplaceAllString(t.Name(), "_"), len(d.names)+1)
 	}
 	if d.names[t] == "" {
 		d.open[t] = t.Name() != ""
@@ -171,14 +172,14 @@ func (d *deriver) dictionary(t reflect.Type) *node {
 }
 
 // settingTag is how other libraries' tags start, as in "required,minimum=1".
-var settingTag = regexp.MustCompile(`^\S*=`)
+var settingTag = lazy.Regexp(`^\S*=`)
 
 func (d *deriver) object(t reflect.Type, hasAddress bool) *node {
 	n := &node{Type: types{"object"}, Properties: properties{}, Others: json.RawMessage("false")}
 	for _, f := range fieldsOf(t) {
 		schema := d.field(f, hasAddress)
 		description := f.Tag.Get("jsonschema")
-		if settingTag.MatchString(description) {
+		if settingTag().MatchString(description) {
 			return d.refuse("the jsonschema tag of %s.%s must be a description, not %q; enum, minimum and maximum are tags of their own", t, f.Name, description)
 		}
 		if err := schema.restrict(f.Tag); err != nil {

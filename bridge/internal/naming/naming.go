@@ -4,9 +4,10 @@ package naming
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 // maxNameBytes is the most that every model's API takes for a tool's name.
@@ -34,7 +35,7 @@ func New(server string, all []string) Namer {
 	return n
 }
 
-var notInIdentifier = regexp.MustCompile(`\W`)
+var notInIdentifier = lazy.Regexp(`\W`)
 
 // Prefix returns what begins the names of a server's tools.
 func Prefix(server string) string {
@@ -44,7 +45,7 @@ func Prefix(server string) string {
 	if '0' <= server[0] && server[0] <= '9' {
 		server = "_" + server
 	}
-	return notInIdentifier.ReplaceAllString(server, "_") + "_"
+	return notInIdentifier().ReplaceAllString(server, "_") + "_"
 }
 
 // Origin returns a tool's Origin, from what makes its server that server.
@@ -64,7 +65,7 @@ func (n Namer) Names(tools []string, taken func(name string) bool) map[string]st
 		return names
 	}
 	for _, tool := range tools {
-		names[tool] = n.prefix + notInIdentifier.ReplaceAllString(tool, "_")
+		names[tool] = n.prefix + notInIdentifier().ReplaceAllString(tool, "_")
 		claims[names[tool]]++
 	}
 	for tool, name := range names {

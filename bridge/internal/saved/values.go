@@ -7,13 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/lazy"
 	"github.com/codemode/codemode/internal/world"
 )
 
@@ -78,7 +78,7 @@ func (s *Values) Store(ctx context.Context, programID, key string, value json.Ra
 
 // keptKey is the form of the keys that Keep makes. The number tells their order, and the
 // random part keeps a key that has given way from ever naming another value.
-var keptKey = regexp.MustCompile(`^cut-(\d{1,9})-[A-Z2-7]{4}$`)
+var keptKey = lazy.Regexp(`^cut-(\d{1,9})-[A-Z2-7]{4}$`)
 
 // Keep stores a value that was too large to show, under a new key. Such values
 // give way, the oldest first, when another does not fit.
@@ -99,7 +99,7 @@ func (s *Values) Keep(ctx context.Context, programID string, value json.RawMessa
 
 // keptNumber is 0 for a key that Keep has not made.
 func keptNumber(key string) (n int) {
-	if match := keptKey.FindStringSubmatch(key); match != nil {
+	if match := keptKey().FindStringSubmatch(key); match != nil {
 		n, _ = strconv.Atoi(match[1]) // they are digits
 	}
 	return n

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/match"
+	"github.com/codemode/codemode/internal/lazy"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -21,7 +21,7 @@ type Binding struct {
 	Tools, Fields []string
 }
 
-var validName = regexp.MustCompile(`^[\w.-]+$`)
+var validName = lazy.Regexp(`^[\w.-]+$`)
 
 // A Vault is some secrets, and a masker that hides at least those. It never changes.
 type Vault struct {
@@ -35,7 +35,7 @@ func NewVault(bindings []Binding) (*Vault, error) {
 	for i, b := range bindings {
 		var err error
 		switch {
-		case !validName.MatchString(b.Name):
+		case !validName().MatchString(b.Name):
 			err = errors.New("a name has only letters, digits, dots, hyphens and underscores")
 		case slices.ContainsFunc(bindings[:i], func(other Binding) bool { return other.Name == b.Name }):
 			err = errors.New("the name is taken")

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -17,6 +16,8 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
+
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 const (
@@ -89,7 +90,7 @@ func (k *keySet) refresh() error {
 	return err
 }
 
-var maxAge = regexp.MustCompile(`\bmax-age=(\d{1,9})\b`)
+var maxAge = lazy.Regexp(`\bmax-age=(\d{1,9})\b`)
 
 // fetchKeys leaves out a key that cannot sign a token. It keeps them for less time if the issuer says so.
 func fetchKeys(url string) (keys []crypto.PublicKey, lifetime time.Duration, err error) {
@@ -109,7 +110,7 @@ func fetchKeys(url string) (keys []crypto.PublicKey, lifetime time.Duration, err
 		}
 	}
 	lifetime = keysLifetime
-	if age := maxAge.FindStringSubmatch(response.Header.Get("Cache-Control")); age != nil {
+	if age := maxAge().FindStringSubmatch(response.Header.Get("Cache-Control")); age != nil {
 		seconds, _ := strconv.Atoi(age[1]) // it has only digits
 		lifetime = min(lifetime, time.Duration(max(seconds, 1))*time.Second)
 	}

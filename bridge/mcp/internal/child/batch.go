@@ -3,8 +3,9 @@ package child
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 // isBatch is true of a script, such as npx.cmd, that Windows runs through cmd.exe.
@@ -14,7 +15,7 @@ func isBatch(path string) bool {
 }
 
 // beforeQuote matches the backslashes that a program would take to escape a quote.
-var beforeQuote = regexp.MustCompile(`(\\+)("|$)`)
+var beforeQuote = lazy.Regexp(`(\\+)("|$)`)
 
 // inQuotes keeps cmd.exe within its quotes, and keeps it from seeing a variable:
 // after each % comes an empty part of %cd%.
@@ -29,7 +30,7 @@ func batchLine(path string, args []string) (string, error) {
 			return "", errors.New("an argument of a .cmd or .bat file cannot have a line break")
 		}
 		if word == "" || strings.ContainsAny(word, " \t\"%&|<>^(),;=!") {
-			words[i] = `"` + inQuotes.Replace(beforeQuote.ReplaceAllString(word, "$1$1$2")) + `"`
+			words[i] = `"` + inQuotes.Replace(beforeQuote().ReplaceAllString(word, "$1$1$2")) + `"`
 		}
 	}
 	return `cmd.exe /d /e:on /v:off /s /c "` + strings.Join(words, " ") + `"`, nil

@@ -3,11 +3,11 @@ package link
 import (
 	"errors"
 	"net/http"
-	"regexp"
 	"slices"
 
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/internal/web"
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 const (
@@ -70,13 +70,13 @@ func mayHaveRun(err error) bool {
 	return !errors.As(err, new(*mcpwire.Refusal)) || HasGivenUp(err)
 }
 
-var givingUp = regexp.MustCompile(`(?i)timed out|timeout|connection closed`)
+var givingUp = lazy.Regexp(`(?i)timed out|timeout|connection closed`)
 
 // HasGivenUp reports whether a server answered that it lost the one behind it, or stopped waiting
 // for it, as a proxy built on an official SDK does. The codes have other uses, so the words count too.
 func HasGivenUp(err error) bool {
 	refusal, ok := errors.AsType[*mcpwire.Refusal](err)
-	return ok && slices.Contains([]int64{codeConnectionClosed, codeRequestTimeout, codeInternalError}, refusal.Code) && givingUp.MatchString(refusal.Message)
+	return ok && slices.Contains([]int64{codeConnectionClosed, codeRequestTimeout, codeInternalError}, refusal.Code) && givingUp().MatchString(refusal.Message)
 }
 
 func hasStatus(err error, statuses ...int) bool {

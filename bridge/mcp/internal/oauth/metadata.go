@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/codemode/codemode/bridge/internal/web"
+	"github.com/codemode/codemode/internal/lazy"
 )
 
 // A loginTransport shows the SDK an authorization server's metadata as the SDK
@@ -34,7 +35,7 @@ type loginTransport struct {
 	authStyle oauth2.AuthStyle
 }
 
-var wellKnown = regexp.MustCompile(`/\.well-known/(oauth-authorization-server|openid-configuration)`)
+var wellKnown = lazy.Regexp(`/\.well-known/(oauth-authorization-server|openid-configuration)`)
 
 // shown returns an issuer as the SDK knows it.
 func (t *loginTransport) shown(issuer string) string {
@@ -52,7 +53,7 @@ func (t *loginTransport) RoundTrip(request *http.Request) (*http.Response, error
 		t.authStyle = oauth2.AuthStyleInHeader
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusOK || !wellKnown.MatchString(request.URL.Path) {
+	if err != nil || response.StatusCode != http.StatusOK || !wellKnown().MatchString(request.URL.Path) {
 		return response, err
 	}
 	defer response.Body.Close()
@@ -60,7 +61,7 @@ func (t *loginTransport) RoundTrip(request *http.Request) (*http.Response, error
 	if err != nil {
 		return nil, err
 	}
-	text = t.mend(text, wellKnown.ReplaceAllString(request.URL.String(), ""))
+	text = t.mend(text, wellKnown().ReplaceAllString(request.URL.String(), ""))
 	mended := *response
 	mended.Body = io.NopCloser(bytes.NewReader(text))
 	mended.ContentLength = int64(len(text))
