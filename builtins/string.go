@@ -283,45 +283,47 @@ func repeatString(r *js.Run, s *js.String, count int) *js.String {
 
 func stringTrimmer(start, end bool) stringNative {
 	return func(r *js.Run, s *js.String, _ js.Args) js.Value {
-		text := s.Text()
-		from, to := 0, len(text)
-		for start && from < to {
-			c, size := utf8.DecodeRuneInString(text[from:])
+		first, middle, last := s.Pieces()
+		text, from, to := middle.Text(), 0, s.Len()
+		for start && first.Len() == 0 && text != "" {
+			c, size := utf8.DecodeRuneInString(text)
 			if !numtext.IsSpace(c) {
 				break
 			}
 			r.Work(1)
-			from += size
+			text = text[size:]
+			from++
 		}
-		for end && from < to {
-			c, size := utf8.DecodeLastRuneInString(text[:to])
+		for end && last.Len() == 0 && text != "" {
+			c, size := utf8.DecodeLastRuneInString(text)
 			if !numtext.IsSpace(c) {
 				break
 			}
 			r.Work(1)
-			to -= size
+			text = text[:len(text)-size]
+			to--
 		}
-		if to-from == len(text) {
-			return s
-		}
-		return s.Sub(from, to)
+		return s.Slice(from, to)
 	}
 }
 
-// A stringIterator holds the text that is still to come.
-type stringIterator struct{ rest string }
+// A stringIterator holds the pieces of text that are still to come.
+type stringIterator struct{ rest [3]string }
 
 func stringIterate(r *js.Run, s *js.String, _ js.Args) js.Value {
-	return r.NewInstance(r.Intrinsic(stringIteratorPrototype), &stringIterator{s.Text()})
+	first, middle, last := s.Pieces()
+	return r.NewInstance(r.Intrinsic(stringIteratorPrototype), &stringIterator{[...]string{first.Text(), middle.Text(), last.Text()}})
 }
 
 func (*stringIterator) Class() js.Class { return js.ClassIterator }
 
 func (it *stringIterator) Step(r *js.Run) (js.Value, bool) {
-	c, size := js.DecodeRune(it.rest)
-	if size == 0 {
-		return nil, false
+	for i := range it.rest {
+		if text := it.rest[i]; text != "" {
+			c, size := js.DecodeRune(text)
+			it.rest[i] = text[size:]
+			return r.FromRune(c), true
+		}
 	}
-	it.rest = it.rest[size:]
-	return r.FromRune(c), true
+	return nil, false
 }

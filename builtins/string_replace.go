@@ -30,10 +30,12 @@ func newReplacement(r *js.Run, input *js.String, with js.Value) replacement {
 
 // skip copies the input up to from, and drops it from there up to to.
 func (p *replacement) skip(from, to int) {
-	if p.done == 0 {
-		p.out.Grow(p.input.Len())
+	if from > p.done {
+		if p.out.Len() == 0 {
+			p.out.Grow(p.input.Len() - p.done)
+		}
+		p.copyInput(p.done, from)
 	}
-	p.copyInput(p.done, from)
 	p.done = to
 }
 
@@ -119,8 +121,8 @@ func (p *replacement) expand(rest string, at int, captures []js.Value, named js.
 }
 
 func (p *replacement) result() *js.String {
-	if p.done == 0 && p.out.Len() == 0 {
-		return p.input
+	if p.out.Len() == 0 { // So a loop that drops a text's start stays linear.
+		return p.input.Slice(p.done, p.input.Len())
 	}
 	p.copyInput(p.done, p.input.Len())
 	return p.out.Done()

@@ -26,14 +26,16 @@ func findString(r *js.Run, s, needle *js.String, from int) int {
 	case !s.IsASCII() && mayCutPair(needle):
 		return findUnits(r, s, needle, from, 1)
 	}
-	offset, inPair := s.Offset(from)
+	first, middle, _ := s.Pieces()
+	offset, inPair := middle.Offset(max(from-first.Len(), 0))
 	if inPair {
 		offset += 4
 	}
-	if offset = findBytes(r, s.Text(), needle.Text(), offset); offset < 0 {
+	offset = findBytes(r, middle.Text(), needle.Text(), offset)
+	if offset < 0 {
 		return -1
 	}
-	return s.Index(offset)
+	return first.Len() + middle.Index(offset)
 }
 
 func findBytes(r *js.Run, text, needle string, from int) int {
@@ -95,14 +97,19 @@ func stringLastIndexOf(r *js.Run, s *js.String, args js.Args) js.Value {
 	case !s.IsASCII() && mayCutPair(needle):
 		return js.Integer(findUnits(r, s, needle, from, -1))
 	}
-	text, want := s.Text(), needle.Text()
-	for at, _ := s.Offset(from); at >= 0; at-- {
+	first, middle, _ := s.Pieces()
+	if from < first.Len() {
+		return js.Integer(-1)
+	}
+	text, want := middle.Text(), needle.Text()
+	at, _ := middle.Offset(from - first.Len())
+	for at = min(at, len(text)-1); at >= 0; at-- {
 		if at%16 == 0 {
 			r.Work(1)
 		}
 		if text[at] == want[0] {
 			if r.Scan(len(want)); strings.HasPrefix(text[at:], want) {
-				return js.Integer(s.Index(at))
+				return js.Integer(first.Len() + middle.Index(at))
 			}
 		}
 	}
@@ -138,8 +145,12 @@ func standsAt(r *js.Run, s, needle *js.String, at int) bool {
 		return s.Slice(at, at+needle.Len()).Equal(needle)
 	}
 	r.Scan(needle.Len())
-	offset, inPair := s.Offset(at)
-	return needle.Len() == 0 || !inPair && strings.HasPrefix(s.Text()[offset:], needle.Text())
+	first, middle, _ := s.Pieces()
+	if needle.Len() == 0 || at < first.Len() {
+		return needle.Len() == 0
+	}
+	offset, inPair := middle.Offset(at - first.Len())
+	return !inPair && strings.HasPrefix(middle.Text()[offset:], needle.Text())
 }
 
 // patternMethod is a method that hands its work to the method of its first

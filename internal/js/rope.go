@@ -117,8 +117,9 @@ func (s *String) flatten() {
 		return node
 	}
 	first := descend(s)
+	keepsFirst := !endsInFirstHalf(first.text) || !startsWithSecondHalf(pending[len(pending)-1].firstLeaf().text)
 	b := Builder{run: r}
-	if first.ownsTail() && !endsInFirstHalf(first.text) {
+	if first.ownsTail() && keepsFirst {
 		b.text = *first.more.tail
 		first.more.tail = nil
 	} else {
@@ -132,9 +133,16 @@ func (s *String) flatten() {
 	}
 	s.text = unsafe.String(unsafe.SliceData(b.text), len(b.text))
 	s.more.left, s.more.right, s.more.tail = nil, nil, &b.text
-	if !endsInFirstHalf(first.text) {
+	if keepsFirst {
 		first.handOver(s)
 	}
+}
+
+func (s *String) firstLeaf() *String {
+	for ; s.isRope(); s = s.more.left {
+		s.run.Work(1)
+	}
+	return s
 }
 
 func (s *String) ownsTail() bool { return s.more != nil && s.more.tail != nil }

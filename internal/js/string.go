@@ -143,14 +143,18 @@ func (s *String) FirstByte() (c byte, known bool) {
 }
 
 // IsASCII reports whether the bytes of Text are the string's units.
-func (s *String) IsASCII() bool { return s.more == nil || len(s.Text()) == s.more.length }
+func (s *String) IsASCII() bool { return s.more == nil || s.isLongASCII() }
+
+func (s *String) isLongASCII() bool {
+	return !(s.isRope() && s.hasLooseHalf()) && len(s.text) == s.more.length
+}
 
 // UTF8 returns the string with U+FFFD for each half of a surrogate pair.
 func (s *String) UTF8() string {
 	if s.IsWellFormed() {
 		return s.text
 	}
-	b := s.run.NewBuilder(len(s.text))
+	b := s.run.NewBuilder(len(s.Text()))
 	for rest := s.text; rest != ""; {
 		c, size := DecodeRune(rest)
 		if IsSurrogate(c) {
@@ -179,12 +183,6 @@ func (r *Run) FromRune(c rune) *String {
 	return r.Str(string(AppendRune(make([]byte, 0, utf8.UTFMax), c)))
 }
 
-// Sub returns the part of Text between two byte offsets, which must lie
-// between characters.
-func (s *String) Sub(from, to int) *String {
-	return s.between(place{s.Index(from), from}, place{s.Index(to), to})
-}
-
 func (s *String) between(start, end place) *String {
 	part := s.run.newString(s.part(start.offset, end.offset), end.unit-start.unit)
 	s.shareWith(part, start)
@@ -204,16 +202,17 @@ func (s *String) Slice(from, to int) *String {
 	if s.IsASCII() {
 		return s.run.newString(s.part(from, to), to-from)
 	}
-	start, splitsFirst := s.Offset(from)
-	end, splitsLast := s.Offset(to)
-	switch r := s.run; {
-	case splitsFirst:
-		return r.Concat(r.FromRune(secondUnit(s.text[start:])), s.Slice(from+1, to))
-	case splitsLast:
-		pair, _ := DecodeRune(s.text[end:])
-		return r.Concat(s.Slice(from, to-1), r.FromRune(firstUnit(pair)))
+	if s.isRope() {
+		return s.slicePieces(from, to)
 	}
-	return s.between(place{from, start}, place{to, end})
+	start, end := s.placeBefore(from), s.placeBefore(to)
+	if end.unit < to {
+		end = walk(s.text, end, to+1)
+	}
+	if start.unit < from || end.unit > to {
+		return s.cut(from, to, start, end)
+	}
+	return s.between(start, end)
 }
 
 // Equal reports whether two strings have the same units.
@@ -232,7 +231,10 @@ func (s *String) Equal(t *String) bool {
 
 // Compare orders two strings by their UTF-16 units.
 func (s *String) Compare(t *String) int {
-	a, b := s.Text(), t.Text()
+	if (s.isRope() || t.isRope()) && (s.hasLooseHalf() || t.hasLooseHalf()) {
+		return s.compareUnits(t)
+	}
+	a, b := s.text, t.text
 	n := min(len(a), len(b))
 	s.run.Scan(n)
 	if s.IsASCII() || t.IsASCII() {

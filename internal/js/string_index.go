@@ -26,6 +26,9 @@ type wideView struct {
 	units []uint16   // nil until all are needed
 	table *unitTable // nil until it is needed
 	start place      // of the string in the table's text
+	// A long slice that cuts a pair has the units of source, after the skipped ones.
+	source  *String
+	skipped int
 }
 
 // A unitTable serves the strings that lie in one text. That may grow at its end.
@@ -86,17 +89,19 @@ func (s *String) handOver(longer *String) {
 
 // Units returns the string as UTF-16. The caller must not change the result.
 func (s *String) Units() []uint16 {
-	r, text := s.run, s.Text()
+	r := s.run
 	if s.more == nil {
-		return r.appendUnits(Make[uint16](r, len(text))[:0], text)
+		return r.appendUnits(Make[uint16](r, len(s.text))[:0], s.text)
 	}
 	v := s.view()
 	switch {
 	case v.units != nil:
-	case len(text) < smallBytes:
-		v.units = r.appendUnits(Make[uint16](r, s.Len())[:0], text)
+	case v.source != nil:
+		v.units = v.source.Units()[v.skipped:][:s.Len()]
+	case len(s.Text()) < smallBytes:
+		v.units = r.appendUnits(Make[uint16](r, s.Len())[:0], s.text)
 	default:
-		t, end := s.table(), place{v.start.unit + s.Len(), v.start.offset + len(text)}
+		t, end := s.table(), place{v.start.unit + s.Len(), v.start.offset + len(s.text)}
 		if end.offset > t.encoded {
 			t.units = r.appendUnits(Grow(r, t.units, end.unit-len(t.units)), t.text[t.encoded:end.offset])
 			t.encoded = end.offset
@@ -124,6 +129,9 @@ func (s *String) firstAt(i int) uint16 {
 	if s.IsASCII() {
 		return uint16(s.text[i])
 	}
+	if s.isRope() {
+		return s.atPieces(i)
+	}
 	if i > 0 && i < s.Len()-1 {
 		v := s.view()
 		v.looks++
@@ -143,6 +151,9 @@ func (s *String) firstAt(i int) uint16 {
 func (s *String) IsWellFormed() bool {
 	if s.IsASCII() {
 		return true
+	}
+	if s.isRope() { // it has a loose half
+		return false
 	}
 	if len(s.text) >= smallBytes {
 		t := s.table()
@@ -178,12 +189,18 @@ func (r *Run) wellFormedLength(text string) (at int) {
 	return at
 }
 
-// Offset returns the byte offset in Text of the unit at index. If that unit is
-// the second of a pair, it returns the pair's offset and true.
+// Offset returns the byte offset in a flat string's Text of the unit at index. If
+// that unit is the second of a pair, it returns the pair's offset and true.
 func (s *String) Offset(index int) (offset int, inPair bool) {
 	if s.IsASCII() {
 		return index, false
 	}
+	found := s.placeBefore(index)
+	return found.offset, found.unit != index
+}
+
+// placeBefore returns the place before the character that has the unit at index.
+func (s *String) placeBefore(index int) place {
 	from := s.nearest(func(p place) int { return p.unit - index })
 	if distance(from.unit-index) > nearUnits {
 		t, start := s.table(), s.more.wide.start
@@ -193,7 +210,7 @@ func (s *String) Offset(index int) (offset int, inPair bool) {
 	s.run.Work(1 + distance(from.unit-index)/16)
 	found := walk(s.text, from, index)
 	s.remember(found)
-	return found.offset, found.unit != index
+	return found
 }
 
 // Index is the inverse of Offset, for an offset between characters.
