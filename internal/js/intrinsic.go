@@ -59,7 +59,8 @@ func (r *Run) Intrinsic(id Intrinsic) *Object {
 
 func (r *Run) materialize(id Intrinsic) *Object {
 	t := r.Library.table(id)
-	o := &Object{run: r, shape: &t.shape, slots: Make[Value](r, len(t.shape.fields)),
+	s := t.shape()
+	o := &Object{run: r, shape: s, slots: Make[Value](r, len(s.fields)),
 		flags: isBuiltin | isPrototype | notExtensible | fixedLength}
 	r.intrinsics[id] = o
 	if t.Proto != NoPrototype {

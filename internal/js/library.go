@@ -56,8 +56,9 @@ type Table struct {
 	State func(r *Run) Internal
 	Rows  []Row
 
-	code  Code
-	shape shape
+	code Code
+	// shape is made when a run first touches the object, as most programs touch few.
+	shape func() *shape
 }
 
 // A Row describes one property of a built-in object, or one global.
@@ -65,6 +66,9 @@ type Row struct {
 	field
 	value func(r *Run) Value
 }
+
+// usualMembers is about how many names the properties of a library's objects have.
+const usualMembers = 400
 
 // Define describes an object.
 func (l *Library) Define(id Intrinsic, t Table) {
@@ -79,18 +83,30 @@ func (l *Library) Define(id Intrinsic, t Table) {
 	}
 	if t.Call != nil {
 		t.code = Code{Name: t.Name, Length: t.Length, Construct: t.Construct}
-		t.Rows = append([]Row{Constant("length", Integer(t.Length)), Text("name", t.Name)}, t.Rows...)
 	}
-	t.shape = shape{rows: append([]Row{}, t.Rows...), index: make(map[Key]int, len(t.Rows))}
 	if l.members == nil {
-		l.members = map[Key]bool{}
+		l.members = make(map[Key]bool, usualMembers)
+		l.members["length"] = true
+		l.members["name"] = true
 	}
-	for slot, row := range t.Rows {
+	for _, row := range t.Rows {
 		l.members[row.key] = true
-		t.shape.fields = append(t.shape.fields, row.field)
-		t.shape.index[row.key] = slot
 	}
+	t.shape = sync.OnceValue(t.makeShape)
 	l.tables[id] = &t
+}
+
+func (t *Table) makeShape() *shape {
+	rows := append([]Row{}, t.Rows...) // never nil, which marks a shape of the library
+	if t.Call != nil {
+		rows = slices.Insert(rows, 0, Constant("length", Integer(t.Length)), Text("name", t.Name))
+	}
+	s := &shape{rows: rows, fields: make([]field, len(rows)), index: make(map[Key]int, len(rows))}
+	for slot, row := range rows {
+		s.fields[slot] = row.field
+		s.index[row.key] = slot
+	}
+	return s
 }
 
 // DefineClass describes a constructor and its prototype, and links the two.
@@ -178,8 +194,7 @@ func Ref(key Key, id Intrinsic) Row {
 
 // Method is a row for a function.
 func Method(key Key, length int, native Native) Row {
-	code := &Code{Name: rowName(key), Length: length}
-	return Computed(key, func(r *Run) Value { return r.newBuiltin(code, native) })
+	return Computed(key, func(r *Run) Value { return r.newBuiltin(&Code{Name: rowName(key), Length: length}, native) })
 }
 
 // Getter is a row for an accessor that has no setter.
