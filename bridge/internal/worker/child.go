@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"math"
@@ -53,22 +52,18 @@ func Main() {
 		warmUp()
 		first = c.receive()
 	}
-	c.send(c.run(first.Run, first.parts[0]))
+	c.send(c.run(first.Run))
 	os.Exit(0)
 }
 
-// warmUp builds what the engine and the encoder build on first use, so that a
+// warmUp builds what the engine builds on first use, so that a
 // worker that is started ahead has none of it left to do.
 func warmUp() {
-	var wire bytes.Buffer
-	p := newPipe(&wire, &wire)
 	silent, _ := io.Pipe()
 	rehearsal := &child{pipe: newPipe(silent, io.Discard)}
-	rehearsal.send(rehearsal.run(&run{Limits: starhost.Code.Limits()}, "return [await 0]"))
+	rehearsal.send(rehearsal.run(&run{Source: "return [await 0]", Limits: starhost.Code.Limits()}))
 	rehearsal.waiting.Store(true) // so its reports end
-	receipt := starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true})
-	_ = p.send(frame{Run: new(run), Outcome: new(world.Outcome), Usage: new(world.Usage)}.with(string(receipt.JSON()))) // a buffer cannot fail
-	_, _ = p.receive(math.MaxInt)
+	starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true}).JSON()
 	preferHugePages()
 	debug.FreeOSMemory() // or the program would pay for this garbage
 }
@@ -86,7 +81,7 @@ type child struct {
 }
 
 // run returns the frame with the receipt.
-func (c *child) run(job *run, source string) frame {
+func (c *child) run(job *run) frame {
 	options := starhost.Options{Profile: job.Profile, Dialect: job.Dialect, Limits: job.Limits, OwnProcess: true, World: c}
 	debug.SetMemoryLimit(2*min(int64(job.Limits[starhost.MemoryBytes]), math.MaxInt64/4) + heapSlack)
 	c.Clock = world.NewSystemClock()
@@ -98,7 +93,7 @@ func (c *child) run(job *run, source string) frame {
 	ctx, stop := context.WithCancelCause(context.Background())
 	go c.listen(stop)
 
-	last := frame{Op: opReceipt}.with(string(starhost.Run(ctx, source, options).JSON()))
+	last := frame{Op: opReceipt, Text: string(starhost.Run(ctx, job.Source, options).JSON())}
 	if taped, ok := c.Clock.(*runlog.Clock); ok {
 		last.Tape = new(taped.Tape())
 	}
@@ -159,14 +154,12 @@ func (c *child) reportMemory() {
 }
 
 func (c *child) Ask(q world.Question) world.Answer {
-	reply := c.request(frame{Op: opAsk, Question: &q}.withBytes(q.Body))
-	reply.Answer.Body = reply.body()
-	return *reply.Answer
+	return *c.request(frame{Op: opAsk, Question: &q}).Answer
 }
 
 func (c *child) Start(call world.Call) {
 	c.open++
-	c.send(frame{Op: opStart, Call: &call}.with(string(call.Input)))
+	c.send(frame{Op: opStart, Call: &call})
 }
 
 func (c *child) Next(wait world.Wait) *world.Outcome {
@@ -180,7 +173,7 @@ func (c *child) Next(wait world.Wait) *world.Outcome {
 	return reply.outcome()
 }
 
-func (c *child) Log(line string) { c.send(frame{Op: opLog}.with(line)) }
+func (c *child) Log(line string) { c.send(frame{Op: opLog, Text: line}) }
 
 func (c *child) End(usage world.Usage) []world.Ending {
 	c.send(frame{Op: opEnd, Usage: &usage})

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// frameSlack is room for a header, and for the least receipt.
+	// frameSlack is room for a frame's small fields, and for the least receipt.
 	frameSlack = 16 << 10
 	// stopGrace is how long a worker has to end its program once it is told to.
 	// Under the large profile it has twice that, as its heap may be large.
@@ -91,7 +91,7 @@ func supervise(ctx context.Context, w *process, job Job) (Result, *diag.Error) {
 	// A source is refused by its size, so a huge one need not be sent whole.
 	source := job.Source[:min(len(job.Source), min(s.limits[starhost.SourceBytes], 1<<30)+(1<<20))]
 	unwatch := context.AfterFunc(ctx, s.armKiller)
-	s.tell(frame{Op: opRun, Run: &run{options.Profile, options.Dialect, options.Limits, job.Tape}}.with(source))
+	s.tell(frame{Op: opRun, Run: &run{source, options.Profile, options.Dialect, options.Limits, job.Tape}})
 	unwatch()
 	s.unwatch = context.AfterFunc(ctx, s.passOnStop)
 	defer s.unwatch()
@@ -171,7 +171,7 @@ func (s *supervisor) serve() (Result, error) {
 		case err != nil:
 			return Result{}, err
 		case f.Op == opReceipt && s.ended:
-			receipt, err := parseReceipt(f.body(), s.limits[starhost.OutputBytes])
+			receipt, err := parseReceipt([]byte(f.Text), s.limits[starhost.OutputBytes])
 			return Result{receipt, f.Tape}, err
 		case !s.isInOrder(f):
 			return Result{}, errGarbage
@@ -182,13 +182,12 @@ func (s *supervisor) serve() (Result, error) {
 
 // isInOrder reports whether an engine that keeps its limits could have sent f.
 func (s *supervisor) isInOrder(f frame) bool {
-	size := len(f.parts[0])
 	switch f.Op {
 	case opAsk:
-		return f.Question != nil && len(f.Question.Key) <= world.MaxKeyBytes && s.mayAsk(f.Question.Topic, size)
+		return f.Question != nil && len(f.Question.Key) <= world.MaxKeyBytes && s.mayAsk(f.Question.Topic, len(f.Question.Body))
 	case opStart:
 		return !s.ended && f.Call != nil && f.Call.ID == s.calls && s.calls < s.limits[starhost.ToolCalls] &&
-			s.known[f.Call.Name] && size <= s.limits[starhost.InputBytes]
+			s.known[f.Call.Name] && len(f.Call.Input) <= s.limits[starhost.InputBytes]
 	case opNext:
 		return !s.ended && f.Wait != nil && (s.open > 0 || f.Wait.HasTimer)
 	case opLog:
@@ -216,7 +215,6 @@ func (s *supervisor) mayAsk(topic world.Topic, size int) bool {
 func (s *supervisor) act(f frame) {
 	switch f.Op {
 	case opAsk:
-		f.Question.Body = f.body()
 		answer := s.World.Ask(*f.Question)
 		if answer.Yes {
 			s.known[f.Question.Key] = true
@@ -224,11 +222,10 @@ func (s *supervisor) act(f frame) {
 		for _, name := range answer.Names {
 			s.known[name] = true
 		}
-		s.reply(frame{Answer: &answer}.withBytes(answer.Body))
+		s.reply(frame{Answer: &answer})
 	case opStart:
 		s.calls++
 		s.open++
-		f.Call.Input = f.body()
 		s.World.Start(*f.Call)
 	case opNext:
 		f.Wait.HeldBytes = s.believed(max(s.reportedMemory, processBytes+f.Wait.HeldBytes))
@@ -238,8 +235,8 @@ func (s *supervisor) act(f frame) {
 		}
 		s.reply(outcomeFrame(outcome))
 	case opLog:
-		s.logged += len(f.parts[0]) + 1
-		s.World.Log(f.parts[0])
+		s.logged += len(f.Text) + 1
+		s.World.Log(f.Text)
 	case opHolds:
 		s.reportedMemory = s.believed(f.Usage.MemoryBytes)
 		s.Holds(s.reportedMemory)

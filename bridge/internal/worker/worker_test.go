@@ -2,8 +2,10 @@ package worker
 
 import (
 	"context"
+	"encoding/binary"
 	"os"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -25,23 +27,24 @@ var impostors = map[string]struct {
 	act  func(p *pipe)
 	kind diag.Kind
 }{
-	"text":          {func(*pipe) { os.Stdout.WriteString("panic: something went wrong\n") }, diag.InternalError},
-	"not JSON":      {func(*pipe) { os.Stdout.WriteString("\x00\x00\x00\x02" + noParts + "{x") }, diag.InternalError},
-	"half a frame":  {func(*pipe) { os.Stdout.WriteString("\x00\x00\x00\x09" + noParts + "{"); os.Exit(3) }, diag.Cancelled},
-	"closed output": {func(*pipe) { os.Stdout.Close() }, diag.Cancelled},
-	"silence":       {func(*pipe) {}, diag.TimeoutExceeded},
-	"host's op":     {sending(frame{Op: opReply}), diag.InternalError},
-	"unknown tool":  {sending(has, frame{Op: opStart, Call: &world.Call{Name: "other"}}.with(`{}`)), diag.InternalError},
-	"wrong number":  {sending(has, frame{Op: opStart, Call: &world.Call{ID: 7, Name: "tool"}}.with(`{}`)), diag.InternalError},
-	"large input":   {sending(has, frame{Op: opStart, Call: &world.Call{Name: "tool"}}.with(strings.Repeat("1", 65<<10))), diag.InternalError},
-	"late call":     {sending(has, end, frame{Op: opStart, Call: &world.Call{Name: "tool"}}.with(`{}`)), diag.InternalError},
-	"search":        {sending(frame{Op: opAsk, Question: &world.Question{Topic: world.Search}}), diag.InternalError},
-	"store":         {sending(frame{Op: opAsk, Question: &world.Question{Topic: world.Store}}), diag.InternalError},
-	"idle wait":     {sending(frame{Op: opNext, Wait: new(world.Wait)}), diag.InternalError},
-	"many lines":    {sending(slices.Repeat([]frame{frame{Op: opLog}.with(strings.Repeat("x", 20<<10))}, 3)...), diag.InternalError},
-	"early receipt": {sending(frame{Op: opReceipt}.with(`{"ok":true}`)), diag.InternalError},
-	"bad receipt":   {sending(end, frame{Op: opReceipt}.with(`{"ok":false}`)), diag.InternalError},
-	"large receipt": {sending(end, frame{Op: opReceipt}.with(`{"ok":true,"value":"`+strings.Repeat("x", 32<<10)+`"}`)), diag.InternalError},
+	"text":            {func(*pipe) { os.Stdout.WriteString("panic: something went wrong\n") }, diag.InternalError},
+	"another version": {func(p *pipe) { p.write(reflect.ValueOf(world.Usage{})); _ = p.out.Flush() }, diag.InternalError},
+	"half a frame":    {func(*pipe) { os.Stdout.Write(encoded(has)[:8]); os.Exit(3) }, diag.Cancelled},
+	"huge frame":      {func(*pipe) { os.Stdout.Write(binary.AppendVarint(encoded(has)[:1], 1<<40)) }, diag.InternalError},
+	"closed output":   {func(*pipe) { os.Stdout.Close() }, diag.Cancelled},
+	"silence":         {func(*pipe) {}, diag.TimeoutExceeded},
+	"host's op":       {sending(frame{Op: opReply}), diag.InternalError},
+	"unknown tool":    {sending(has, frame{Op: opStart, Call: &world.Call{Name: "other", Input: []byte(`{}`)}}), diag.InternalError},
+	"wrong number":    {sending(has, frame{Op: opStart, Call: &world.Call{ID: 7, Name: "tool", Input: []byte(`{}`)}}), diag.InternalError},
+	"large input":     {sending(has, frame{Op: opStart, Call: &world.Call{Name: "tool", Input: []byte(strings.Repeat("1", 65<<10))}}), diag.InternalError},
+	"late call":       {sending(has, end, frame{Op: opStart, Call: &world.Call{Name: "tool", Input: []byte(`{}`)}}), diag.InternalError},
+	"search":          {sending(frame{Op: opAsk, Question: &world.Question{Topic: world.Search}}), diag.InternalError},
+	"store":           {sending(frame{Op: opAsk, Question: &world.Question{Topic: world.Store}}), diag.InternalError},
+	"idle wait":       {sending(frame{Op: opNext, Wait: new(world.Wait)}), diag.InternalError},
+	"many lines":      {sending(slices.Repeat([]frame{{Op: opLog, Text: strings.Repeat("x", 20<<10)}}, 3)...), diag.InternalError},
+	"early receipt":   {sending(frame{Op: opReceipt, Text: `{"ok":true}`}), diag.InternalError},
+	"bad receipt":     {sending(end, frame{Op: opReceipt, Text: `{"ok":false}`}), diag.InternalError},
+	"large receipt":   {sending(end, frame{Op: opReceipt, Text: `{"ok":true,"value":"` + strings.Repeat("x", 32<<10) + `"}`}), diag.InternalError},
 	"flood": {func(p *pipe) {
 		for p.send(has) == nil { //nolint:revive // it never reads an answer
 		}
@@ -49,9 +52,8 @@ var impostors = map[string]struct {
 }
 
 var (
-	noParts = strings.Repeat("\x00", 16)
-	has     = frame{Op: opAsk, Question: &world.Question{Topic: world.HasTool, Key: "tool"}}
-	end     = frame{Op: opEnd, Usage: new(world.Usage)}
+	has = frame{Op: opAsk, Question: &world.Question{Topic: world.HasTool, Key: "tool"}}
+	end = frame{Op: opEnd, Usage: new(world.Usage)}
 )
 
 func sending(frames ...frame) func(*pipe) {
@@ -118,16 +120,4 @@ func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
 			assert.True(t, reaped.Load())
 		})
 	}
-}
-
-func FuzzAFrameIsReadOrRefused(f *testing.F) {
-	var valid strings.Builder
-	require.NoError(f, newPipe(nil, &valid).send(has.with(`{}`)))
-	f.Add(valid.String())
-	f.Add(strings.Repeat("\xff", 20))
-	f.Fuzz(func(t *testing.T, text string) {
-		if got, err := newPipe(strings.NewReader(text), nil).receive(100); err == nil {
-			assert.Less(t, len(got.body()), 100)
-		}
-	})
 }

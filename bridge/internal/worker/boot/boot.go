@@ -10,7 +10,7 @@ import (
 
 // Argument marks a worker. Its number is the protocol's version, for a binary
 // that is replaced while its host runs.
-const Argument = "--codemode-worker-3"
+const Argument = "--codemode-worker-4"
 
 // IsWorker reports whether this process was started as a worker.
 func IsWorker() bool { return len(os.Args) == 2 && os.Args[1] == Argument }
