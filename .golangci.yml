@@ -48,6 +48,8 @@ linters:
     rules:
       # Its methods are Starlark's interfaces, once for each kind of value.
       - { path: internal/js/starlark.go, linters: [revive], text: should have comment }
+      # Its methods are those of bridge.Store, which has their comments.
+      - { path: bridge/internal/memstore, linters: [revive], text: should have comment }
       # The fixtures of tests say by their names what they are.
       - { path: bridge/internal/mcptest, linters: [revive], text: should have comment }
       # A test's tools have the signature that a tool must.

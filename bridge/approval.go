@@ -2,17 +2,14 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
-	"github.com/codemode/codemode/bridge/internal/guard"
-	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/bridge/internal/consent"
 )
 
 // ErrStale is the error of answering an approval that is no longer open.
-var ErrStale = errors.New("the approval was already answered or abandoned")
+var ErrStale = consent.ErrStale
 
 // An Approver puts an approval before the user, whose answer goes to
 // [Approval.Answer], before or after the Approver returns. Its context ends
@@ -25,21 +22,19 @@ type Approver func(ctx context.Context, approval *Approval) error
 type Reviewer func(ctx context.Context, call Call) (Decision, error)
 
 // An Answer is what a user says to an [Approval].
-type Answer string
+type Answer = consent.Answer
 
 // The answers.
 const (
-	Once   Answer = "once"
-	Always Answer = "always" // also grants the tool, on the call's paths, to the session
-	Reject Answer = "reject"
+	Once   = consent.Once
+	Always = consent.Always // also grants the tool, on the call's paths, to the session
+	Reject = consent.Reject
 	// Program also allows the tool for the rest of the call's program, but for
 	// calls that the policy itself says Ask of.
-	Program Answer = "program"
+	Program = consent.Program
 	// Unattended says that nobody can be asked. A durable program pauses, and any
 	// other call is denied, with the rule that would allow it.
-	Unattended Answer = "unattended"
-
-	leftToClient Answer = "client"
+	Unattended = consent.Unattended
 )
 
 // An Approval is a question for the user. Its answer covers all its calls, so
@@ -67,21 +62,8 @@ type Approval struct {
 	// call, and the first other write asks once for the rest of the program.
 	Planned []Call
 
-	open     context.Context // ends when the approval is no longer open
-	settle   context.CancelCauseFunc
+	prompt   consent.Prompt
 	postpone func()
-
-	mu       sync.Mutex // guards all below
-	response response
-	closed   bool
-}
-
-// A response is an answer, with the words for a rejection if it has its own.
-type response struct {
-	answer        Answer
-	message, hint string
-	// declareWith is that of [Approval.LeaveToClient].
-	declareWith string
 }
 
 // Answer settles the approval. If its call has ended meanwhile, nothing runs
@@ -90,28 +72,18 @@ func (a *Approval) Answer(answer Answer) error {
 	if !slices.Contains([]Answer{Once, Always, Program, Reject, Unattended}, answer) {
 		return fmt.Errorf("the answer must be once, always, program, reject or unattended, not %q", answer)
 	}
-	return a.respond(response{answer: answer})
+	return a.prompt.Respond(consent.Response{Answer: answer})
 }
 
 // Reject is the answer [Reject] with the user's reason, which the model is given.
 func (a *Approval) Reject(reason string) error {
-	return a.respond(rejection(a.Name, reason))
-}
-
-func rejection(tool, reason string) response {
-	if reason == "" {
-		return response{answer: Reject}
-	}
-	return response{
-		answer: Reject, message: "The user rejected the call of " + tool + ", and said: " + diag.Clip(reason, hintBytes),
-		hint: "Do not try it again as it is; go by what the user said.",
-	}
+	return a.prompt.Respond(consent.Rejection(a.Name, reason))
 }
 
 // Dismiss is the answer [Reject] for a question that was closed unanswered. The
 // model is given the message and the hint.
 func (a *Approval) Dismiss(message, hint string) error {
-	return a.respond(response{answer: Reject, message: message, hint: hint})
+	return a.prompt.Respond(consent.Response{Answer: Reject, Message: message, Hint: hint})
 }
 
 // LeaveToClient is the answer that the client has asked already, as it prompts its
@@ -120,38 +92,9 @@ func (a *Approval) Dismiss(message, hint string) error {
 // model to call the tool directly or, if declareWith is not empty, to send the
 // program to the tool of that name, which passes on [Request.Allow].
 func (a *Approval) LeaveToClient(declareWith string) error {
-	return a.respond(response{answer: leftToClient, declareWith: declareWith})
+	return a.prompt.Respond(consent.Response{Answer: consent.LeftToClient, DeclareWith: declareWith})
 }
 
 // Postpone says that nobody can see the question just now. It stays open, and the
 // questions of the session's other turns go ahead.
 func (a *Approval) Postpone() { a.postpone() }
-
-func (a *Approval) respond(r response) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.closed || a.open.Err() != nil {
-		return ErrStale
-	}
-	a.response = r
-	a.settle(nil)
-	return nil
-}
-
-// put asks the user, and waits for an answer, a failure or the end of ctx.
-func (a *Approval) put(ctx context.Context, approver Approver) (response, error) {
-	a.open, a.settle = context.WithCancelCause(ctx)
-	go func() {
-		if err := guard.Do(func() error { return approver(a.open, a) }); err != nil {
-			a.settle(err)
-		}
-	}()
-	<-a.open.Done()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.closed = true
-	if a.response.answer == "" {
-		return response{}, context.Cause(a.open)
-	}
-	return a.response, nil
-}

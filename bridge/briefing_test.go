@@ -12,6 +12,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/hosttest"
+	"github.com/codemode/codemode/bridge/internal/memstore"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -51,7 +52,7 @@ func TestTheCatalogSaysAsMuchAsFitsAndNamesEachToolOnce(t *testing.T) {
 }
 
 func TestASmallGroupAndTheMostUsedToolsAreDescribedBesideALargeOne(t *testing.T) {
-	options := bridge.Options{Tools: append(catalog(1000), described("ship", "Prints a label")), Code: withCatalog(16 << 10), Store: bridge.NewMemoryStore()}
+	options := bridge.Options{Tools: append(catalog(1000), described("ship", "Prints a label")), Code: withCatalog(16 << 10), Store: memstore.New()}
 	f := discovering(t, options, as(bridge.SessionInfo{User: "ann"}))
 	before := f.catalog()
 	assert.Contains(t, before, "/** Prints a label */ ship(")

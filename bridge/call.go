@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/loops"
 	"github.com/codemode/codemode/bridge/internal/program"
@@ -21,25 +22,22 @@ type call struct {
 	kind   ItemKind
 	step   *Step
 	tool   *entry // nil if there is none of that name
-	record record
+	record *history.Record
 	// isNamed says that the daemon chose the ID.
 	isNamed bool
 	// stop ends the direct call, or the program that the call is part of.
 	stop context.CancelCauseFunc
 
-	// perform does the work of one of the host's own tools.
-	perform func(context.Context) outcome
-	// check looks at the text of a new program, once its input is valid.
-	check func(context.Context) error
-	// declared has the tools of a program's [Request.Allow], as they were when it came.
-	declared []declaredTool
-	// planned has the writes that the user saw when approving those.
-	planned []program.Write
+	// runs is the program of a call of code or execute, declared has its [Request.Allow],
+	// and planned the writes that the user saw when approving those.
+	runs     *programHost
+	declared []string
+	planned  []program.Write
 
-	// These are set for a call that a program makes.
+	// These are set for a call that a program makes. The last two are made's.
 	parent *programHost
+	made   *program.Call
 	ticket *world.Ticket
-	// waited is the item of a call that was waiting when its program paused.
 	waited *Item
 
 	parsed    jsontext.Checked // the input
@@ -47,23 +45,24 @@ type call struct {
 	verdict   verdict
 	// recorded is the result of the earlier write, for a call that is skipped.
 	recorded Result
-	// operations are those of the saved program that it ran.
-	operations int
 }
 
 var idPrefixes = map[ItemKind]string{CallItem: "call", ProgramItem: "prog"}
 
+// newCall returns one that no program has made.
 func (s *Step) newCall(request Request, kind ItemKind) *call {
-	session := s.turn.session
-	c := &call{kind: kind, step: s, isNamed: request.ID != "", record: record{recorder: session.host.recorder}}
-	c.Call = Call{ID: request.ID, TurnID: s.turn.id, Session: session.Info(), Name: request.Name, Input: request.Input, session: session}
+	c := &call{Call: s.describe(request), kind: kind, step: s, isNamed: request.ID != "", record: s.turn.record.Another()}
 	if !c.isNamed {
-		c.ID = newID(idPrefixes[kind])
-	}
-	if len(c.Input) == 0 {
-		c.Input = json.RawMessage("{}")
+		c.ID = history.NewID(idPrefixes[kind])
 	}
 	return c
+}
+
+func (s *Step) describe(request Request) Call {
+	if len(request.Input) == 0 {
+		request.Input = json.RawMessage("{}")
+	}
+	return Call{ID: request.ID, TurnID: s.turn.id, Session: s.turn.session.Info(), Name: request.Name, Input: request.Input, session: s.turn.session}
 }
 
 // take is the path of every call, direct or nested. A program has counted its own,
@@ -72,7 +71,7 @@ func (c *call) take(ctx context.Context) Reply {
 	if err := c.open(ctx); err != nil { // 2. Record.
 		return c.unopened(ctx, err)
 	}
-	ctx, untrace := c.record.trace(ctx, c.TurnID)
+	ctx, untrace := c.record.Trace(ctx, c.TurnID)
 	defer untrace()
 	repeats, noteFailure := c.row().Add(loops.Call{Name: c.Name, Input: c.Input, Digest: c.parsed.Digest, ReadOnly: c.tool.isReadOnly(), Program: c.madeBy()})
 	var done outcome
@@ -94,7 +93,7 @@ func (c *call) take(ctx context.Context) Reply {
 	switch {
 	case errors.Is(err, errSkipped):
 		done = outcome{Result: c.recorded, instead: starhost.StatusSkipped}
-	case errors.Is(err, errPlanned):
+	case errors.Is(err, program.ErrPlanned):
 		done = outcome{instead: starhost.StatusPlanned}
 	case err != nil:
 		done.err = c.explain(ctx, err)
@@ -133,8 +132,8 @@ func (c *call) mayGoOn(ctx context.Context) error {
 	if err := turn.Err(); err != nil {
 		c.stop(err) // the news may not have reached ctx yet
 	}
-	if ctx.Err() == nil && turn.unrecorded.Load() {
-		return failure(starhost.ToolFailure, journalHint, "%s did not run, because the host could not record the outcome of an earlier call", c.Name)
+	if ctx.Err() == nil && c.record.TurnHasLostEnd() {
+		return failure(starhost.ToolFailure, history.Hint, "%s did not run, because the host could not record the outcome of an earlier call", c.Name)
 	}
 	return ctx.Err()
 }

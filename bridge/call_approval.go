@@ -9,116 +9,59 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/codemode/codemode/bridge/internal/consent"
 	"github.com/codemode/codemode/bridge/internal/guard"
 	"github.com/codemode/codemode/bridge/internal/paths"
 	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/starhost"
 )
 
-// A call that needs an approval gets it in two parts. Here, [whoDecides] says from
-// some facts who is to settle it, and approve does as it says; where the reviewer
-// or the approver passes the call on, that is a new fact, and whoDecides is asked
-// again. call_question.go has the wait for the user.
-
-// A decider is who or what settles a call.
-type decider int
-
-const (
-	byPolicy        decider = iota // it needs no approval
-	byEarlierAnswer                // the one that was given while its program was paused
-	byGrant
-	byAllowance // its program's
-	byClient
-	byReviewer
-	byUser
-	byLaterAnswer // its program pauses
-	byDirectCall  // it is refused, as only a call of the model's own can be approved
-	byNobody      // it is denied
-)
-
-// facts are all that [whoDecides] goes by.
-type facts struct {
-	asks, byRule         bool
-	answered             bool
-	granted, allowed     bool
-	inProgram, inExecute bool
-	canPause             bool
-	// toReview says that there is a reviewer who has not seen the call.
-	toReview bool
-	// approver is what the approver has said instead of asking, if anything.
-	approver Answer
-}
-
-func whoDecides(f facts) decider {
-	switch {
-	case !f.asks:
-		return byPolicy
-	case f.answered:
-		return byEarlierAnswer
-	case f.granted:
-		return byGrant
-	case f.inExecute:
-		return byDirectCall
-	case f.toReview:
-		return byReviewer
-	case f.allowed && !f.byRule:
-		return byAllowance
-	case f.approver == "":
-		return byUser
-	case f.approver == Unattended && f.canPause:
-		return byLaterAnswer
-	case f.approver == leftToClient && f.inProgram:
-		return byDirectCall
-	case f.approver == leftToClient && !f.byRule:
-		return byClient
-	default:
-		return byNobody
-	}
-}
+// A call that needs an approval gets it in two parts. Here, [consent.WhoDecides] says from
+// some facts who is to settle it, and approve does as it says. call_question.go has the wait for the user.
 
 // questionAndFacts returns what would be asked about the call, and how it stands.
-func (c *call) questionAndFacts(ctx context.Context) (*question, facts) {
+func (c *call) questionAndFacts(ctx context.Context) (*question, consent.Facts) {
 	q := &question{reason: cmp.Or(c.verdict.Reason, "it is not read-only")}
 	if c.verdict.Reason == "" && c.tool.Asks != 0 {
 		q.reason = asksReason
 	}
-	f := facts{
-		asks: c.verdict.Action == Ask, byRule: c.byRule(), inProgram: c.parent != nil, inExecute: c.inExecute(), canPause: c.canPause(),
-		toReview: c.session.host.options.Reviewer != nil,
+	f := consent.Facts{
+		Asks: c.verdict.Action == Ask, ByRule: c.byRule(), InProgram: c.parent != nil, InExecute: c.inExecute(), CanPause: c.canPause(),
+		ToReview: c.session.host.options.Reviewer != nil,
 	}
 	if c.session.config.Load().Approver == nil {
-		f.approver = Unattended
+		f.Approver = Unattended
 	}
 	// The reviewer sees each call of a program that declares its tools, so it can
 	// refuse such a program but not approve it, and no grant does.
 	if c.declaresWhatAsks() {
-		q.declared = c.declaredNames()
-		q.planned = c.session.previews.Take(c.programText())
-		if !f.byRule {
+		q.declared = c.declared
+		q.planned = c.session.programs.Previews.Take(c.programText())
+		if !f.ByRule {
 			q.reason = "it declares tools that are not read-only"
 		}
-		f.asks = true
-		f.toReview = f.toReview && f.byRule
+		f.Asks = true
+		f.ToReview = f.ToReview && f.ByRule
 		return q, f
 	}
 	c.declared = nil // nobody approves them
 	if c.tool.Program != nil && !c.tool.ReadOnly {
-		f.asks = f.asks && !c.inPreview() && !c.hasPaused()
-		if !f.byRule {
+		f.Asks = f.Asks && !c.inPreview() && !c.made.HasPaused()
+		if !f.ByRule {
 			q.reason = "it may call " + strings.Join(c.tool.Program.Allow, ", ") + " unasked"
 		}
 	}
-	if f.asks {
-		f.answered = c.waited != nil && c.waited.Meta.Approval == string(Once) && c.waited.Meta.Seal == c.seal()
+	if f.Asks {
+		f.Answered = c.waited != nil && c.waited.Meta.Approval == string(Once) && c.waited.Meta.Seal == c.seal()
 		// No grant counts that another host may have revoked.
 		err := c.session.refresh(ctx)
 		c.session.host.report(err)
 		q.grantsAreKnown = err == nil
 		q.grants = c.grants()
-		f.granted = q.isGranted(c.session)
-		f.allowed = c.isAllowed()
-		if !f.allowed && c.isHeldToPlan() {
-			f.allowed = c.parent.root.Plan.Take(c.seal())
+		f.Granted = q.isGranted(c.session)
+		f.Allowed = c.isAllowed()
+		if !f.Allowed && c.isHeldToPlan() {
+			f.Allowed = c.parent.root.Plan.Take(c.seal())
 			q.liftsPlan = true
 			q.reason = "the preview did not show it; your answer holds for the rest of the program"
 		}
@@ -129,58 +72,56 @@ func (c *call) questionAndFacts(ctx context.Context) (*question, facts) {
 func (c *call) approve(ctx context.Context) error {
 	q, f := c.questionAndFacts(ctx)
 	approved := c.verdict.places
-	var given response
+	var given consent.Response
 	for {
-		switch whoDecides(f) {
-		case byPolicy:
+		switch consent.WhoDecides(f) {
+		case consent.ByPolicy:
 			return nil
-		case byEarlierAnswer:
+		case consent.ByEarlierAnswer:
 			c.noteApproval(string(Once))
 			return nil
-		case byGrant:
+		case consent.ByGrant:
 			c.noteApproval("grant")
 			return nil
-		case byAllowance:
+		case consent.ByAllowance:
 			c.noteApproval(string(Program))
 			return c.judgeAgain(ctx, approved)
-		case byClient:
-			c.noteApproval(string(leftToClient))
+		case consent.ByClient:
+			c.noteApproval(string(consent.LeftToClient))
 			return c.judgeAgain(ctx, approved)
-		case byReviewer:
+		case consent.ByReviewer:
 			isAllowed, err := c.review(ctx)
 			if err != nil || isAllowed && q.declared == nil {
 				return cmp.Or(err, c.judgeAgain(ctx, approved))
 			}
-			f.toReview = false
-		case byUser:
+			f.ToReview = false
+		case consent.ByUser:
 			var err error
 			given, err = c.ask(ctx, q)
-			if err != nil || given.hasAnswered() {
+			if err != nil || given.IsUsers() {
 				return cmp.Or(err, c.judgeAgain(ctx, approved))
 			}
-			f.approver = given.answer
-		case byLaterAnswer:
-			return c.inOrder(ctx, c.markWaiting, c.park)
-		case byDirectCall:
-			return c.parent.leaveToModel(c.Name, given.declareWith, f.byRule)
-		case byNobody:
+			f.Approver = given.Answer
+		case consent.ByLaterAnswer:
+			return c.inOrder(ctx, c.markWaiting, c.made.Park)
+		case consent.ByDirectCall:
+			return c.parent.leaveToModel(c.Name, given.DeclareWith, f.ByRule)
+		case consent.ByNobody:
 			return c.nobodyToAsk(q)
 		}
 	}
 }
 
-func (r response) hasAnswered() bool { return r.answer != Unattended && r.answer != leftToClient }
-
 func (c *call) byRule() bool   { return c.verdict.Action == Ask && c.verdict.Reason != "" }
-func (c *call) canPause() bool { return c.parent != nil && c.parent.canPause() }
+func (c *call) canPause() bool { return c.parent != nil && c.parent.CanPause() }
 
 // isAllowed reports whether the call's program may make it unasked.
 func (c *call) isAllowed() bool {
-	return c.parent != nil && !c.byRule() && c.parent.allows(c.tool)
+	return c.parent != nil && !c.byRule() && c.parent.mayCall(c.tool)
 }
 
 func (c *call) noteApproval(how string) {
-	c.record.note(func(item *Item) { item.Meta.Approval = how })
+	c.record.Note(func(item *Item) { item.Meta.Approval = how })
 }
 
 // judgeAgain is for a call that may have waited for its approval of those places.
@@ -245,5 +186,5 @@ func (c *call) endIfRejected(context.Context) error {
 	if c.waited == nil || c.waited.Meta.Approval != string(Reject) {
 		return nil
 	}
-	return c.takeAnswer(rejection(c.Name, c.waited.Output))
+	return c.takeAnswer(consent.Rejection(c.Name, c.waited.Output))
 }

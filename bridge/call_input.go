@@ -109,15 +109,15 @@ func (c *call) signature() string {
 }
 
 func (c *call) validateProgram(ctx context.Context) error {
-	if c.check == nil {
+	if c.runs == nil {
 		return nil
 	}
-	if err := c.check(ctx); err != nil {
+	if err := c.runs.check(ctx); err != nil {
 		return err
 	}
-	for _, declared := range c.declared {
-		if declared.tool == nil {
-			return unknownTool(declared.name, c.session.view())
+	for _, name := range c.declared {
+		if !c.runs.shown.Has(name) {
+			return unknownTool(name, c.session.view())
 		}
 	}
 	return nil
@@ -185,7 +185,7 @@ func (c *call) rewrite(input json.RawMessage) {
 	c.Input = input
 	c.parse()
 	recorded, summary := c.recordedInput(), c.summary()
-	c.record.note(func(item *Item) {
+	c.record.Note(func(item *Item) {
 		if item.Meta.OriginalInput == nil {
 			item.Meta.OriginalInput = item.Input
 		}

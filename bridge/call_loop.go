@@ -11,7 +11,7 @@ import (
 // detectLoop asks the user whether a call that has been made so many times in a row
 // may go on. It never pauses a program.
 func (c *call) detectLoop(ctx context.Context, repeats int) error {
-	if repeats < loopLength || c.waited != nil || c.record.current().Meta.Repeats != "" || c.onRepeat() == RunRepeats {
+	if repeats < loopLength || c.waited != nil || c.record.Item().Meta.Repeats != "" || c.onRepeat() == RunRepeats {
 		return nil
 	}
 	if c.verdict.Action == Ask && c.isHeldToPlan() && c.parent.root.Plan.Covers(c.seal()) { // the user saw each of them
@@ -20,22 +20,11 @@ func (c *call) detectLoop(ctx context.Context, repeats int) error {
 	isExecute := c.inExecute() || c.tool == executeEntry()
 	if c.session.config.Load().Approver != nil && c.Session.Permissions != Full && !isExecute {
 		given, err := c.ask(ctx, &question{doomLoop: true, reason: fmt.Sprintf("it is the same call %d times in a row", repeats)})
-		if err != nil || given.hasAnswered() {
+		if err != nil || given.IsUsers() {
 			return cmp.Or(err, c.judge(ctx))
 		}
 	}
 	return failure(starhost.DoomLoop, c.loopHint(), "%s was called %d times in a row with the same input", c.Name, repeats)
-}
-
-// onRepeat is that of the call's program, or of the call if it is one.
-func (c *call) onRepeat() OnRepeat {
-	switch {
-	case c.parent != nil:
-		return c.parent.onRepeat
-	case c.tool == codeEntry():
-		return OnRepeat(c.parsed.Get("on_repeat").GoText())
-	}
-	return ""
 }
 
 func (c *call) loopHint() string {

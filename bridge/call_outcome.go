@@ -51,7 +51,7 @@ func (c *call) mask(done outcome) outcome {
 // close records the outcome, and returns it whether or not that succeeds.
 func (c *call) close(ctx context.Context, done outcome) Reply {
 	reply := Reply{ID: c.ID, Result: done.Result}
-	opened := c.record.current()
+	opened := c.record.Item()
 	switch {
 	case done.receipt != nil:
 		reply = reply.withReceipt(*done.receipt)
@@ -61,7 +61,7 @@ func (c *call) close(ctx context.Context, done outcome) Reply {
 	case done.onlyData && c.parent == nil:
 		reply.Output = string(done.Data)
 	}
-	reply.Files = c.session.shownFiles(opened.Meta.Files)
+	reply.Files = c.session.config.Load().client().Shown(opened.Meta.Files)
 	reply.Usage = opened.Meta.Usage // which a program has noted
 	if done.receipt == nil {
 		reply.Usage = Usage{Running: done.running, Waiting: max(0, time.Since(opened.Started)-done.running), ResultBytes: results.Bytes(done.Result)}
@@ -74,7 +74,7 @@ func (c *call) close(ctx context.Context, done outcome) Reply {
 		reply = c.forModel(ctx, reply)
 		reply.Usage.ModelBytes += len(reply.Output)
 	}
-	c.finish(ctx, done.status(), func(item *Item) {
+	c.record.End(ctx, done.status(), func(item *Item) {
 		item.Meta.Usage = reply.Usage
 		c.noteOutcome(item, whole, done)
 	})
@@ -122,22 +122,11 @@ func (c *call) forModel(ctx context.Context, reply Reply) Reply {
 	}
 	cure := "Ask the tool for less."
 	if c.step.hasCode() && c.step.code.Stores {
-		if key, err := c.session.keepValue(ctx, c.session.values, c.ID, whole); err == nil {
+		if key, err := c.session.programs.Values.Keep(ctx, c.ID, c.session.vault().JSON(whole)); err == nil {
 			cure = fmt.Sprintf(`In a program, load(%q) is the whole %s.`, key, what)
 		}
 	}
 	note := fmt.Sprintf("\n[Cut from %d bytes. %s]", len(reply.Output), cure)
 	reply.Output = diag.Prefix(reply.Output, max(0, limit-len(note))) + note
 	return reply
-}
-
-// abandon gives up on a call that is still open. Its late outcome is dropped.
-func (c *call) abandon(ctx context.Context) {
-	c.finish(ctx, starhost.StatusAbandoned, func(item *Item) { item.Meta.MayHaveRun = item.Status == starhost.StatusRunning })
-}
-
-func (c *call) finish(ctx context.Context, status starhost.Status, change func(*Item)) {
-	if c.record.advance(ctx, status, change) != nil {
-		c.step.turn.unrecorded.Store(true)
-	}
 }

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/consent"
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/program"
 	"github.com/codemode/codemode/bridge/internal/saved"
-	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -43,15 +43,15 @@ func (q *question) isGranted(s *Session) bool {
 }
 
 type (
-	questionQueue = consent.Queue[*question, response]
-	waiter        = consent.Waiter[*question, response]
+	questionQueue = consent.Queue[*question, consent.Response]
+	waiter        = consent.Waiter[*question, consent.Response]
 )
 
 // ask puts the call before the approver, when the session's earlier questions are
 // settled. Meanwhile the call stands aside. A rejection is an error.
-func (c *call) ask(ctx context.Context, q *question) (response, error) {
+func (c *call) ask(ctx context.Context, q *question) (consent.Response, error) {
 	if err := c.markWaiting(ctx); err != nil {
-		return response{}, err
+		return consent.Response{}, err
 	}
 	// The wait ends early if the program has given up on its user, and is to pause.
 	wait, cancel := context.WithCancel(ctx)
@@ -60,7 +60,7 @@ func (c *call) ask(ctx context.Context, q *question) (response, error) {
 	if mayPause {
 		defer context.AfterFunc(c.parent.Unattended(), cancel)()
 		if c.parent.Unattended().Err() != nil {
-			return response{answer: Unattended}, nil
+			return consent.Response{Answer: Unattended}, nil
 		}
 	}
 	comeBack := sync.OnceValue(c.ticket.Return)
@@ -72,7 +72,7 @@ func (c *call) ask(ctx context.Context, q *question) (response, error) {
 	case err == nil:
 		return given, comeBack()(ctx)
 	case errors.Is(err, context.Canceled) && ctx.Err() == nil:
-		return response{answer: Unattended}, nil
+		return consent.Response{Answer: Unattended}, nil
 	default:
 		return given, err
 	}
@@ -83,13 +83,13 @@ func (c *call) markWaiting(ctx context.Context) error {
 	if c.canPause() {
 		seal = c.seal()
 	}
-	if item := c.record.current(); item.Status != starhost.StatusWaiting || item.Meta.Seal != seal {
-		err := c.record.advance(ctx, starhost.StatusWaiting, func(item *Item) {
+	if item := c.record.Item(); item.Status != starhost.StatusWaiting || item.Meta.Seal != seal {
+		err := c.record.Advance(ctx, starhost.StatusWaiting, func(item *Item) {
 			item.Meta.Seal = seal
 			item.Meta.Approval = ""
 		})
 		if err != nil {
-			return notRecorded(c.Name, err)
+			return history.NotRecorded(c.Name, err)
 		}
 	}
 	c.noteApproval("abandoned")
@@ -104,7 +104,7 @@ func (c *call) newWaiter(q *question, wake func()) *waiter {
 	w := &waiter{Call: q, Turn: c.TurnID, Bytes: len(q.call.Input), Sleep: c.ticket.StepAside, Wake: wake}
 	tool, mayBeAllowed := c.tool, c.parent != nil && !c.byRule()
 	w.Granted = func() bool {
-		return q.isPlain() && (q.isGranted(c.session) || mayBeAllowed && c.parent.allows(tool))
+		return q.isPlain() && (q.isGranted(c.session) || mayBeAllowed && c.parent.mayCall(tool))
 	}
 	if q.isPlain() && c.parent != nil {
 		w.Group = strings.Join([]string{c.ParentID, c.Name, tool.Origin, q.reason}, "\n")
@@ -114,7 +114,7 @@ func (c *call) newWaiter(q *question, wake func()) *waiter {
 
 // awaitAnswer waits for another's question to cover the call, or else asks.
 // ToGate brings the call back to its program's gate.
-func (c *call) awaitAnswer(ctx context.Context, w *waiter, mayPause bool, toGate func()) (response, error) {
+func (c *call) awaitAnswer(ctx context.Context, w *waiter, mayPause bool, toGate func()) (consent.Response, error) {
 	resume := c.stopClock(mayPause)
 	state, shared := w.Await(ctx)
 	resume()
@@ -126,32 +126,32 @@ func (c *call) awaitAnswer(ctx context.Context, w *waiter, mayPause bool, toGate
 		if c.isAllowed() {
 			c.noteApproval(string(Program))
 		}
-		return response{answer: Once}, nil
+		return consent.Response{Answer: Once}, nil
 	case consent.MayAsk:
 		defer c.stopClock(mayPause)()
 		return c.putQuestion(ctx, w, toGate)
 	default:
-		return response{}, ctx.Err()
+		return consent.Response{}, ctx.Err()
 	}
 }
 
 // putQuestion asks about the call, and about those of its group.
-func (c *call) putQuestion(ctx context.Context, w *waiter, toGate func()) (response, error) {
+func (c *call) putQuestion(ctx context.Context, w *waiter, toGate func()) (consent.Response, error) {
 	q := w.Call
 	if w.Group != "" {
 		c.ticket.Gather(ctx)
 	}
 	// The question ahead may have ended the turn, or outlasted a rule or the approver.
 	if err := c.inOrder(ctx, c.judge); err != nil {
-		return response{}, err
+		return consent.Response{}, err
 	}
 	approver := c.session.config.Load().Approver
 	switch {
 	case q.isPlain() && c.verdict.Action == Allow:
 		c.noteApproval("")
-		return response{answer: Once}, nil
+		return consent.Response{Answer: Once}, nil
 	case approver == nil:
-		return response{answer: Unattended}, nil
+		return consent.Response{Answer: Unattended}, nil
 	}
 	approval := &Approval{
 		Name: c.Name, Reason: q.reason, ByRule: c.byRule(), DoomLoop: q.doomLoop, Allow: slices.Clone(q.declared),
@@ -166,7 +166,7 @@ func (c *call) putQuestion(ctx context.Context, w *waiter, toGate func()) (respo
 		approval.Paths = append(approval.Paths, shown.paths...)
 		grants = append(grants, shown.grants...)
 	}
-	given, err := approval.put(ctx, approver)
+	given, err := approval.prompt.Put(ctx, func(ctx context.Context) error { return approver(ctx, approval) })
 	if err != nil {
 		return given, cmp.Or(ctx.Err(), failure(starhost.PermissionDenied, "", "%s needs approval, and the user could not be asked: %v", c.Name, err))
 	}
@@ -174,14 +174,14 @@ func (c *call) putQuestion(ctx context.Context, w *waiter, toGate func()) (respo
 	// With this call at the gate, no later one can use a new permission before those
 	// that wait for it have their places.
 	switch {
-	case given.answer == Always && q.isPlain():
+	case given.Answer == Always && q.isPlain():
 		toGate()
 		c.session.host.report(c.session.change(func(state *saved.State) { state.Grant(grants) }))
-	case given.answer == Program && q.isPlain() && c.parent != nil:
+	case given.Answer == Program && q.isPlain() && c.parent != nil:
 		toGate()
 		c.parent.root.Allowance.Add(c.Name, c.tool.Origin)
 	}
-	if given.hasAnswered() && given.answer != Reject {
+	if given.IsUsers() && given.Answer != Reject {
 		c.planned = q.planned
 		if q.liftsPlan {
 			toGate()
@@ -192,18 +192,14 @@ func (c *call) putQuestion(ctx context.Context, w *waiter, toGate func()) (respo
 }
 
 // takeAnswer stops the turn and the program at a rejection, before the program can hear of it.
-func (c *call) takeAnswer(given response) error {
-	if !given.hasAnswered() {
+func (c *call) takeAnswer(given consent.Response) error {
+	if !given.IsUsers() {
 		c.noteApproval("")
 		return nil
 	}
-	c.noteApproval(string(given.answer))
-	if given.answer != Reject {
-		return nil
-	}
-	err := failure(starhost.UserRejected, cmp.Or(given.hint, "Do not try it again; ask the user how to go on."),
-		"%s", cmp.Or(given.message, "The user rejected the call of "+c.Name))
-	if !c.step.settings.ContinueLoopOnDeny {
+	c.noteApproval(string(given.Answer))
+	err := given.Err(c.Name)
+	if err != nil && !c.step.settings.ContinueLoopOnDeny {
 		c.step.turn.cancel(err)
 		c.stop(err)
 	}
@@ -217,7 +213,7 @@ func (c *call) stopClock(mayPause bool) (resume func()) {
 	if timeout == 0 {
 		return func() {}
 	}
-	release := c.holdClocks()
+	release := c.made.HoldClocks()
 	timer := time.AfterFunc(timeout, func() {
 		if mayPause {
 			c.parent.GiveUp()
@@ -228,27 +224,4 @@ func (c *call) stopClock(mayPause bool) (resume func()) {
 		timer.Stop()
 		release()
 	}
-}
-
-// holdClocks stops the deadline of the call's program, and of those that have called that.
-func (c *call) holdClocks() (release func()) {
-	if c.parent == nil {
-		return func() {}
-	}
-	releaseOwn, releaseCallers := c.ticket.Hold(), c.parent.self.holdClocks()
-	return func() {
-		releaseOwn()
-		releaseCallers()
-	}
-}
-
-// park waits for the program to pause, or to end.
-func (c *call) park(ctx context.Context) error {
-	c.ticket.StepAside()
-	c.ticket.Park()
-	<-ctx.Done()
-	if reason := world.StopReason(ctx); reason.Kind == starhost.Paused {
-		return reason
-	}
-	return ctx.Err()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/starhost"
@@ -18,9 +19,7 @@ const resentPoll = 50 * time.Millisecond
 // resent answers a call whose ID the journal has. It waits for one that is still open.
 func (c *call) resent(ctx context.Context) (reply Reply, isTaken bool) {
 	for {
-		reading, cancel := storeContext(context.WithoutCancel(ctx))
-		item, err := c.session.host.store.Item(reading, c.ID)
-		cancel()
+		item, err := history.Find(context.WithoutCancel(ctx), c.session.host.store, c.ID)
 		switch {
 		case err != nil:
 			return Reply{}, false

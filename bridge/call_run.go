@@ -10,6 +10,7 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/effect"
 	"github.com/codemode/codemode/bridge/internal/guard"
+	"github.com/codemode/codemode/bridge/internal/program"
 	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/world"
@@ -49,8 +50,11 @@ func (o outcome) status() starhost.Status {
 
 // run gives the tool its secrets, runs it, and says what its answer means.
 func (c *call) run(ctx context.Context) outcome {
-	if c.tool.own {
-		return c.perform(ctx)
+	switch {
+	case c.runs != nil:
+		return c.runs.start(ctx)
+	case c.tool == searchEntry():
+		return c.searchDirectly(ctx)
 	}
 	start := time.Now()
 	result, err := guard.Call(func() (Result, error) { return c.runTool(ctx) })
@@ -69,7 +73,7 @@ func (c *call) run(ctx context.Context) outcome {
 	case err == nil:
 		done.err = diag.Errorf(diag.ToolFailure, "%s ran, but its data is not JSON, or its meta is not a JSON object", c.Name)
 		return done
-	case errors.Is(err, errPlanned):
+	case errors.Is(err, program.ErrPlanned):
 		return outcome{instead: starhost.StatusPlanned}
 	case c.tool.Program != nil && known != nil && known.Kind == starhost.Paused:
 		return outcome{err: known}

@@ -123,6 +123,11 @@ func isFitName(name string) bool {
 	return len(name) <= maxNameBytes && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
+func (e *entry) isReadOnly() bool { return e != nil && e.ReadOnly }
+
+// isWrite is false for a saved program, as its own calls are the writes.
+func (e *entry) isWrite() bool { return e != nil && !e.ReadOnly && e.Program == nil }
+
 // Card implements catalog.Entry.
 func (e *entry) Card() *catalog.Card { return &e.card }
 

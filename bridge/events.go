@@ -31,7 +31,7 @@ type Event struct {
 // so that it holds up nothing. The function that it returns ends that, after
 // waiting up to a second for the events so far to be delivered.
 func (h *Host) Subscribe(receive func(Event)) (stop func()) {
-	return h.recorder.events.Subscribe(func(event Event, dropped int) {
+	return h.events.Subscribe(func(event Event, dropped int) {
 		defer func() {
 			if r := recover(); r != nil {
 				h.report(fmt.Errorf("a subscriber panicked: %v", r))
@@ -39,5 +39,18 @@ func (h *Host) Subscribe(receive func(Event)) (stop func()) {
 		}()
 		event.Dropped = dropped
 		receive(event)
+	})
+}
+
+func (h *Host) publish(event Event) {
+	event.Time = time.Now()
+	h.events.Publish(event)
+}
+
+// announce tells of an item's new status.
+func (h *Host) announce(item Item) {
+	h.publish(Event{
+		Kind: item.Kind, ID: item.ID, ParentID: item.Meta.ParentItemID, TurnID: item.Meta.TurnID, SessionID: item.Meta.SessionID, User: item.Meta.User,
+		Name: item.Name, Status: item.Status, Error: item.Meta.Error, Text: item.Meta.Summary,
 	})
 }

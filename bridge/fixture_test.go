@@ -20,6 +20,7 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/hosttest"
+	"github.com/codemode/codemode/bridge/internal/memstore"
 	"github.com/codemode/codemode/bridge/journal"
 	"github.com/codemode/codemode/starhost"
 )
@@ -242,7 +243,7 @@ type ledger struct {
 	items []bridge.Item
 }
 
-func newLedger() *ledger { return &ledger{Store: bridge.NewMemoryStore()} }
+func newLedger() *ledger { return &ledger{Store: memstore.New()} }
 
 var errDiskFull = errors.New("the disk is full")
 

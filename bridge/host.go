@@ -10,6 +10,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/codemode/codemode/bridge/internal/events"
+	"github.com/codemode/codemode/bridge/internal/history"
+	"github.com/codemode/codemode/bridge/internal/memstore"
 	"github.com/codemode/codemode/bridge/internal/program"
 )
 
@@ -20,7 +23,8 @@ type Host struct {
 	code, execute *program.Config
 	runner        *program.Runner
 	store         Store
-	recorder      *recorder
+	recorder      *history.Recorder
+	events        events.Bus[Event]
 	// life ends when the host has closed.
 	life context.Context
 	end  context.CancelFunc
@@ -42,7 +46,7 @@ type Host struct {
 
 // New returns a host, or names the option that is wrong.
 func New(options Options) (*Host, error) {
-	options.Names = options.Names.orDefaults()
+	options.fillIn()
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
@@ -55,9 +59,9 @@ func New(options Options) (*Host, error) {
 		sessions: map[string]*Session{},
 	}
 	if h.store == nil {
-		h.store = newMemoryStore()
+		h.store = memstore.New()
 	}
-	h.recorder = &recorder{store: h.store, tracer: options.Tracer, report: h.report}
+	h.recorder = &history.Recorder{Add: h.store.Add, Update: h.store.Update, Announce: h.announce, Report: h.report, Tracer: options.Tracer}
 	h.life, h.end = context.WithCancel(context.Background())
 	h.tools.Store(emptyToolSet())
 	h.settings.Store(new(Settings))
@@ -68,8 +72,10 @@ func New(options Options) (*Host, error) {
 	if err := h.SetSources(options.Sources...); err != nil {
 		return nil, err
 	}
-	budget := min(cmp.Or(options.MemoryBudget, defaultMemoryBudget), math.MaxInt)
-	h.runner = program.NewRunner(cmp.Or(options.MaxPrograms, defaultPrograms), int(budget), options.SpareWorkers)
+	h.runner = program.NewRunner(program.Options{
+		Store: h.store, KeepsCalls: options.Store != nil, Report: h.report, FilesDir: options.FilesDir, MaxFilesBytes: options.MaxFilesBytes,
+		MaxPrograms: options.MaxPrograms, MemoryBudget: int(min(options.MemoryBudget, math.MaxInt)), SpareWorkers: options.SpareWorkers,
+	})
 	return h, nil
 }
 
@@ -81,7 +87,7 @@ func (h *Host) SetPolicy(policy Policy) error {
 		return err
 	}
 	h.policy.Store(&policy)
-	h.recorder.publish(Event{Kind: ToolsChanged})
+	h.publish(Event{Kind: ToolsChanged})
 	return nil
 }
 
@@ -101,7 +107,7 @@ func (h *Host) Close() {
 	closing.Wait()
 	_ = h.SetSources() // no session is left whose grants could fail to be saved
 	h.runner.Close()
-	h.recorder.events.Close()
+	h.events.Close()
 	h.end()
 }
 

@@ -41,7 +41,7 @@ func (s *Session) offer(ctx context.Context) offer {
 	if config.FixedTools {
 		return o
 	}
-	o.activated = s.state.State().Activated(h.slots(), func(name string) bool {
+	o.activated = s.state.State().Activated(h.options.Slots, func(name string) bool {
 		return !slices.Contains(settings.PrimaryTools, name) && o.view.Has(name)
 	})
 	return o
@@ -92,12 +92,12 @@ func (o offer) codeDefinition(shown, all []*entry, listsPrimary bool) Definition
 	if room := o.owner.host.options.Code.CatalogBytes; room > 0 {
 		contents.PrimaryAreListed = listsPrimary
 		d.Description = o.guide(o.code).Opening()
-		d.InputSchema = json.RawMessage(codeSchema(programInput + catalog.Heading + o.owner.catalogText(contents, room)))
+		d.InputSchema = json.RawMessage(codeSchema(programInput + catalog.Heading + o.owner.briefing.Catalog(contents, room, o.owner.experience())))
 		return d
 	}
 	opening, room := o.guide(o.code).OpeningWithCounts(contents.Cards)
 	contents.Cards = catalog.Cards(shown)
-	d.Description = opening + o.owner.catalogText(contents, room)
+	d.Description = opening + o.owner.briefing.Catalog(contents, room, o.owner.experience())
 	return d
 }
 

@@ -13,12 +13,6 @@ import (
 	"github.com/codemode/codemode/starhost"
 )
 
-const (
-	defaultSlots        = 64
-	defaultPrograms     = 32
-	defaultMemoryBudget = 4 << 30
-)
-
 // Options configure a [Host]. The zero value has no tools, keeps its journal in memory,
 // and has both code and execute off.
 type Options struct {
@@ -88,10 +82,6 @@ type Names struct {
 	Code, Execute, Search string
 }
 
-func (n Names) orDefaults() Names {
-	return Names{cmp.Or(n.Code, codeName), cmp.Or(n.Execute, executeName), cmp.Or(n.Search, searchName)}
-}
-
 // CodeOptions configure the code tool.
 type CodeOptions struct {
 	// Profile is code, if empty, or large.
@@ -141,6 +131,15 @@ func (o ExecuteOptions) engine() starhost.Options {
 // main, or of TestMain. In a worker it runs one program and exits; otherwise it
 // returns at once.
 func WorkerMain() { worker.Main() }
+
+// fillIn sets the defaults.
+func (o *Options) fillIn() {
+	o.Names = Names{cmp.Or(o.Names.Code, codeName), cmp.Or(o.Names.Execute, executeName), cmp.Or(o.Names.Search, searchName)}
+	o.Slots = cmp.Or(o.Slots, 64)
+	o.MaxPrograms = cmp.Or(o.MaxPrograms, 32)
+	o.MemoryBudget = cmp.Or(o.MemoryBudget, 4<<30)
+	o.MaxFilesBytes = cmp.Or(o.MaxFilesBytes, 1<<30)
+}
 
 func (o *Options) validate() error {
 	code, execute := o.Code.engine(), o.Execute.engine()

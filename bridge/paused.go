@@ -4,25 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
+	"github.com/codemode/codemode/bridge/internal/guard"
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/starhost"
 )
 
 // Approvals lists the calls that paused programs wait for and that nobody has
 // answered yet, oldest first: those of one user or, given none, of all.
 func (h *Host) Approvals(ctx context.Context, user string) (calls []Item, err error) {
-	ctx, cancel := storeContext(ctx)
-	defer cancel()
-	paused, err := h.allItems(ctx, Query{User: user, Status: starhost.StatusPaused})
+	paused, err := history.All(ctx, h.store, Query{User: user, Status: starhost.StatusPaused})
 	if err != nil {
 		return nil, err
 	}
 	for _, program := range paused {
-		if hasExpired(program) {
+		if history.HasExpired(program) {
 			continue
 		}
-		waiting, err := h.allItems(ctx, Query{ParentID: program.ID, Status: starhost.StatusWaiting})
+		waiting, err := history.All(ctx, h.store, Query{ParentID: program.ID, Status: starhost.StatusWaiting})
 		if err != nil {
 			return nil, err
 		}
@@ -38,8 +37,6 @@ func (h *Host) Approvals(ctx context.Context, user string) (calls []Item, err er
 // PauseWaiting makes durable programs, from now on, pause instead of waiting for
 // an answer. It is for a host that is about to close.
 func (h *Host) PauseWaiting() { h.runner.PauseWaiting() }
-
-func hasExpired(program Item) bool { return time.Now().After(program.Meta.Expires) }
 
 // Answer answers a call that [Host.Approvals] has listed, with [Once] or [Reject].
 // That runs nothing: see [Step.Resume]. If the call is no longer just as it was
@@ -57,11 +54,11 @@ func (h *Host) Reject(ctx context.Context, call Item, reason string) error {
 }
 
 func (h *Host) answer(ctx context.Context, call Item, answer Answer, reason string) error {
-	ctx, cancel := storeContext(ctx)
+	ctx, cancel := guard.StoreContext(ctx)
 	defer cancel()
 	program, err := h.store.Item(ctx, call.Meta.ParentItemID)
 	switch {
-	case errors.Is(err, ErrNotFound), err == nil && hasExpired(program):
+	case errors.Is(err, ErrNotFound), err == nil && history.HasExpired(program):
 		return ErrStale
 	case err != nil:
 		return err

@@ -7,37 +7,12 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/internal/lazy"
-	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
-// A declaredTool is one that a program has asked to call unasked.
-type declaredTool struct {
-	name string
-	tool *entry // nil if there is none that may be seen
-}
-
-func (c *call) declare(names []string, v view) {
-	distinct, _ := world.Tally(names)
-	for _, name := range distinct {
-		declared := declaredTool{name: name}
-		if v.Has(name) {
-			declared.tool = v.LookUp(name)
-		}
-		c.declared = append(c.declared, declared)
-	}
-}
-
-func (c *call) declaredNames() (names []string) {
-	for _, declared := range c.declared {
-		names = append(names, declared.name)
-	}
-	return names
-}
-
 // declaresWhatAsks reports whether a question before the program would spare any in it.
 func (c *call) declaresWhatAsks() bool {
-	return !c.asksForPreview() && slices.ContainsFunc(c.declared, func(declared declaredTool) bool { return c.session.view().asksByDefault(declared.tool) })
+	return !c.asksForPreview() && slices.ContainsFunc(c.declared, func(name string) bool { return c.session.view().asksByDefault(c.runs.shown.LookUp(name)) })
 }
 
 // toolInSource finds the names that a program spells out, as tools.NAME or tools["NAME"].
@@ -64,8 +39,8 @@ func (p *programHost) toDeclare(tool string) []string {
 	for _, match := range toolInSource().FindAllStringSubmatch(p.Source, -1) {
 		names = append(names, match[1]+match[2])
 	}
-	for _, c := range p.calls() {
-		names = append(names, c.name)
+	for _, c := range p.Calls() {
+		names = append(names, c.Name)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/memstore"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -193,7 +194,7 @@ func TestSkipsOutliveAPauseAndAReplay(t *testing.T) {
 
 func TestAReplayOfAProgramThatDiedInItsResumeTellsWhatRan(t *testing.T) {
 	write, _ := writer("write")
-	store := bridge.NewMemoryStore()
+	store := memstore.New()
 	f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write}})
 	paused := f.code(`await tools.write()`)
 	// This is what a journal's recovery leaves.

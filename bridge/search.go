@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 
@@ -40,7 +39,7 @@ func (s *Session) search(ctx context.Context, input json.RawMessage, isBrief boo
 	if err != nil {
 		return found, nil, err
 	}
-	return found, v.Notes(found, s.briefing.tell), nil
+	return found, v.Notes(found, s.briefing.NoteInstructions), nil
 }
 
 // searchDirectly does the work of tool_search.
@@ -53,14 +52,12 @@ func (c *call) searchDirectly(ctx context.Context) outcome {
 	for _, note := range notes {
 		found.Notes = append(found.Notes, note.Message)
 	}
-	c.session.briefing.noteShapes(found.Observed)
+	c.session.briefing.NoteShapes(found.Observed)
 	if found.IsFull || !isBrief {
 		c.session.activate(c.ID, found.Names)
 	}
 	return outcome{Result: Result{Output: string(found.JSON()), Title: searchName}}
 }
-
-func (h *Host) slots() int { return cmp.Or(h.options.Slots, defaultSlots) }
 
 // activate offers the tools that an item found, from the next step on.
 func (s *Session) activate(item string, tools []string) {
@@ -75,4 +72,9 @@ func (s *Session) activate(item string, tools []string) {
 func (s *Session) Compacted(ids ...string) error {
 	defer s.toolsChanged()
 	return s.change(func(state *saved.State) { state.Forget(ids) })
+}
+
+// experience returns what has been learned for the session's user.
+func (s *Session) experience() catalog.Experience {
+	return s.briefing.Experience(s.host.life, s.config.Load().code.Learns)
 }

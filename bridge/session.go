@@ -10,7 +10,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/codemode/codemode/bridge/internal/briefing"
 	"github.com/codemode/codemode/bridge/internal/catalog"
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/learned"
 	"github.com/codemode/codemode/bridge/internal/program"
 	"github.com/codemode/codemode/bridge/internal/saved"
@@ -21,17 +23,15 @@ var ErrClosed = errors.New("the host or the session is closed")
 
 // A Session is one conversation.
 type Session struct {
-	host   *Host
-	id     string
-	config atomic.Pointer[sessionConfig]
-	state  *saved.Keeper
-	values *saved.Values
+	host     *Host
+	id       string
+	config   atomic.Pointer[sessionConfig]
+	state    *saved.Keeper
+	programs *program.Session
 	// isShared says that another host may have the session open too.
 	isShared  bool
 	questions questionQueue
-	previews  program.Previews
-	briefing  briefing
-	learned   *learned.Memory
+	briefing  *briefing.Briefing
 	// startingWrite holds a token while a write that has waited is marked as running.
 	startingWrite chan struct{}
 
@@ -39,19 +39,17 @@ type Session struct {
 	assembling sync.Mutex // guards own
 	own        *toolSet   // as last assembled; nil if it has never had anything of its own
 
-	mu       sync.Mutex // guards all below
-	turns    map[*Turn]bool
-	programs map[string]*programHost // those that are running, by ID
-	closed   bool
+	mu     sync.Mutex // guards all below
+	turns  map[*Turn]bool
+	closed bool
 }
 
 // OpenSession starts a session, or takes up an earlier one with the same ID.
 func (h *Host) OpenSession(ctx context.Context, options SessionOptions) (*Session, error) {
 	isNamed := options.ID != ""
 	s := &Session{
-		host: h, id: cmp.Or(options.ID, newID("ses")), isShared: isNamed || !options.Transient,
-		turns: map[*Turn]bool{}, programs: map[string]*programHost{},
-		briefing: briefing{instructions: map[string]string{}, shapes: map[string]bool{}}, learned: learned.NewMemory(h.store, options.User), startingWrite: make(chan struct{}, 1),
+		host: h, id: cmp.Or(options.ID, history.NewID("ses")), isShared: isNamed || !options.Transient,
+		turns: map[*Turn]bool{}, briefing: briefing.New(learned.NewMemory(h.store, options.User), h.report), startingWrite: make(chan struct{}, 1),
 	}
 	options.ID = s.id
 	config, err := h.newSessionConfig(options)
@@ -60,9 +58,9 @@ func (h *Host) OpenSession(ctx context.Context, options SessionOptions) (*Sessio
 	}
 	s.config.Store(config)
 	s.state = saved.NewKeeper(s.id, options.User, h.store)
-	s.values = saved.NewValues(s.id, h.store)
+	s.programs = &program.Session{Runner: h.runner, ID: s.id, User: options.User, Values: s.state.Values(h.store), Vault: s.vault}
 	if options.Transient || !isNamed && h.options.Store == nil { // nothing need outlast it
-		s.values = saved.NewValues(s.id, nil)
+		s.programs.Values = s.state.Values(saved.InMemory{})
 	}
 	if isNamed || s.isShared && options.User != "" {
 		if err := s.takeUp(ctx, options.User); err != nil {
@@ -104,8 +102,6 @@ func (s *Session) configure(config *sessionConfig) (err error) {
 
 // takeUp reads the state of an earlier session, or claims the ID for the user.
 func (s *Session) takeUp(ctx context.Context, user string) error {
-	ctx, cancel := storeContext(ctx)
-	defer cancel()
 	found, err := s.state.Load(ctx)
 	if err == nil && !found && user != "" {
 		err = s.state.Anchor(ctx)
@@ -183,22 +179,16 @@ func (s *Session) view() view {
 	return view{catalog.View[*entry]{Shared: set.shared.Snapshot, Own: set.Snapshot, Permits: a.visible}, a}
 }
 
-func (s *Session) toolsChanged() { s.host.recorder.publish(Event{Kind: ToolsChanged, SessionID: s.id}) }
+func (s *Session) toolsChanged() { s.host.publish(Event{Kind: ToolsChanged, SessionID: s.id}) }
 
 // change edits the state and saves it. The edit holds even if saving fails.
-func (s *Session) change(edit func(*saved.State)) error {
-	ctx, cancel := storeContext(s.host.life)
-	defer cancel()
-	return s.state.Change(ctx, edit)
-}
+func (s *Session) change(edit func(*saved.State)) error { return s.state.Change(s.host.life, edit) }
 
 // refresh takes up what other hosts have changed of the state.
 func (s *Session) refresh(ctx context.Context) error {
 	if !s.isShared {
 		return nil
 	}
-	ctx, cancel := storeContext(ctx)
-	defer cancel()
 	_, err := s.state.Load(ctx)
 	return err
 }

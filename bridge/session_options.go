@@ -119,3 +119,7 @@ func (h *Host) newSessionConfig(options SessionOptions) (*sessionConfig, error) 
 	c.given, toolsErr = h.newEntries(options.Tools)
 	return c, cmp.Or(policyErr, secretsErr, toolsErr, options.Limits.Validate(), checkSources(options.Sources))
 }
+
+func (c *sessionConfig) client() program.Client {
+	return program.Client{OutDir: c.OutDir, WriteScope: c.WriteScope, IsRemote: c.Remote}
+}

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/codemode/codemode/bridge/internal/guard"
 	"github.com/codemode/codemode/bridge/internal/settings"
 )
 
@@ -39,7 +40,7 @@ func (h *Host) Configure(ctx context.Context, message json.RawMessage) (json.Raw
 	if _, err := (Settings{}).with(patch); err != nil {
 		return nil, err
 	}
-	ctx, cancel := storeContext(ctx)
+	ctx, cancel := guard.StoreContext(ctx)
 	defer cancel()
 	if len(patch) > 0 {
 		if err := h.store.PatchSettings(ctx, patch); err != nil {
@@ -76,7 +77,7 @@ func (s Settings) with(stored map[string]json.RawMessage) (Settings, error) {
 // loadSettings reads the store, which other processes may share. On an error it
 // returns the settings that it last read.
 func (h *Host) loadSettings(ctx context.Context) (Settings, map[string]json.RawMessage, error) {
-	ctx, cancel := storeContext(ctx)
+	ctx, cancel := guard.StoreContext(ctx)
 	defer cancel()
 	last := h.settings.Load()
 	stored, err := h.store.Settings(ctx)
@@ -89,7 +90,7 @@ func (h *Host) loadSettings(ctx context.Context) (Settings, map[string]json.RawM
 	}
 	if !reflect.DeepEqual(now, *last) {
 		h.settings.Store(new(now))
-		h.recorder.publish(Event{Kind: ToolsChanged})
+		h.publish(Event{Kind: ToolsChanged})
 	}
 	return now, stored, nil
 }

@@ -139,6 +139,10 @@ func (s *Step) Tools() []Definition {
 // Tools returns the definitions that a step would have if it began now.
 func (s *Session) Tools() []Definition { return s.offer(s.host.life).definitions() }
 
+// Listed says that the model has been given what [Session.Tools] last returned, so
+// that no receipt need repeat it. [Step.Tools] does that itself.
+func (s *Session) Listed() { s.briefing.NoteCatalog() }
+
 // Call makes a call that the model asked for, of code or of any other tool.
 // Several may be made at once. The end of ctx cancels this call alone.
 func (s *Step) Call(ctx context.Context, request Request) Reply {
@@ -153,7 +157,6 @@ func (s *Step) Call(ctx context.Context, request Request) Reply {
 	if request.Name == s.names.Search && s.hasDiscovery() {
 		c.Name = searchName
 		c.tool = searchEntry()
-		c.perform = c.searchDirectly
 	}
 	return s.turn.within(ctx, c.ID, func(ctx context.Context, stop context.CancelCauseFunc) Reply {
 		c.stop = stop
@@ -202,7 +205,7 @@ func answerOrAbandon(ctx context.Context, c *call) Reply {
 	case r := <-done:
 		return r
 	case <-time.After(world.AbandonAfter):
-		c.abandon(ctx)
+		c.record.Abandon(ctx)
 		return failedReply(id, &starhost.Error{
 			Kind: starhost.Cancelled, Message: fmt.Sprintf("%s was cancelled but has not stopped; it may still take effect", name),
 		})

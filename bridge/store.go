@@ -3,12 +3,8 @@ package bridge
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"math"
-	"slices"
-	"time"
 
-	"github.com/codemode/codemode/starhost"
+	"github.com/codemode/codemode/bridge/internal/history"
 )
 
 // A Store keeps a host's journal. Packages journal and postgres each have one, and
@@ -60,65 +56,27 @@ type Store interface {
 
 // The errors of stores.
 var (
-	ErrNotFound = errors.New("there is no such item in the journal")
+	ErrNotFound = history.ErrNotFound
 	// ErrNotPaused is the error of resuming a program that is running or has ended.
-	ErrNotPaused = errors.New("the program is not paused")
+	ErrNotPaused = history.ErrNotPaused
 )
 
-// A Query selects a page of programs and calls. A field that is zero selects all.
-type Query struct {
-	// Before is an item's ID: the page ends just before it. If it is empty, the
-	// page ends with the newest item.
-	Before string
-	// Limit is the most items on the page; 50 if zero.
-	Limit     int
-	SessionID string
-	User      string
-	// ParentID selects the calls of one program.
-	ParentID string
-	// Tool is a name, in which a star stands for any text.
-	Tool   string
-	Status starhost.Status
-	// Write selects the calls with that [ItemMeta.Write], by an index.
-	Write string
-	// Since is the earliest start.
-	Since time.Time
-}
+// A Query selects a page of programs and calls. It has these fields, each of which
+// selects all if it is zero:
+//
+//	Before    string // an item's ID: the page ends just before it, and not with the newest
+//	Limit     int    // the most items on the page; 50 if zero
+//	SessionID string
+//	User      string
+//	ParentID  string // selects the calls of one program
+//	Tool      string // a name, in which a star stands for any text
+//	Status    starhost.Status
+//	Write     string    // selects the calls with that Meta.Write, by an index
+//	Since     time.Time // the earliest start
+type Query = history.Query
 
-// A Page is a stretch of history.
-type Page struct {
-	// Items are in the order of their starting. A call's program may be on an
-	// earlier page.
-	Items []Item
-	// Earlier is the Before of the page before this one, or empty if none is.
-	Earlier string
-}
-
-// storeTimeout bounds each use of a store.
-const storeTimeout = 30 * time.Second
-
-func storeContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, storeTimeout)
-}
-
-// allItems returns all that a query selects, on one page.
-func (h *Host) allItems(ctx context.Context, query Query) ([]Item, error) {
-	query.Limit = math.MaxInt32
-	page, err := h.store.Items(ctx, query)
-	return page.Items, err
-}
-
-// eachItem visits all that a query selects, newest first and a few in memory at a time.
-func (h *Host) eachItem(ctx context.Context, query Query, visit func(Item)) error {
-	query.Limit = 32
-	for {
-		page, err := h.store.Items(ctx, query)
-		for _, item := range slices.Backward(page.Items) {
-			visit(item)
-		}
-		if err != nil || page.Earlier == "" {
-			return err
-		}
-		query.Before = page.Earlier
-	}
-}
+// A Page is a stretch of history. It has these fields:
+//
+//	Items   []Item // in the order of their starting; a call's program may be on an earlier page
+//	Earlier string // the Before of the page before this one, or empty if none is
+type Page = history.Page

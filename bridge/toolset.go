@@ -92,7 +92,7 @@ func (h *Host) reassemble(change func(*parts)) {
 	after := h.assemble(changed, before)
 	h.tools.Store(after)
 	if !after.Equal(before.Snapshot) {
-		h.recorder.publish(Event{Kind: ToolsChanged})
+		h.publish(Event{Kind: ToolsChanged})
 	}
 }
 

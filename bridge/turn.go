@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/loops"
 	"github.com/codemode/codemode/bridge/internal/tracing"
@@ -20,7 +21,7 @@ type Turn struct {
 	id      string
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
-	record  record
+	record  *history.Record
 	untrace func()
 
 	// Its execute programs share one budget of calls, and one line for them.
@@ -29,8 +30,6 @@ type Turn struct {
 	// Programs have a row of their own, so that wrapping a call in one does not
 	// hide that it repeats.
 	calls, programs loops.Row
-	// unrecorded is set once the journal has lost an outcome.
-	unrecorded atomic.Bool
 
 	mu    sync.Mutex // guards ended; once that is set, open does not grow
 	ended bool
@@ -40,16 +39,16 @@ type Turn struct {
 // StartTurn records and starts a turn, which lasts until [Turn.End]. The end of
 // ctx stops it.
 func (s *Session) StartTurn(ctx context.Context) (*Turn, error) {
-	t := &Turn{session: s, id: newID("turn"), record: record{recorder: s.host.recorder}, executeLine: order.NewLine(s.host.execute.Limits[starhost.ConcurrentCalls])}
+	t := &Turn{session: s, id: history.NewID("turn"), record: s.host.recorder.NewTurn(), executeLine: order.NewLine(s.host.execute.Limits[starhost.ConcurrentCalls])}
 	info := s.Info()
 	info.Client = cmp.Or(info.Client, tracing.IncomingOf(ctx).Client)
 	input, _ := jsontext.Marshal(info) // plain data always encodes
 	item := Item{ID: t.id, Kind: TurnItem, Name: "turn", Status: starhost.StatusRunning, Input: input, Meta: ItemMeta{SessionID: s.id, TurnID: t.id, User: info.User}}
-	if err := t.record.open(ctx, item); err != nil {
-		s.host.recorder.reportLost(item, err)
+	if err := t.record.Open(ctx, item); err != nil {
+		s.host.recorder.ReportLost(item, err)
 		return nil, fmt.Errorf("recording the turn: %w", err)
 	}
-	ctx, untrace := t.record.trace(ctx, t.id)
+	ctx, untrace := t.record.Trace(ctx, t.id)
 	t.untrace = sync.OnceFunc(untrace)
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	s.mu.Lock()
@@ -85,10 +84,10 @@ func (t *Turn) End() {
 	status := starhost.StatusCompleted
 	if t.ctx.Err() != nil {
 		status = starhost.StatusCancelled
-	} else if t.unrecorded.Load() {
+	} else if t.record.TurnHasLostEnd() {
 		status = starhost.StatusFailed
 	}
-	_ = t.record.advance(t.ctx, status, nil) // the host has been told of a failure
+	t.record.End(t.ctx, status, nil)
 	t.untrace()
 	t.cancel(errTurnEnded)
 	t.session.mu.Lock()

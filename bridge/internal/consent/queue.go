@@ -1,5 +1,6 @@
-// Package consent keeps the order of the questions that one person is asked,
-// and what they have allowed a program. It neither asks nor decides.
+// Package consent says who is to settle a call, and keeps the order of the questions
+// that one person is asked, their answers, and what they have allowed a program. It
+// knows nothing of tools or policies.
 package consent
 
 import (

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"time"
 )
 
 // A Panic is a panic in the daemon's code.
@@ -49,4 +50,19 @@ func Detached[T any](ctx context.Context, f func() (T, error)) (T, error) {
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
+}
+
+// storeTimeout bounds each use of a store.
+const storeTimeout = 30 * time.Second
+
+// StoreContext returns the context for one use of a store.
+func StoreContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, storeTimeout)
+}
+
+// Store is Do for code that uses a store, under a [StoreContext].
+func Store(ctx context.Context, f func(context.Context) error) error {
+	ctx, cancel := StoreContext(ctx)
+	defer cancel()
+	return Do(func() error { return f(ctx) })
 }

@@ -1,11 +1,7 @@
-// Package program runs one program for a host: it finds it a slot, gives it a
-// world, keeps its log, and says how it ended. It also pauses, resumes and replays
-// one. It knows nothing of tools, permissions or journals: those are its [Host]'s.
 package program
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/codemode/codemode/bridge/internal/worker"
 	"github.com/codemode/codemode/internal/runlog"
@@ -37,8 +33,8 @@ func (c *Config) With(profile starhost.Profile, limits starhost.Limits) *Config 
 	return NewConfig(starhost.Options{Profile: cmp.Or(profile, c.Profile), Dialect: c.given.Dialect, Limits: c.given.Limits.With(limits)}, c.Worker, c.Durable)
 }
 
-// ConfigOf returns how a logged program was run.
-func ConfigOf(logged runlog.Program) *Config {
+// configOf returns how a logged program was run.
+func configOf(logged runlog.Program) *Config {
 	options := starhost.Options{Profile: starhost.Profile(logged.Profile), Dialect: starhost.Dialect(logged.Dialect), Limits: starhost.Limits{}}
 	for name, value := range logged.Limits {
 		options.Limits[starhost.Limit(name)] = value
@@ -52,28 +48,4 @@ func (c *Config) logged(source string) runlog.Program {
 		logged.Limits[string(name)] = value
 	}
 	return logged
-}
-
-// receipt returns one that the engine could not make: the program has not ended,
-// has not started, or has lost its worker.
-func (c *Config) receipt(err *starhost.Error, logs []string, endings []world.Ending) starhost.Receipt {
-	return c.Fit(withCalls(starhost.Receipt{Error: err, Logs: logs}, endings))
-}
-
-// WithCalls returns the receipt with more calls.
-func (c *Config) WithCalls(receipt starhost.Receipt, endings []world.Ending) starhost.Receipt {
-	if len(endings) == 0 {
-		return receipt
-	}
-	return c.Fit(withCalls(receipt, endings))
-}
-
-func withCalls(receipt starhost.Receipt, endings []world.Ending) starhost.Receipt {
-	receipt.ToolCalls = slices.Clip(receipt.ToolCalls)
-	for _, e := range endings {
-		if e.Error != starhost.ToolCallLimitExceeded {
-			receipt.ToolCalls = append(receipt.ToolCalls, starhost.ToolCall{Name: e.Name, Status: e.Status, Error: e.Error})
-		}
-	}
-	return receipt
 }

@@ -14,13 +14,6 @@ import (
 // maxHeardWarnings bounds what a loop over saved programs adds to a receipt.
 const maxHeardWarnings = 8
 
-func (r *Run) outermost() *Run {
-	for r.Caller != nil {
-		r = r.Caller
-	}
-	return r
-}
-
 // hearLine keeps lines until they overfill a receipt.
 func (r *Run) hearLine(text string) {
 	r.mu.Lock()
@@ -30,8 +23,8 @@ func (r *Run) hearLine(text string) {
 		return
 	}
 	line := runlog.HeardLine{After: len(r.logs), Text: diag.Clip(text, max(room, 64))}
-	if r.Past != nil {
-		line.After += r.Past.Lines
+	if r.past != nil {
+		line.After += r.past.Lines
 	}
 	r.heard.Lines = append(r.heard.Lines, line)
 	r.heardBytes += len(text) + len(`"",`)

@@ -1,15 +1,20 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/codemode/codemode/bridge/internal/consent"
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/internal/diag"
+	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -18,7 +23,12 @@ const maxDepth = 4
 
 // A saved program runs in an engine of its own, so that its caller cannot change what
 // it does with its permissions. It has what the caller leaves of its limits, and the
-// caller's slot, so those of one caller take turns.
+// caller's slot, so those of one caller take turns. The journal has its calls under the
+// outermost program, so that approvals, the memory of writes and the receipt cover them
+// too. If it pauses, its call waits, and its log is kept within its caller's.
+
+// ErrPlanned ends a call that a preview has only planned.
+var ErrPlanned = errors.New("the call is only planned")
 
 // callees is what a run keeps of the saved programs that it calls.
 type callees struct {
@@ -39,52 +49,101 @@ func (c *callees) pausedLogs() map[string][]byte {
 	return logs
 }
 
-// PausedLog returns the log of the saved program that a call ran, if that has paused.
-func (r *Run) PausedLog(item string) []byte {
-	log, _ := r.callees.logs.Load(item)
+// pausedLog returns the log of the saved program that the call has begun, if that has paused.
+func (c *Call) pausedLog() []byte {
+	log, _ := c.run.callees.logs.Load(c.ID)
 	data, _ := log.([]byte)
 	return data
 }
 
+// HasPaused reports whether the call, which may be nil, has begun a saved program that is to be taken up.
+func (c *Call) HasPaused() bool { return c != nil && c.Waited != nil && c.pausedLog() != nil }
+
 func (r *Run) depth() int {
-	if r.Caller == nil {
+	if r.caller == nil {
 		return 0
 	}
-	return r.Caller.depth() + 1
+	return r.caller.depth() + 1
 }
 
-// RunFor runs a saved program for its Caller, whose call has that name and item.
-func (r *Runner) RunFor(ctx context.Context, run *Run, name, item string) (Result, error) {
-	if run.depth() > maxDepth {
-		return Result{}, diag.Errorf(diag.ValueLimitExceeded, "Saved programs may call each other only %d deep", maxDepth).
+// RunSaved runs a saved program as the call's tool.
+func (c *Call) RunSaved(ctx context.Context, callee *Run) (starhost.Result, error) {
+	if err := c.adopt(callee); err != nil {
+		return starhost.Result{}, err
+	}
+	result, err := c.runInTurn(ctx, callee)
+	if err != nil {
+		return starhost.Result{}, err
+	}
+	if result.Ending == paused { // the call waits, and for no answer of its own
+		err := c.Record.Advance(ctx, starhost.StatusWaiting, func(item *history.Item) { item.Meta.Approval = string(consent.Program) })
+		return starhost.Result{}, cmp.Or(history.NotRecorded(c.Name, err), c.Park(ctx))
+	}
+	c.operations = result.Operations
+	callee.endCalls(ctx)
+	switch failure := result.Receipt.Error; {
+	case ctx.Err() != nil:
+		return starhost.Result{}, ctx.Err()
+	case failure != nil && failure.Kind == starhost.PartialPreview:
+		c.run.root.Stop(diag.Errorf(diag.PartialPreview, "%s, at line %d of %s", failure.Message, failure.Line, c.Name).WithHint(failure.Hint))
+		return starhost.Result{}, ErrPlanned
+	}
+	return resultOf(c.Name, result.Receipt)
+}
+
+// adopt makes a new run part of the call's program.
+func (c *Call) adopt(callee *Run) error {
+	caller := c.run
+	callee.caller = caller
+	callee.via = c
+	callee.root = caller.root
+	callee.Budget = caller.Budget
+	callee.values = caller.values
+	c.ranProgram = true
+	caller.mu.Lock()
+	caller.called = append(caller.called, callee)
+	caller.mu.Unlock()
+	if !c.HasPaused() {
+		return nil
+	}
+	log, err := runlog.Decode(c.pausedLog(), caller.root.outputs)
+	if err == nil {
+		callee.goOnFrom(log)
+	}
+	return err
+}
+
+func (c *Call) runInTurn(ctx context.Context, callee *Run) (result, error) {
+	if callee.depth() > maxDepth {
+		return result{}, diag.Errorf(diag.ValueLimitExceeded, "Saved programs may call each other only %d deep", maxDepth).
 			WithHint("Write a loop in place of a program that calls itself.")
 	}
-	others := &run.Caller.callees
+	others := &c.run.callees
 	select {
 	case others.turn <- struct{}{}:
 		defer func() { <-others.turn }()
 	case <-ctx.Done():
-		return Result{}, ctx.Err()
+		return result{}, ctx.Err()
 	}
-	run.Config = run.Caller.leftOver(run.Config)
-	result := r.Run(ctx, run)
-	watcher{run}.Holds(0)
+	callee.Config = c.run.leftOver()
+	result := callee.run(ctx)
+	watcher{callee}.Holds(0)
 	switch {
-	case result.Ending != Paused:
-		others.logs.Delete(item)
+	case result.Ending != paused:
+		others.logs.Delete(c.ID)
 		if ctx.Err() == nil {
-			run.outermost().hearWarnings(name, result.Receipt.Warnings)
+			callee.root.hearWarnings(c.Name, result.Receipt.Warnings)
 		}
 		others.operations.Add(int64(result.Operations))
 	case result.Log != nil:
-		others.logs.Store(item, result.Log)
+		others.logs.Store(c.ID, result.Log)
 	}
 	return result, nil
 }
 
-// leftOver returns the config with what the run has not used of its memory and its
+// leftOver returns the config of a saved program, with what the run has not used of its memory and its
 // operations, and with room for a result in its receipt.
-func (r *Run) leftOver(config *Config) *Config {
+func (r *Run) leftOver() *Config {
 	left := r.Limits.With(starhost.Limits{
 		starhost.MemoryBytes: max(1, r.Limits[starhost.MemoryBytes]-int(r.callees.ownBytes.Load())),
 		starhost.OutputBytes: r.Limits[starhost.ResultBytes] + r.Limits[starhost.OutputBytes],
@@ -92,11 +151,11 @@ func (r *Run) leftOver(config *Config) *Config {
 	if limit := left[starhost.Operations]; limit > 0 {
 		left[starhost.Operations] = max(1, limit-int(r.callees.operations.Load()))
 	}
-	return config.With("", left)
+	return r.With(starhost.Large, left)
 }
 
-// ResultOf returns what the call of a saved program gives its caller.
-func ResultOf(name string, receipt starhost.Receipt) (starhost.Result, error) {
+// resultOf returns what the call of a saved program gives its caller.
+func resultOf(name string, receipt starhost.Receipt) (starhost.Result, error) {
 	if failure := receipt.Error; failure != nil {
 		return starhost.Result{}, diag.Errorf(diag.ToolFailure, "%s failed at its line %d, as %s: %s", name, failure.Line, failure.Kind, failure.Message).WithHint(failure.Hint)
 	}
@@ -128,10 +187,10 @@ func WithDefaults(schema, input json.RawMessage) json.RawMessage {
 // reportHeld tells the slot what the run holds, with the saved programs below it.
 func (r *Run) reportHeld() {
 	bytes := r.callees.ownBytes.Load() + r.callees.calleeBytes.Load()
-	if r.Caller == nil {
+	if r.caller == nil {
 		r.slot.Holds(int(bytes))
 		return
 	}
-	r.Caller.callees.calleeBytes.Store(bytes)
-	r.Caller.reportHeld()
+	r.caller.callees.calleeBytes.Store(bytes)
+	r.caller.reportHeld()
 }

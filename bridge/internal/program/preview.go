@@ -128,3 +128,22 @@ func (ps *Previews) Take(text string) []Write {
 	ps.latest = slices.Delete(ps.latest, i, i+1)
 	return writes
 }
+
+// withPlanned completes the receipt of a preview.
+func (r *Run) withPlanned(receipt starhost.Receipt) starhost.Receipt {
+	if r.Preview == nil {
+		return receipt
+	}
+	receipt.Planned = r.Preview.Planned(r.keyOfCalls(r.id))
+	receipt.Warnings = withoutKind(receipt.Warnings, starhost.NoResult)
+	return r.Fit(receipt)
+}
+
+// HoldTo has the program's allowance cover no write but these, if there are any.
+func (r *Run) HoldTo(writes []Write) {
+	seals := map[string]int{}
+	for _, write := range writes {
+		seals[write.Seal]++
+	}
+	r.Plan.Hold(seals)
+}

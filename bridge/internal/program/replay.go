@@ -2,7 +2,9 @@ package program
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/codemode/codemode/bridge/internal/briefing"
 	"github.com/codemode/codemode/bridge/internal/worker"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/meter"
@@ -15,20 +17,25 @@ import (
 // program was stopped. It can do nothing in them, as its log has ended.
 const stopSlack = 1000
 
-// A Stored is what a journal has of a logged program.
-type Stored struct {
-	ID     string
-	Status starhost.Status
-	Log    *runlog.Log
-	// Calls has how each of its calls stands in the journal, and Waiting those that wait.
-	Calls   []world.Ending
-	Waiting []starhost.WaitingCall
+// Replay runs a program against its log, and returns the receipt that it had.
+func (r *Runner) Replay(ctx context.Context, id string) (starhost.Receipt, error) {
+	stored, err := r.read(ctx, id)
+	if err != nil {
+		return starhost.Receipt{}, fmt.Errorf("the program %q cannot be replayed: %w", id, err)
+	}
+	receipt, err := r.replay(ctx, stored)
+	if err != nil {
+		return starhost.Receipt{}, err
+	}
+	if files := stored.Item.Meta.Files; len(receipt.Files) < len(files) && !receipt.Truncated { // saved programs have added theirs
+		receipt.Files = files
+		receipt = stored.Config.Fit(receipt)
+	}
+	return briefing.AddAgain(stored.Config.completed(id, receipt, stored.calls), stored.Item.Output), nil
 }
 
-// Replay runs a program against its log.
-func (r *Runner) Replay(ctx context.Context, stored Stored) (starhost.Receipt, error) {
-	log := stored.Log
-	config := ConfigOf(log.Program)
+func (r *Runner) replay(ctx context.Context, stored Stored) (starhost.Receipt, error) {
+	log, config := stored.log, stored.Config
 	stopped, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	recording := runlog.Replay(log, stop)
@@ -49,12 +56,12 @@ func (r *Runner) Replay(ctx context.Context, stored Stored) (starhost.Receipt, e
 	case failure != nil:
 		return starhost.Receipt{}, failure
 	}
-	return config.withHeard(stored.replayed(config, result.Receipt, recording.Mismatch()), log.Heard), nil
+	return config.withHeard(stored.replayed(result.Receipt, recording.Mismatch()), log.Heard), nil
 }
 
 // replayed gives a replay's receipt the ending that came from outside.
-func (s Stored) replayed(config *Config, receipt starhost.Receipt, mismatch *starhost.Error) starhost.Receipt {
-	log := s.Log
+func (s Stored) replayed(receipt starhost.Receipt, mismatch *starhost.Error) starhost.Receipt {
+	log, config, status := s.log, s.Config, s.Item.Status
 	if receipt.Error != nil && receipt.Error.Kind == starhost.ReplayMismatch || mismatch != nil && log.Stop == nil {
 		return config.receipt(mismatch, receipt.Logs, log.Endings)
 	}
@@ -69,11 +76,21 @@ func (s Stored) replayed(config *Config, receipt starhost.Receipt, mismatch *sta
 	switch {
 	case log.Stop.Kind != starhost.Paused:
 		return withoutWaiting(receipt)
-	case s.Status == starhost.StatusPaused:
-		return config.PausedReceipt(receipt, s.ID, s.Waiting)
-	case s.Status.Final():
-		return config.receipt(diag.Errorf(diag.Cancelled, "The program has ended since it paused, as %s. %s", s.Status, stale), receipt.Logs, s.Calls)
+	case status == starhost.StatusPaused:
+		return config.pausedReceipt(receipt, s.Item.ID, s.calls)
+	case status.Final():
+		return config.receipt(diag.Errorf(diag.Cancelled, "The program has ended since it paused, as %s. %s", status, stale), receipt.Logs, s.endings())
 	default:
-		return config.receipt(diag.Errorf(diag.StillRunning, "The program has been resumed. %s", stale), receipt.Logs, s.Calls)
+		return config.receipt(diag.Errorf(diag.StillRunning, "The program has been resumed. %s", stale), receipt.Logs, s.endings())
 	}
+}
+
+// endings has how each of the program's own calls stands in the journal.
+func (s Stored) endings() (endings []world.Ending) {
+	for _, call := range s.calls {
+		if call.Meta.Within == "" {
+			endings = append(endings, endingOf(call.Name, call))
+		}
+	}
+	return endings
 }

@@ -5,7 +5,10 @@ import (
 	"math"
 
 	"github.com/codemode/codemode/bridge/internal/admit"
+	"github.com/codemode/codemode/bridge/internal/history"
+	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/bridge/internal/worker"
+	"github.com/codemode/codemode/bridge/internal/writes"
 	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/starhost"
 )
@@ -13,8 +16,30 @@ import (
 // maxExecutes is how many programs of execute run at once.
 const maxExecutes = 4
 
+// A Store has the journal, the programs' logs and what sessions have saved.
+type Store interface {
+	writes.Store
+	saved.ValueStore
+	SaveRun(ctx context.Context, program history.Item, log []byte) error
+	RunLog(ctx context.Context, id string) ([]byte, error)
+	ClaimRun(ctx context.Context, id string) error
+}
+
+// Options are those of the same names in package bridge, with their defaults filled in.
+type Options struct {
+	Store Store
+	// KeepsCalls says that the store has a program's calls for as long as its log, which may then refer to them.
+	KeepsCalls                              bool
+	MaxPrograms, MemoryBudget, SpareWorkers int
+	FilesDir                                string
+	MaxFilesBytes                           int64
+	// Report is told of each fault that no caller sees, and ignores nil.
+	Report func(error)
+}
+
 // A Runner is what all programs of one host share.
 type Runner struct {
+	Options
 	// programs admits every program, and executes first those of execute.
 	programs, executes *admit.Limiter
 	workers            *worker.Pool
@@ -24,11 +49,12 @@ type Runner struct {
 }
 
 // NewRunner returns a runner, which must be closed.
-func NewRunner(maxPrograms, memoryBudget, spareWorkers int) *Runner {
+func NewRunner(options Options) *Runner {
 	r := &Runner{
-		programs: admit.NewLimiter(maxPrograms, maxPrograms, memoryBudget),
+		Options:  options,
+		programs: admit.NewLimiter(options.MaxPrograms, options.MaxPrograms, options.MemoryBudget),
 		executes: admit.NewLimiter(maxExecutes, 0, math.MaxInt),
-		workers:  worker.NewPool(spareWorkers),
+		workers:  worker.NewPool(options.SpareWorkers),
 	}
 	r.attended, r.unattend = context.WithCancel(context.Background())
 	return r

@@ -20,9 +20,8 @@ type Sessions interface {
 type Keeper struct {
 	id    string
 	store Sessions
-	// visit holds a token while the store is read or written for this session.
-	// Unlike a lock, the wait for it ends with a context, and no reader needs it.
-	visit chan struct{}
+	// visit is held while the store is read or written for this session. No reader of the state needs it.
+	visit visit
 
 	// mu guards all below. State is always the stored copy as last seen, with the
 	// unsaved edits applied.
@@ -35,7 +34,7 @@ type Keeper struct {
 
 // NewKeeper returns the keeper of a session that has no state yet.
 func NewKeeper(id, user string, store Sessions) *Keeper {
-	return &Keeper{id: id, store: store, state: State{User: user}, visit: make(chan struct{}, 1)}
+	return &Keeper{id: id, store: store, state: State{User: user}, visit: newVisit()}
 }
 
 // State returns the state as it was last seen.
@@ -47,7 +46,7 @@ func (k *Keeper) State() *State {
 
 // Load reads the stored copy, and reports whether there is one.
 func (k *Keeper) Load(ctx context.Context) (found bool, err error) {
-	err = k.visiting(ctx, "reading", func() error {
+	err = k.visiting(ctx, "reading", func(ctx context.Context) error {
 		text, err := k.store.Session(ctx, k.id)
 		if err != nil {
 			return err
@@ -69,7 +68,7 @@ func (k *Keeper) Change(ctx context.Context, edit func(*State)) error {
 	edit(&k.state)
 	k.unsaved = append(k.unsaved, edit)
 	k.mu.Unlock()
-	return k.visiting(ctx, "saving", func() error { return k.save(ctx) })
+	return k.visiting(ctx, "saving", k.save)
 }
 
 // Anchor makes sure that the store has the session, with its user. That must
@@ -81,7 +80,7 @@ func (k *Keeper) Anchor(ctx context.Context) error {
 	if anchored {
 		return nil
 	}
-	return k.visiting(ctx, "saving", func() error { return k.save(ctx) })
+	return k.visiting(ctx, "saving", k.save)
 }
 
 func (k *Keeper) save(ctx context.Context) error {
@@ -128,15 +127,8 @@ func (k *Keeper) adopt(stored State, included int) {
 	k.state = stored
 }
 
-func (k *Keeper) visiting(ctx context.Context, doing string, work func() error) (err error) {
-	select {
-	case k.visit <- struct{}{}:
-		defer func() { <-k.visit }()
-		err = work()
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if err != nil {
+func (k *Keeper) visiting(ctx context.Context, doing string, work func(context.Context) error) error {
+	if err := k.visit.do(ctx, work); err != nil {
 		return fmt.Errorf("%s the session %q: %w", doing, k.id, err)
 	}
 	return nil

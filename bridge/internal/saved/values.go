@@ -5,12 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/lazy"
@@ -33,32 +33,30 @@ type ValueStore interface {
 // Values are what one session's programs have stored, held to their limit.
 type Values struct {
 	sessionID string
-	stored    atomic.Bool
-	// visit holds a token while the values are in use, which gives all below to
-	// its holder. Unlike a lock, the wait for it ends with a context.
-	visit  chan struct{}
+	anchor    func(context.Context) error
+	// visit gives all below to its holder.
+	visit  visit
 	values ValueStore
 	sizes  map[string]int // nil if they are to be read again
 	total  int
 	reader string // the program for which sizes were read
 }
 
-// NewValues returns a session's values. With no store, they are in memory.
-func NewValues(sessionID string, values ValueStore) *Values {
-	s := &Values{sessionID: sessionID, values: values, visit: make(chan struct{}, 1)}
-	s.stored.Store(values != nil)
-	if values == nil {
-		s.values = InMemory{}
-	}
-	return s
+// Values returns those of the keeper's session, which may be [InMemory].
+func (k *Keeper) Values(store ValueStore) *Values {
+	values := ValuesOf(k.id, store)
+	values.anchor = k.Anchor
+	return values
 }
 
-// IsStored reports whether the values outlive their process.
-func (s *Values) IsStored() bool { return s.stored.Load() }
+// ValuesOf returns the values of a session that the store has already.
+func ValuesOf(sessionID string, store ValueStore) *Values {
+	return &Values{sessionID: sessionID, anchor: func(context.Context) error { return nil }, values: store, visit: newVisit()}
+}
 
 // Load returns a value, or nil.
 func (s *Values) Load(ctx context.Context, key string) (value json.RawMessage, err error) {
-	err = s.visiting(ctx, func() error {
+	err = s.visit.do(ctx, func(ctx context.Context) error {
 		value, err = s.values.Value(ctx, s.sessionID, key)
 		return err
 	})
@@ -68,8 +66,8 @@ func (s *Values) Load(ctx context.Context, key string) (value json.RawMessage, e
 // Store keeps a value for a program, or deletes the key if the value is empty.
 // Past the limit, its error is a [*diag.Error].
 func (s *Values) Store(ctx context.Context, programID, key string, value json.RawMessage) error {
-	return s.visiting(ctx, func() error {
-		if err := s.refresh(ctx, programID); err != nil {
+	return s.visit.do(ctx, func(ctx context.Context) error {
+		if err := s.prepare(ctx, programID, value); err != nil {
 			return err
 		}
 		return s.save(ctx, key, value)
@@ -83,8 +81,8 @@ var keptKey = lazy.Regexp(`^cut-(\d{1,9})-[A-Z2-7]{4}$`)
 // Keep stores a value that was too large to show, under a new key. Such values
 // give way, the oldest first, when another does not fit.
 func (s *Values) Keep(ctx context.Context, programID string, value json.RawMessage) (key string, err error) {
-	err = s.visiting(ctx, func() error {
-		if err := s.refresh(ctx, programID); err != nil {
+	err = s.visit.do(ctx, func(ctx context.Context) error {
+		if err := s.prepare(ctx, programID, value); err != nil {
 			return err
 		}
 		newest := 0
@@ -105,8 +103,17 @@ func keptNumber(key string) (n int) {
 	return n
 }
 
-// refresh reads the sizes once for each program, as another process may have stored since.
-func (s *Values) refresh(ctx context.Context, programID string) (err error) {
+// prepare comes before a program saves a value. It reads the sizes once for each
+// program, as another process may have stored since.
+func (s *Values) prepare(ctx context.Context, programID string, value json.RawMessage) (err error) {
+	if len(value) > 0 && !json.Valid(value) {
+		return errors.New("the value is not JSON")
+	}
+	if _, isInMemory := s.values.(InMemory); !isInMemory {
+		if err := s.anchor(ctx); err != nil {
+			return err
+		}
+	}
 	if s.sizes == nil || s.reader != programID {
 		s.sizes = nil
 		s.reader = programID
@@ -155,7 +162,10 @@ func (s *Values) oldestKept(bytes int, spared string) (keys []string, enough boo
 
 // MoveTo puts values that are in memory into a store, for good.
 func (s *Values) MoveTo(ctx context.Context, values ValueStore) error {
-	return s.visiting(ctx, func() error {
+	return s.visit.do(ctx, func(ctx context.Context) error {
+		if err := s.anchor(ctx); err != nil {
+			return err
+		}
 		memory, _ := s.values.(InMemory)
 		for key, value := range memory {
 			if err := values.SaveValue(ctx, s.sessionID, key, value); err != nil {
@@ -163,7 +173,6 @@ func (s *Values) MoveTo(ctx context.Context, values ValueStore) error {
 			}
 		}
 		s.values = values
-		s.stored.Store(true)
 		return nil
 	})
 }
@@ -200,16 +209,6 @@ func (s *Values) full(key string, size int) *diag.Error {
 	return diag.Errorf(diag.ValueLimitExceeded, "The %d bytes of %q do not fit: a session can store %d, and this one has %s",
 		size, diag.Clip(key, 60), world.MaxStoredBytes, cmp.Or(strings.Join(list, ", "), "nothing")).
 		WithHint("Delete what you no longer need with store(key, undefined), or store less.")
-}
-
-func (s *Values) visiting(ctx context.Context, work func() error) error {
-	select {
-	case s.visit <- struct{}{}:
-		defer func() { <-s.visit }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // InMemory is a [ValueStore] for one session. It is not safe for concurrent use.
