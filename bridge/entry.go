@@ -136,8 +136,8 @@ func (e *entry) definition() Definition {
 	return Definition{Name: c.Name, Description: c.Description, InputSchema: c.InputSchema, OutputSchema: c.OutputSchema, ReadOnly: e.ReadOnly, Annotations: c.Annotations}
 }
 
-// named returns the entry under the name and the group that it has in a host.
-func (e *entry) named(name, group string) *entry {
+// Named implements toolset.Entry.
+func (e *entry) Named(name, group string) *entry {
 	named := *e
 	named.Name = name
 	named.Group = group
@@ -145,8 +145,8 @@ func (e *entry) named(name, group string) *entry {
 	return &named
 }
 
-// masked returns e itself unless its card shows a secret.
-func (e *entry) masked(m *secret.Masker) *entry {
+// Masked implements toolset.Entry.
+func (e *entry) Masked(m *secret.Masker) *entry {
 	c := e.card
 	masked := catalog.Card{
 		Name: c.Name, Group: c.Group, ReadOnly: c.ReadOnly, Description: m.Text(c.Description),

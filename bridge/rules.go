@@ -3,9 +3,6 @@ package bridge
 import (
 	"encoding/json"
 	"fmt"
-	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/codemode/codemode/bridge/internal/match"
+	"github.com/codemode/codemode/bridge/internal/paths"
 )
 
 // Rules is a [Policy]: of the rules that match, deny beats ask beats allow. Do not
@@ -119,24 +117,15 @@ func (r Rule) fits(input json.RawMessage) (bool, error) {
 }
 
 func (r Rule) covers(access Access) bool {
-	if r.Path == "" || access.Path == "" {
+	place := paths.Path{Rel: access.Path, Abs: access.AbsPath}
+	switch {
+	case r.Path == "" || access.Path == "":
 		return r.Path == ""
+	case r.Action == Allow:
+		return match.Path(r.Path, place)
+	default:
+		return match.PossiblePath(r.Path, place)
 	}
-	pattern, name := path.Clean(r.Path), access.Path
-	absolute := path.IsAbs(pattern) || filepath.IsAbs(pattern)
-	if absolute {
-		name = access.AbsPath
-	}
-	if r.Action == Allow {
-		return (absolute || access.Path != access.AbsPath) && doublestar.MatchUnvalidated(pattern, name)
-	}
-	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		pattern, name = strings.ToLower(pattern), strings.ToLower(name)
-	}
-	if !strings.Contains(r.Path, "/") {
-		pattern = "**/" + pattern
-	}
-	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(path.Join(pattern, "**"), name)
 }
 
 // rulesIn returns the rules that a policy is, or that it passes every access on to.

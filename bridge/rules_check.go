@@ -14,7 +14,7 @@ import (
 // path or the field that it tests. A rule for a source that is unavailable passes.
 // It also names each saved program that allows a tool that there is not.
 func (h *Host) CheckRules() (faults []error) {
-	tools := catalog.View[*entry]{Shared: h.tools.Load().Snapshot}
+	tools := h.tools.Load().View(nil)
 	all := tools.Shared.Entries()
 	for _, rule := range rulesIn(*h.policy.Load()) {
 		matched := slices.DeleteFunc(slices.Clone(all), func(e *entry) bool { return !match.Tool(rule.Tool, e.Name) })

@@ -38,12 +38,12 @@ func (h *Host) SetSecrets(secrets []Secret) error {
 
 // Mask returns text with the host's secrets and its sources' credentials masked, for
 // what a daemon passes on by itself.
-func (h *Host) Mask(text string) string { return h.tools.Load().vault.Text(text) }
+func (h *Host) Mask(text string) string { return h.tools.Load().Vault.Text(text) }
 
 // Mask is [Host.Mask] with the session's own secrets too.
 func (s *Session) Mask(text string) string { return s.vault().Text(text) }
 
-func (s *Session) vault() *secret.Vault { return s.tools().vault }
+func (s *Session) vault() *secret.Vault { return s.tools().Vault }
 
 // refuseMask keeps a write from putting a mask where the secret was, as when a file
 // is read, edited and written back.

@@ -171,12 +171,9 @@ type view struct {
 }
 
 func (s *Session) view() view {
-	config, set := s.config.Load(), s.tools()
+	config := s.config.Load()
 	a := &authority{session: config.SessionInfo, hosts: *s.host.policy.Load(), agents: config.Policy}
-	if set.shared == nil {
-		return view{catalog.View[*entry]{Shared: set.Snapshot, Permits: a.visible}, a}
-	}
-	return view{catalog.View[*entry]{Shared: set.shared.Snapshot, Own: set.Snapshot, Permits: a.visible}, a}
+	return view{s.tools().View(a.visible), a}
 }
 
 func (s *Session) toolsChanged() { s.host.publish(Event{Kind: ToolsChanged, SessionID: s.id}) }

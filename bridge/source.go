@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+
+	"github.com/codemode/codemode/bridge/internal/readiness"
 )
 
 // A Source is something that has tools, and whose tools may change or be out of
@@ -122,23 +124,24 @@ func checkSources(sources []Source) error {
 // they stand. It waits up to 10 seconds, and only once for one that takes longer.
 // Under a context that has ended it does not wait.
 func (h *Host) Sources(ctx context.Context) []SourceStatus {
-	awaitStarts(ctx, h.tools.Load().mounts)
+	readiness.AwaitStarts(ctx, h.tools.Load().readiness())
 	return h.tools.Load().statuses()
 }
 
 // Sources is [Host.Sources], with the session's own in their places.
 func (s *Session) Sources(ctx context.Context) []SourceStatus {
-	awaitStarts(ctx, s.tools().allMounts())
+	readiness.AwaitStarts(ctx, s.tools().readiness())
 	return s.tools().statuses()
 }
 
 func (t *toolSet) statuses() (statuses []SourceStatus) {
 	for _, m := range t.allMounts() {
-		listed, isOwn := t.listed[m]
-		if !isOwn {
-			listed = t.shared.listed[m]
+		owner := t
+		if t.states[m] == nil {
+			owner = t.shared
 		}
-		statuses = append(statuses, SourceStatus{m.source, listed.state.masked(t.vault.Masker), listed.names})
+		state := owner.states[m]
+		statuses = append(statuses, SourceStatus{m.source, state.masked(t.Vault.Masker), owner.Names[state.offered]})
 	}
 	return statuses
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/program"
+	"github.com/codemode/codemode/bridge/internal/readiness"
 	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/world"
@@ -160,7 +161,7 @@ func (s *Step) Call(ctx context.Context, request Request) Reply {
 	}
 	return s.turn.within(ctx, c.ID, func(ctx context.Context, stop context.CancelCauseFunc) Reply {
 		c.stop = stop
-		c.session.awaitNeeded(ctx, c.Name)
+		readiness.AwaitNeeded(ctx, c.session.tools().readiness(), c.Name)
 		// A tool that is hidden, and was so when the step began, does not exist.
 		if s.view.Has(c.Name) || c.session.view().Has(c.Name) {
 			c.tool = c.session.liveTool(ctx, c.Name)

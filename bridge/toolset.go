@@ -2,13 +2,13 @@ package bridge
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/codemode/codemode/bridge/internal/catalog"
-	"github.com/codemode/codemode/bridge/internal/naming"
+	"github.com/codemode/codemode/bridge/internal/readiness"
 	"github.com/codemode/codemode/bridge/internal/secret"
+	"github.com/codemode/codemode/bridge/internal/toolset"
 )
 
 // parts are what a [toolSet] is assembled from.
@@ -20,22 +20,12 @@ type parts struct {
 	shared *toolSet
 }
 
-// A toolSet is the tools and the secrets of a host, or those that a session has on
-// top. It never changes, and each of its cards is masked with each of its secrets.
+// A toolSet is the tools and the secrets of a host, or those that a session has on top.
 type toolSet struct {
+	*toolset.Set[*entry]
 	parts
-	*catalog.Snapshot[*entry]
-	// vault has the host's secrets too, and masks all that this set ever did.
-	vault  *secret.Vault
-	listed map[*mount]listedSource
-	// shown has the named and masked form of each entry of the parts.
-	shown map[*entry]*entry
-}
-
-// A listedSource is a source as a set has it.
-type listedSource struct {
-	state *mountState
-	names map[string]string // in the host, by the source's own
+	// states has that of each mount, as the set was assembled.
+	states map[*mount]*mountState
 }
 
 // Register adds tools to the catalog. If one is not valid or its name is taken,
@@ -115,93 +105,26 @@ func (s *Session) tools() *toolSet {
 // isMadeOf relies on each change of a session's options making new secrets.
 func (t *toolSet) isMadeOf(p parts) bool {
 	return t.shared == p.shared && t.secrets == p.secrets &&
-		!slices.ContainsFunc(p.mounts, func(m *mount) bool { return t.listed[m].state != m.state.Load() })
+		!slices.ContainsFunc(p.mounts, func(m *mount) bool { return t.states[m] != m.state.Load() })
 }
 
 func emptyToolSet() *toolSet {
-	vault := &secret.Vault{Masker: new(secret.Masker)}
-	return &toolSet{parts: parts{secrets: vault}, vault: vault, Snapshot: catalog.New[*entry](nil, nil, nil)}
+	set := toolset.Empty[*entry]()
+	return &toolSet{Set: set, parts: parts{secrets: set.Vault}}
 }
 
-// assemble names and masks the tools of the parts. It takes what it can from before.
 func (h *Host) assemble(p parts, before *toolSet) *toolSet {
-	t := &toolSet{parts: p, listed: map[*mount]listedSource{}, shown: map[*entry]*entry{}}
-	t.vault = &secret.Vault{Bindings: p.secrets.Bindings, Masker: before.vault.With(p.secrets.Masker)}
+	t := &toolSet{parts: p, states: map[*mount]*mountState{}}
+	made := toolset.Parts[*entry]{Given: p.given, Secrets: p.secrets, MayName: func(name string) bool { return isFitName(name) && !h.isReserved(name) }}
 	if p.shared != nil {
-		t.vault = &secret.Vault{Bindings: slices.Concat(p.secrets.Bindings, p.shared.vault.Bindings), Masker: t.vault.With(p.shared.vault.Masker)}
+		made.Shared = p.shared.Set
 	}
-	sources := map[string]catalog.SourceState{}
 	for _, m := range p.mounts {
-		state := m.state.Load()
-		t.listed[m] = listedSource{state: state}
-		t.vault.Masker = t.vault.With(state.masker)
+		t.states[m] = m.state.Load()
+		made.Sources = append(made.Sources, t.states[m].offered)
 	}
-
-	entries, newSecrets := map[string]*entry{}, t.vault.Without(before.vault.Masker)
-	add := func(e *entry, name, group string) {
-		if entries[name] != nil {
-			return
-		}
-		if earlier := before.shown[e]; earlier != nil && earlier.Name == name {
-			t.shown[e] = earlier.masked(newSecrets)
-		} else {
-			t.shown[e] = e.named(name, group).masked(t.vault.Masker)
-		}
-		entries[name] = t.shown[e]
-	}
-	for _, e := range p.given {
-		add(e, e.Name, e.Group)
-	}
-	// Those with no prefix come first, as they have no other names to fall back on.
-	for _, m := range slices.SortedStableFunc(slices.Values(p.mounts), func(a, b *mount) int { return min(len(a.Prefix), 1) - min(len(b.Prefix), 1) }) {
-		state := t.listed[m].state
-		names := t.namesIn(m, func(name string) bool {
-			return !isFitName(name) || h.isReserved(name) || t.isTaken(name, entries[name])
-		})
-		for _, e := range state.entries {
-			if name := names[e.Name]; name != "" {
-				add(e, name, m.Name)
-			}
-		}
-		t.listed[m] = listedSource{state, names}
-		sources[m.Name] = state.forModel(m.SourceInfo, t.vault.Masker)
-	}
-	t.Snapshot = catalog.New(slices.Collect(maps.Values(entries)), sources, before.Snapshot)
+	t.Set = toolset.Assemble(made, before.Set)
 	return t
-}
-
-// isTaken reports whether a source must give its tool another name, given the entry
-// that the set has by that name so far. Rules go by names, so a session's source
-// gets those of the one that it replaces, whatever other tools the session has.
-func (t *toolSet) isTaken(name string, own *entry) bool {
-	if t.shared == nil {
-		return own != nil
-	}
-	shared := t.shared.LookUp(name)
-	return own != nil && t.has(own.Group) || shared != nil && !t.has(shared.Group)
-}
-
-func (t *toolSet) has(source string) bool {
-	return slices.ContainsFunc(t.mounts, func(m *mount) bool { return m.Name == source })
-}
-
-// namesIn returns the name in the host of each tool that a source offers.
-func (t *toolSet) namesIn(m *mount, isTaken func(string) bool) map[string]string {
-	state := t.listed[m].state
-	// What is turned off or left out keeps its claim, so that it changes no other's name.
-	own := slices.AppendSeq(slices.Clone(state.Off), maps.Keys(state.LeftOut))
-	own = slices.Compact(slices.Sorted(slices.Values(append(own, catalog.Names(state.entries)...))))
-	var prefixes []string
-	for _, other := range t.allMounts() {
-		prefixes = append(prefixes, other.Prefix)
-	}
-	all, names := naming.New(m.Prefix, prefixes).Names(own, isTaken), map[string]string{}
-	for _, e := range state.entries {
-		if name, ok := all[e.Name]; ok {
-			names[e.Name] = name
-		}
-	}
-	return names
 }
 
 // allMounts returns the host's sources, with a session's own in their places or after them.
@@ -220,10 +143,24 @@ func (t *toolSet) allMounts() []*mount {
 	return all
 }
 
-func (s *mountState) forModel(info SourceInfo, masker *secret.Masker) catalog.SourceState {
-	unavailable := s.Unavailable
-	if !s.hasStarted && len(s.entries) == 0 {
-		unavailable = "is still starting"
+func (t *toolSet) readiness() (sources []*readiness.Source) {
+	for _, m := range t.allMounts() {
+		sources = append(sources, m.readiness)
 	}
-	return catalog.SourceState{Prefix: info.Prefix, Title: info.Title, Unavailable: masker.Text(unavailable), Instructions: masker.Text(s.Instructions)}
+	return sources
+}
+
+// liveTool returns the tool of that name, or nil. For one that is kept, it first waits
+// for the live listing.
+func (s *Session) liveTool(ctx context.Context, name string) *entry {
+	e := s.view().LookUp(name)
+	if e == nil || !e.isKept {
+		return e
+	}
+	for _, m := range s.tools().allMounts() {
+		if m.Name == e.Group {
+			m.readiness.AwaitLive(ctx)
+		}
+	}
+	return s.view().LookUp(name)
 }

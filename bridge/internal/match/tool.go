@@ -1,4 +1,4 @@
-// Package match tests a tool's name, and a field of its input, against the patterns
+// Package match tests a tool's name, a path and a field of an input against the patterns
 // of rules, secrets and switches. It decides nothing.
 package match
 
