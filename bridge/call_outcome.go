@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/internal/diag"
@@ -83,27 +84,14 @@ func (c *call) close(ctx context.Context, done outcome) Reply {
 
 // noteOutcome puts in an item what the journal keeps of a result or an error.
 func (c *call) noteOutcome(item *Item, result Result, done outcome) {
-	item.Output = result.Output
-	if item.Output == "" {
-		item.Output = string(result.Data)
+	if done.receipt != nil {
+		result.Output = string(c.session.vault().JSON([]byte(result.Output)))
 	}
-	item.Meta.Title = result.Title
-	item.Meta.Truncated = result.Truncated
-	switch {
-	case done.receipt != nil:
-		item.Output = string(c.session.vault().JSON([]byte(item.Output)))
-	case c.parent != nil && c.parent.Bulk && len(item.Output) > results.JournalBytes:
-		start, note := results.Start(item.Output)
-		item.Meta.CutFrom = len(item.Output)
-		item.Output = start + note
-	}
-	if done.err != nil {
-		item.Meta.Error = done.err.Kind
-		item.Meta.MayHaveRun = done.mayHaveRun && !c.tool.isReadOnly()
-	}
-	if c.isNamed && c.kind == CallItem && c.parent == nil || c.parent != nil && item.Meta.Write != "" {
-		item.Meta.Reply = results.Rest(result, done.err, item.Output)
-	}
+	history.SetResult(item, result, done.err, history.Keeping{
+		OnlyStart: c.parent != nil && c.parent.Bulk,
+		Again:     c.isNamed && c.kind == CallItem || c.parent != nil && item.Meta.Write != "",
+	})
+	item.Meta.MayHaveRun = done.err != nil && done.mayHaveRun && !c.tool.isReadOnly()
 }
 
 // forModel holds a direct call's reply to Options.MaxDirectOutput.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/codemode/codemode/bridge/internal/consent"
 	"github.com/codemode/codemode/bridge/internal/history"
@@ -115,7 +114,7 @@ func (c *call) newWaiter(q *question, wake func()) *waiter {
 // awaitAnswer waits for another's question to cover the call, or else asks.
 // ToGate brings the call back to its program's gate.
 func (c *call) awaitAnswer(ctx context.Context, w *waiter, mayPause bool, toGate func()) (consent.Response, error) {
-	resume := c.stopClock(mayPause)
+	resume := c.made.StopClocks(c.session.host.options.ApprovalTimeout, mayPause)
 	state, shared := w.Await(ctx)
 	resume()
 	switch state {
@@ -128,7 +127,7 @@ func (c *call) awaitAnswer(ctx context.Context, w *waiter, mayPause bool, toGate
 		}
 		return consent.Response{Answer: Once}, nil
 	case consent.MayAsk:
-		defer c.stopClock(mayPause)()
+		defer c.made.StopClocks(c.session.host.options.ApprovalTimeout, mayPause)()
 		return c.putQuestion(ctx, w, toGate)
 	default:
 		return consent.Response{}, ctx.Err()
@@ -204,24 +203,4 @@ func (c *call) takeAnswer(given consent.Response) error {
 		c.stop(err)
 	}
 	return err
-}
-
-// stopClock holds the program's clock until resume, or the approval timeout. At
-// that, a program that may pause gives up on its user.
-func (c *call) stopClock(mayPause bool) (resume func()) {
-	timeout := c.session.host.options.ApprovalTimeout
-	if timeout == 0 {
-		return func() {}
-	}
-	release := c.made.HoldClocks()
-	timer := time.AfterFunc(timeout, func() {
-		if mayPause {
-			c.parent.GiveUp()
-		}
-		release()
-	})
-	return func() {
-		timer.Stop()
-		release()
-	}
 }

@@ -46,7 +46,7 @@ func (c *call) meetEarlier(ctx context.Context) error {
 		return cmp.Or(ctx.Err(), history.NotRecorded(c.Name, err))
 	}
 	c.row().Break() // whatever it does next, it is no loop
-	switch result, isWhole := earlier.Result(); {
+	switch result, isWhole := history.ResultOf(earlier.Item); {
 	case c.onRepeat() == SkipRepeats && isWhole:
 		c.recorded = result
 		err = errSkipped

@@ -9,7 +9,6 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
-	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -51,17 +50,17 @@ func (c *call) isSameAs(item Item) bool {
 }
 
 func recordedReply(item Item) Reply {
-	reply := Reply{ID: item.ID, Result: Result{Output: item.Output, Title: item.Meta.Title, Truncated: item.Meta.Truncated}, Usage: item.Meta.Usage}
+	reply := Reply{ID: item.ID, Usage: item.Meta.Usage}
+	reply.Result, _ = history.ResultOf(item)
 	var receipt starhost.Receipt
 	switch {
 	case item.Kind == ProgramItem && json.Unmarshal([]byte(item.Output), &receipt) == nil:
 		return reply.withReceipt(receipt)
 	case item.Status == starhost.StatusCompleted:
-		results.Restore(&reply.Result, item.Meta.Reply)
 	case item.Meta.Error == "":
 		return failedReply(item.ID, &starhost.Error{Kind: starhost.Cancelled, Message: item.Name + " was abandoned, and may have taken effect"})
 	default:
-		reply.Err = results.RestoreError(item.Meta.Error, item.Output, item.Meta.Reply)
+		reply.Err = history.ErrorOf(item)
 	}
 	return reply
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/catalog"
-	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/paths"
 	"github.com/codemode/codemode/bridge/internal/schema"
 	"github.com/codemode/codemode/bridge/internal/secret"
@@ -53,20 +52,9 @@ func cardOf(t Tool) catalog.Card {
 	return catalog.Card{Name: t.Name, Group: t.Group, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema, Annotations: t.Annotations, ReadOnly: t.ReadOnly}
 }
 
-const (
-	programInput  = "The program, in JavaScript or TypeScript"
-	executeSchema = `{"type":"object","properties":{"code":{"type":"string","description":"` + programInput + `"}},"required":["code"]}`
-	// jobSchema also has what only code_write and a [Job] are known to take.
-	jobSchema = `{"type":"object","properties":{"code":{"type":"string"},` + catalog.OnRepeatField + `,"preview":{"type":"boolean"},"args":{"type":"object"}},"required":["code"]}`
-)
-
-func codeSchema(description string) string {
-	return `{"type":"object","properties":{"code":{"type":"string","description":` + jsontext.Quote(description) + `},` + catalog.OnRepeatField + `},"required":["code"]}`
-}
-
 var (
-	codeEntry    = ownEntry(codeName, codeSchema(programInput), jobSchema)
-	executeEntry = ownEntry(executeName, executeSchema, executeSchema)
+	codeEntry    = ownEntry(codeName, catalog.CodeSchema(""), catalog.JobSchema)
+	executeEntry = ownEntry(executeName, catalog.ExecuteSchema, catalog.ExecuteSchema)
 	searchEntry  = ownEntry(searchName, catalog.SearchSchema, catalog.SearchSchema)
 )
 

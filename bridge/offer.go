@@ -92,7 +92,7 @@ func (o offer) codeDefinition(shown, all []*entry, listsPrimary bool) Definition
 	if room := o.owner.host.options.Code.CatalogBytes; room > 0 {
 		contents.PrimaryAreListed = listsPrimary
 		d.Description = o.guide(o.code).Opening()
-		d.InputSchema = json.RawMessage(codeSchema(programInput + catalog.Heading + o.owner.briefing.Catalog(contents, room, o.owner.experience())))
+		d.InputSchema = json.RawMessage(catalog.CodeSchema(catalog.Heading + o.owner.briefing.Catalog(contents, room, o.owner.experience())))
 		return d
 	}
 	opening, room := o.guide(o.code).OpeningWithCounts(contents.Cards)

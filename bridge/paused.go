@@ -7,31 +7,12 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/guard"
 	"github.com/codemode/codemode/bridge/internal/history"
-	"github.com/codemode/codemode/starhost"
 )
 
 // Approvals lists the calls that paused programs wait for and that nobody has
 // answered yet, oldest first: those of one user or, given none, of all.
 func (h *Host) Approvals(ctx context.Context, user string) (calls []Item, err error) {
-	paused, err := history.All(ctx, h.store, Query{User: user, Status: starhost.StatusPaused})
-	if err != nil {
-		return nil, err
-	}
-	for _, program := range paused {
-		if history.HasExpired(program) {
-			continue
-		}
-		waiting, err := history.All(ctx, h.store, Query{ParentID: program.ID, Status: starhost.StatusWaiting})
-		if err != nil {
-			return nil, err
-		}
-		for _, call := range waiting {
-			if call.Meta.Approval == "" {
-				calls = append(calls, call)
-			}
-		}
-	}
-	return calls, nil
+	return history.Unanswered(ctx, h.store, user)
 }
 
 // PauseWaiting makes durable programs, from now on, pause instead of waiting for

@@ -111,6 +111,3 @@ func size(bytes int) string {
 		return fmt.Sprintf("%d bytes", bytes)
 	}
 }
-
-// OnRepeatField is in the input schema of each tool that runs a program that may write.
-const OnRepeatField = `"on_repeat":{"type":"string","enum":["skip","run"],"description":"For a write that a failed program has made already: use its result, or make it again"}`

@@ -84,3 +84,19 @@ func Each(ctx context.Context, store Reader, query Query, visit func(Item)) erro
 		query.Before = page.Earlier
 	}
 }
+
+// Unanswered returns the calls that paused programs wait for, of one user or of all.
+func Unanswered(ctx context.Context, store Reader, user string) (calls []Item, err error) {
+	paused, err := All(ctx, store, Query{User: user, Status: starhost.StatusPaused})
+	if err != nil {
+		return nil, err
+	}
+	for _, program := range slices.DeleteFunc(paused, HasExpired) {
+		waiting, err := All(ctx, store, Query{ParentID: program.ID, Status: starhost.StatusWaiting})
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, slices.DeleteFunc(waiting, func(call Item) bool { return call.Meta.Approval != "" })...)
+	}
+	return calls, nil
+}

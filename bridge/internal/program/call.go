@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/codemode/codemode/bridge/internal/history"
-	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
@@ -76,24 +76,38 @@ func (c *Call) dropBulk(hasResult bool) {
 		if !item.Status.Final() {
 			return
 		}
-		switch {
-		case isJournalled && item.Meta.CutFrom > 0:
-			start, _ := results.Start(item.Output)
-			c.kept = len(start)
-		case isJournalled:
-			c.kept = len(item.Output)
+		if isJournalled {
+			c.kept = history.KeptBytes(*item)
 		}
 		*item = history.Outline(*item)
 	})
 }
 
-// HoldClocks stops the deadline of the call's program, and of those that have called that.
-// The nil Call has none.
-func (c *Call) HoldClocks() (release func()) {
+// StopClocks holds the deadline of the call's program, and of those that have called that,
+// until resume or for the longest time. At that, a program that may pause gives up on its
+// user. The nil Call has no clock.
+func (c *Call) StopClocks(longest time.Duration, mayPause bool) (resume func()) {
+	if longest == 0 {
+		return func() {}
+	}
+	release := c.holdClocks()
+	timer := time.AfterFunc(longest, func() {
+		if mayPause {
+			c.run.giveUp()
+		}
+		release()
+	})
+	return func() {
+		timer.Stop()
+		release()
+	}
+}
+
+func (c *Call) holdClocks() (release func()) {
 	if c == nil {
 		return func() {}
 	}
-	releaseOwn, releaseCallers := c.Ticket.Hold(), c.run.via.HoldClocks()
+	releaseOwn, releaseCallers := c.Ticket.Hold(), c.run.via.holdClocks()
 	return func() {
 		releaseOwn()
 		releaseCallers()

@@ -71,9 +71,6 @@ func (r *Run) CanPause() bool {
 // Unattended ends once the program has given up on its user.
 func (r *Run) Unattended() context.Context { return r.unattended }
 
-// GiveUp says that a question has gone unanswered for too long.
-func (r *Run) GiveUp() { r.giveUp() }
-
 // conclude says what becomes of a logged program. Stop is why its context ended,
 // and hasReceipt says that the engine gave the receipt.
 func (r *Run) conclude(result *result, tape *runlog.Tape, stop *starhost.Error, hasReceipt bool) {

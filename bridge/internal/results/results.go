@@ -1,23 +1,16 @@
-// Package results checks and measures a tool's result, and gives it the form in
-// which a journal keeps it.
+// Package results checks and measures a tool's result.
 package results
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
-	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
-
-// JournalBytes is how much of a result of bulk the journal keeps. With no bound, a
-// few programs would prune all history.
-const JournalBytes = 1 << 20
 
 // IsValid reports whether each part of a result that is to be JSON is.
 func IsValid(r *starhost.Result) bool {
@@ -44,7 +37,10 @@ func Bytes(r starhost.Result) int {
 	return size
 }
 
-// Start returns the part of a long result that the journal keeps, and the note that says so.
-func Start(text string) (start, note string) {
-	return diag.Prefix(text, JournalBytes-100), fmt.Sprintf("\n[The journal keeps only this start of the result's %d bytes.]", len(text))
+// ErrorText is an error as a model reads it, and as a journal holds it.
+func ErrorText(err *starhost.Error) string {
+	if err.Hint == "" {
+		return err.Error()
+	}
+	return err.Error() + "\n" + err.Hint
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/history"
-	"github.com/codemode/codemode/bridge/internal/results"
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/starhost"
 )
@@ -25,18 +24,11 @@ type Earlier struct {
 	hasOvertaken bool
 }
 
-// Result returns what the write gave, and whether that is known and whole.
-func (e *Earlier) Result() (result starhost.Result, isWhole bool) {
-	result = starhost.Result{Output: e.Output, Title: e.Meta.Title, Truncated: e.Meta.Truncated}
-	isWhole = e.Status == starhost.StatusCompleted && results.Restore(&result, e.Meta.Reply) && e.Meta.CutFrom == 0
-	return result, isWhole
-}
-
 // AlreadyDone is the error of a call that would make the write again.
 func (e *Earlier) AlreadyDone(call history.Item) error {
 	const again = `on_repeat: "run" makes such calls again.`
 	what, hint := "made it", `Send the program with on_repeat: "skip" to go on from there, with the recorded results; `+again
-	switch _, canSkip := e.Result(); {
+	switch _, canSkip := history.ResultOf(e.Item); {
 	case e.hasOvertaken:
 		hint = "A later program took this one's job over, and has succeeded. Do not send it again."
 	case e.Status != starhost.StatusCompleted:
