@@ -27,6 +27,9 @@ const (
 	heapSlack = 32 << 20
 	// reportEvery is how often a worker that is busy tells of its memory.
 	reportEvery = 50 * time.Millisecond
+	// flushDelay is how long a call waits for the next frame, so that the host is woken once
+	// for a call and its await. Go interrupts a busy program for the timer within 20 ms.
+	flushDelay = time.Millisecond
 	// largeHeap is the size from which the collector may work beside the program.
 	largeHeap = 32 << 20
 )
@@ -73,7 +76,8 @@ type child struct {
 	world.Clock
 	pipe    *pipe
 	replies chan frame
-	open    int // calls
+	open    int         // calls
+	flusher *time.Timer // sends a call that no other frame follows
 
 	reporter  *time.Timer
 	reporting atomic.Bool // the reporter is set
@@ -89,6 +93,7 @@ func (c *child) run(job *run) frame {
 		c.Clock = runlog.NewClock(c.Clock, *job.Tape)
 	}
 	c.reporter = time.AfterFunc(math.MaxInt64, c.reportMemory)
+	c.flusher = time.AfterFunc(math.MaxInt64, func() { _ = c.pipe.flush() }) // listen sees a closed pipe too
 	c.keepReporting()
 	ctx, stop := context.WithCancelCause(context.Background())
 	go c.listen(stop)
@@ -111,6 +116,7 @@ func (c *child) receive() frame {
 }
 
 func (c *child) send(f frame) {
+	c.flusher.Stop()
 	if c.pipe.send(f) != nil {
 		os.Exit(1)
 	}
@@ -159,7 +165,8 @@ func (c *child) Ask(q world.Question) world.Answer {
 
 func (c *child) Start(call world.Call) {
 	c.open++
-	c.send(frame{Op: opStart, Call: &call})
+	c.pipe.queue(frame{Op: opStart, Call: &call})
+	c.flusher.Reset(flushDelay)
 }
 
 func (c *child) Next(wait world.Wait) *world.Outcome {

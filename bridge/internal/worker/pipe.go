@@ -35,9 +35,20 @@ func newPipe(in io.Reader, out io.Writer) *pipe {
 }
 
 func (p *pipe) send(f frame) error {
+	p.queue(f)
+	return p.flush()
+}
+
+// queue leaves the frame, or its end, in the buffer.
+func (p *pipe) queue(f frame) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.write(reflect.ValueOf(&f).Elem())
+}
+
+func (p *pipe) flush() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	return p.out.Flush()
 }
 

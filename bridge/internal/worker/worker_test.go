@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -84,6 +85,24 @@ func TestMain(m *testing.M) {
 		return
 	}
 	goleak.VerifyTestMain(m)
+}
+
+func TestACallStartsWhileItsProgramIsBusy(t *testing.T) {
+	var host oneTool
+	pool, limits := NewPool(0), starhost.Execute.Limits()
+	defer pool.Close()
+	live := world.NewLive(t.Context(), world.Config{Host: &host, Line: order.NewLine(1), TimeoutMS: limits[starhost.TimeoutMS], MemoryBytes: 1 << 20})
+	var running sync.WaitGroup
+	running.Go(func() {
+		_, failure := pool.Run(live.Context(), Job{
+			Source: "tools.tool({}); for (;;);", Options: starhost.Options{Limits: limits},
+			World: live, Stop: live.Stop, Holds: live.Holds, Reaped: func() {},
+		})
+		assert.Nil(t, failure)
+	})
+	assert.Eventually(t, func() bool { return host.calls.Load() == 1 }, 20*time.Second, time.Millisecond)
+	live.Stop(nil)
+	running.Wait()
 }
 
 func TestAWorkerThatMisbehavesIsKilledAndRunsNothing(t *testing.T) {
