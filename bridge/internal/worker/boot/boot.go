@@ -15,10 +15,14 @@ const Argument = "--codemode-worker-4"
 // IsWorker reports whether this process was started as a worker.
 func IsWorker() bool { return len(os.Args) == 2 && os.Args[1] == Argument }
 
-// The program and its pipe take turns, so a second thread would only be woken for each
-// frame. Giving up a processor costs more with each size of object that it has allocated.
 func init() {
-	if IsWorker() && runtime.GOOS == "linux" {
+	if !IsWorker() {
+		return
+	}
+	runtime.MemProfileRate = 0 // nothing can read a worker's profile
+	if runtime.GOOS == "linux" {
+		// The program and its pipe take turns, so a second thread would only be woken for each
+		// frame. Giving up a processor costs more with each size of object that it has allocated.
 		runtime.GOMAXPROCS(1)
 	}
 }
