@@ -43,7 +43,7 @@ func keyOf(node ast.Node) string {
 // AllowsForMiss reports whether the program allows for the key that it read at the offset to be
 // missing: it sets that key itself, or has a fallback that reads no key which isUnknown.
 //
-//	row.status ?? row.state    data.items || data    row.a ? row.a : row.b
+//	row.status ?? row.state    data.items || data    row.a ? row.a : row.b    if (!r.data) return r.output
 func (p *Program) AllowsForMiss(offset int, key string, isUnknown func(key string) bool) bool {
 	isSet := p.find(func(node ast.Node) bool {
 		assignment, ok := node.(*ast.AssignExpression)
@@ -67,7 +67,8 @@ func (p *Program) AllowsForMiss(offset int, key string, isUnknown func(key strin
 				choices = []ast.Expression{n.Consequent, n.Alternate}
 			}
 		case *ast.IfStatement:
-			return path[i+1] == ast.Node(n.Test) && n.Alternate != nil && reads(n.Consequent, key)
+			readsTextInstead := key == "data" && reads(n.Consequent, "output")
+			return path[i+1] == ast.Node(n.Test) && (readsTextInstead || n.Alternate != nil && reads(n.Consequent, key))
 		default:
 			return false
 		}

@@ -41,6 +41,7 @@ func In(source string, c Config) []bridge.Credential {
 			f.named(c.Args[i-1], arg)
 		}
 		f.pair(arg)
+		f.oracle("", arg)
 		f.within(arg)
 	}
 	for _, address := range c.URLs {
@@ -66,8 +67,12 @@ var (
 	// or else one with a slash that cannot be a port and a path.
 	userInfo = lazy.Regexp(`(\w+)://([^\s:/@]*)(?::([^\s/]*|\d*[^\s/\d][^\s@]*))?@`)
 	// dsn matches the address of a database as Go's driver for MySQL takes it.
-	dsn       = lazy.Regexp(`([\w.-]+):(\S+)@(?:tcp|unix)\(`)
-	parameter = lazy.Regexp(`[?&]([\w.%-]+)=([^\s&#"']+)`)
+	dsn = lazy.Regexp(`([\w.-]+):(\S+)@(?:tcp|unix)\(`)
+	// oracleLogin matches USER/PASSWORD@DATABASE. As OWNER/REPOSITORY@VERSION looks the same, it
+	// needs JDBC's prefix, or else a name that connectionName matches.
+	oracleLogin    = lazy.Regexp(`^(jdbc:oracle:\w+:)?([\w.$#-]+)/"?(\S+?)"?@[^@]+$`)
+	connectionName = lazy.Regexp(`(?i)oracle|^ora_|conn|dsn|(^|[_-])(db|database)($|[_-])`)
+	parameter      = lazy.Regexp(`[?&]([\w.%-]+)=([^\s&#"']+)`)
 	// withScheme matches the value of a header such as Authorization.
 	withScheme = lazy.Regexp(`(?i)^(bearer|basic|token|bot|api-?key|key|ssws|oauth|[\w-]+-(?:key|token)) +(\S+)$`)
 	// onlyScheme matches what innerPair takes of Authorization=Bearer x.
@@ -113,12 +118,19 @@ func (f *finder) named(name, value string, spellings ...string) {
 			}
 		}
 	}
+	f.oracle(name, value)
 	if holdsHeaders(name) {
 		for _, header := range strings.FieldsFunc(value, isIn(",\n")) {
 			f.pair(header)
 		}
 	}
 	f.within(value)
+}
+
+func (f *finder) oracle(name, value string) {
+	if login := oracleLogin().FindStringSubmatch(value); login != nil && (login[1] != "" || connectionName().MatchString(name)) {
+		f.add(urlPassword, login[3], login[2]+"/")
+	}
 }
 
 func isIn(set string) func(rune) bool {

@@ -40,6 +40,8 @@ func TestACredentialIsMaskedAnywhere(t *testing.T) {
 		args("--api-key", v), args("--token=" + v), args("-e", "API_TOKEN="+v), args("--env=API_TOKEN=" + v),
 		args("--header", "Authorization: Bearer "+v), args("--header", "X-Api-Key:"+v), args("--config", `{"a":{"apiKey":"`+v+`"}}`),
 		args("-c", "exec server --verbose --token "+v), args("-c", "TOKEN='"+v+"' server"), args("-c", `proxy -H "X-Api-Key: `+v+`"`),
+		env("SESSION_ID", v), env("INSTAGRAM_SESSIONID", v), env("PHPSESSID", v), header("X-Session-Id", v),
+		env("ORACLE_CONNECTION_STRING", "me/"+v+"@db:1521/x"), args("--db", `me/"`+v+`"@//db/x`), args("jdbc:oracle:thin:me/" + v + "@db"),
 		args("--user", "me:"+v), args("--user=me:" + v),
 		args("mysql://u:" + v + "@db"), {URLs: []string{"https://example.com/mcp?a=1&api_key=" + strings.ReplaceAll(v, "-", "%2D")}}, {ClientSecret: v},
 	} {
@@ -78,6 +80,7 @@ func TestSettingsThatLookLikeCredentialsSpoilNoData(t *testing.T) {
 	const named = "https://example.com/mcp/2024-01-15-preview-v2/CustomerOrdersByRegion"
 	for text, config := range map[string]credential.Config{
 		"created_at_desc": env("SORT_KEY", "created_at_desc"), "my-org_my-service": env("SONAR_PROJECT_KEY", "my-org_my-service"),
+		"some-long-repository": env("REPO", "me/some-long-repository@main"), "some-long-package": args("scope/some-long-package@1.2.3"),
 		"Authorization": env("AUTH_HEADER", "Authorization"), "shop:sessions:1": env("KEY_PREFIX", "shop:sessions:"),
 		"production-admin": env("AUTH_USER", "production-admin"), "cache.example.com": env("PROXY_BYPASS", "cache.example.com"),
 		"my-project-folder": args("--no-auth", "my-project-folder"), document: env("SHEET", "https://example.com/d/"+document),
@@ -98,7 +101,7 @@ func TestWhatIsNoCredentialStays(t *testing.T) {
 
 func TestWhatCouldBeDataIsMaskedOnlyAfterItsName(t *testing.T) {
 	masker := maskerOf(t, credential.Config{
-		Env:     map[string]string{"PROJECT_KEY": "ENG", "MAX_TOKENS": "4096", "KEY_FILE": "/etc/service/private", "DB": "postgres://postgres:postgres@db/postgres"},
+		Env:     map[string]string{"DB_CONNECT": "scott/tiger@db", "PROJECT_KEY": "ENG", "MAX_TOKENS": "4096", "KEY_FILE": "/etc/service/private", "DB": "postgres://postgres:postgres@db/postgres"},
 		Headers: map[string]string{"X-API-KEY": "abc", "Authorization": "Bearer xyz"},
 		Args:    []string{"--password", "admin"},
 	})
@@ -108,6 +111,7 @@ func TestWhatCouldBeDataIsMaskedOnlyAfterItsName(t *testing.T) {
 		"PROJECT_KEY=ENG\nMAX_TOKENS: 4096":                                    "PROJECT_KEY=[secret:s_PROJECT_KEY]\nMAX_TOKENS: [secret:s_MAX_TOKENS]",
 		`{\"KEY_FILE\": \"\/etc\/service\/private\"}`:                          `{\"KEY_FILE\": \"[secret:s_KEY_FILE]\"}`,
 		"postgres://postgres:postgres@db/postgres":                             "postgres://postgres:[secret:s_url_password]@db/postgres",
+		"as scott/tiger@db, a tiger":                                           "as scott/[secret:s_url_password]@db, a tiger",
 		"X-Api-Key:[abc] authorization: Bearer xyz":                            "X-Api-Key:[[secret:s_X-API-KEY]] authorization: Bearer [secret:s_Authorization]",
 	} {
 		if want == "" {

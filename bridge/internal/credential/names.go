@@ -3,6 +3,7 @@ package credential
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/codemode/codemode/bridge/internal/naming"
 	"github.com/codemode/codemode/internal/lazy"
@@ -13,7 +14,7 @@ const minBytes = 12
 
 var (
 	credentialWord = lazy.Regexp(`^(\w*(token|secret|password|passwd|passphrase|credential)s?` +
-		`|\w*(keys?|pass|pwd)|pw|pat|auth|authorization|authentication|bearer|cookies?|creds|jwt|sig|signature|sessionid)\d*$`)
+		`|\w*(keys?|pass|pwd)|pw|pat|auth|authorization|authentication|bearer|cookies?|creds|jwt|sig|signature|sessionid|sessid|phpsessid)\d*$`)
 	// plainWord matches the words that only end like a credential.
 	plainWord = lazy.Regexp(`^((mon|don|tur|hoc|joc|whis|hot|val|pub)keys?|(by|com|sur|over|multi)pass)$`)
 	// dataKey matches the names of keys that find data, and guard none.
@@ -31,7 +32,8 @@ var (
 
 func isCredential(name string) bool {
 	words := naming.Words(name)
-	return slices.ContainsFunc(words, isCredentialWord) && words[0] != "no" && !slices.Contains(aboutWords, words[len(words)-1])
+	isSessionID := strings.HasSuffix(strings.Join(words, ""), "sessionid")
+	return (isSessionID || slices.ContainsFunc(words, isCredentialWord)) && words[0] != "no" && !slices.Contains(aboutWords, words[len(words)-1])
 }
 
 func isCredentialWord(word string) bool {

@@ -7,7 +7,7 @@ import (
 
 // A value that could as well be data, such as ENG or 4096, is a secret only where
 // one of its names comes right before it: in KEY=ENG, "KEY": "ENG", --key ENG, or
-// {"name": "KEY", "value": "ENG"}.
+// {"name": "KEY", "value": "ENG"}. A name that ends in a slash needs no gap.
 const (
 	gapCharacters = " \t\r\n\x00\"'`:=,>[|"
 	maxGapBytes   = 64
@@ -32,7 +32,7 @@ func (s *secret) followsName(before string) bool {
 	if rest, ok := strings.CutSuffix(before, valueKey); ok && hasGap && !s.endsInName(before) {
 		before, hasGap = withoutGap(rest)
 	}
-	return hasGap && s.endsInName(before)
+	return (hasGap || strings.HasSuffix(before, "/")) && s.endsInName(before)
 }
 
 func (s *secret) endsInName(text string) bool {
