@@ -34,6 +34,7 @@ func defineCryptoModule(lib *js.Library) {
 	lib.Define(hashPrototype, js.Table{Rows: []js.Row{
 		js.Method("update", 2, hashUpdate),
 		method("Hash", "digest", 1, hashDigest),
+		method("Hash", "copy", 1, hashCopy),
 	}})
 }
 
@@ -119,6 +120,14 @@ func hashDigest(r *js.Run, d *digester, args js.Args) js.Value {
 		return r.Shared(encoding.decode(r, digest))
 	}
 	return bufferOf(r, cloneBytes(r, digest))
+}
+
+func hashCopy(r *js.Run, d *digester, _ js.Args) js.Value {
+	clone, err := d.open(r).(hash.Cloner).Clone() // each hash of Go's own library is one
+	if err != nil {
+		panic(r.TypeError("%v", err))
+	}
+	return newDigester(r, clone)
 }
 
 func randomBytes(r *js.Run, args js.Args) js.Value {
