@@ -16,6 +16,7 @@ func TestNoPackageIsCostlyToInitialise(t *testing.T) {
 	cmd.Env = append(cmd.Env, "GODEBUG=inittrace=1")
 	trace, err := cmd.CombinedOutput()
 	require.NoError(t, err)
+	assert.Regexp(t, `(?s)/worker/boot @.*init encoding/json @`, string(trace), "boot imports too much")
 	packages := regexp.MustCompile(`(?m)^init (\S+/codemode/\S+) .* (\d+) bytes`).FindAllStringSubmatch(string(trace), -1)
 	require.NotEmpty(t, packages)
 	for _, p := range packages {

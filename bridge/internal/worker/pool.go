@@ -24,9 +24,9 @@ const (
 	// warmDelay is how long a spare waits before it warms up. A busy host takes it
 	// sooner, and would only lose the time.
 	warmDelay = 25 * time.Millisecond
-	// A pool puts the binary in huge pages at this start, as more are then likely to
-	// follow, and again after so many, as the system may have dropped them.
-	firstHugeStart, hugeStartEvery = 4, 1024
+	// A pool puts the binary in huge pages at this start, when it has lost about the time
+	// that this takes, and again after so many, as the system may have dropped them.
+	firstHugeStart, hugeStartEvery = 32, 1024
 )
 
 // A Pool starts workers, and keeps some started ahead. None is used twice.
