@@ -188,12 +188,24 @@ func (c *connection) watch() {
 			}
 			c.session.Close()
 			for peer := range c.sdk.Sessions() {
-				go peer.Close() // it would wait for a client that has stopped reading
+				go c.closePeer(peer) // it would wait for a client that has stopped reading
 			}
 			close(c.closed)
 			return
 		}
 	}
+}
+
+// closePeer drops the answers that are not sent yet. So a user who is removed first has some
+// time to get the receipts of the programs that were stopped.
+func (c *connection) closePeer(peer *sdk.ServerSession) {
+	if c.account.life.Err() != nil {
+		select {
+		case <-time.After(5 * time.Second):
+		case <-c.server.life.Done():
+		}
+	}
+	_ = peer.Close() // the client is gone either way
 }
 
 // receive must not block: all connections get their events from one goroutine.
