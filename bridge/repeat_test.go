@@ -3,6 +3,7 @@ package bridge_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"sync/atomic"
 	"testing"
@@ -207,4 +208,27 @@ func TestAReplayOfAProgramThatDiedInItsResumeTellsWhatRan(t *testing.T) {
 	assert.Equal(t, starhost.Cancelled, kindOf(replayed))
 	assert.Equal(t, []string{"completed"}, statusesOf(replayed))
 	assert.Empty(t, replayed.Waiting)
+}
+
+type countingStore struct {
+	bridge.Store
+	queries atomic.Int64
+}
+
+func (s *countingStore) Items(ctx context.Context, query bridge.Query) (bridge.Page, error) {
+	s.queries.Add(1)
+	return s.Store.Items(ctx, query)
+}
+
+func TestANewWriteCostsOneQueryHoweverManyProgramsAreUnfinished(t *testing.T) {
+	var b bank
+	store := &countingStore{Store: openJournal(t, t.TempDir())}
+	f := start(t, bridge.Options{Store: store, Tools: []bridge.Tool{b.tool()}}, full)
+	for id := 1; id <= 20; id++ {
+		require.Error(t, f.again(fmt.Sprintf(`await tools.pay({ id: %d }); throw 1`, id), "").Err)
+	}
+	store.queries.Store(0)
+	require.NoError(t, f.again(paying(`[101, 102, 103]`), "").Err)
+	assert.EqualValues(t, 3, store.queries.Load())
+	assert.Equal(t, starhost.AlreadyDone, kindOf(*f.again(paying(`[7]`), "").Receipt))
 }

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -106,4 +107,11 @@ func (h *Host) takeListing(m *mount, listing Listing) {
 		}
 		h.report(errors.New(h.tools.Load().Vault.With(now.offered.Masker).Text(m.Title + " " + news)))
 	}
+}
+
+// awaitLive first lets a listing that is being taken in reach the readiness, which hears of it last.
+func (m *mount) awaitLive(ctx context.Context) {
+	m.reporting.Lock()
+	m.reporting.Unlock() //nolint:staticcheck // it only waits
+	m.readiness.AwaitLive(ctx)
 }

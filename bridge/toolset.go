@@ -159,7 +159,7 @@ func (s *Session) liveTool(ctx context.Context, name string) *entry {
 	}
 	for _, m := range s.tools().allMounts() {
 		if m.Name == e.Group {
-			m.readiness.AwaitLive(ctx)
+			m.awaitLive(ctx)
 		}
 	}
 	return s.view().LookUp(name)

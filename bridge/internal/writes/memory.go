@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/codemode/codemode/bridge/internal/guard"
 	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/saved"
@@ -87,10 +88,11 @@ func (m *Memory) Earlier(ctx context.Context, own history.Item) (*Earlier, error
 // alike returns the writes like own that other programs have made, oldest first.
 func (m *Memory) alike(ctx context.Context, own history.Item, programs []string) (alike []history.Item, err error) {
 	slices.Sort(programs)
-	for _, program := range slices.Compact(programs) {
-		if program == m.Program {
-			continue
-		}
+	programs = slices.DeleteFunc(slices.Compact(programs), func(program string) bool { return program == m.Program })
+	if len(programs) > 1 && isFirstOfItsKind(ctx, m.Scope.store, own) {
+		return nil, nil
+	}
+	for _, program := range programs {
 		made, err := rememberedOf(ctx, m.Scope.store, program, own.Meta.Write)
 		if err != nil {
 			return nil, err
@@ -103,6 +105,14 @@ func (m *Memory) alike(ctx context.Context, own history.Item, programs []string)
 	})
 	slices.SortFunc(alike, func(a, b history.Item) int { return a.Started.Compare(b.Started) })
 	return alike, nil
+}
+
+// isFirstOfItsKind is true of most writes, and spares those a query for each unfinished program.
+func isFirstOfItsKind(ctx context.Context, store Store, own history.Item) bool {
+	ctx, cancel := guard.StoreContext(ctx)
+	defer cancel()
+	page, err := store.Items(ctx, history.Query{Write: own.Meta.Write, Limit: 1})
+	return err == nil && page.Earlier == "" && len(page.Items) == 1 && page.Items[0].ID == own.ID
 }
 
 // rememberedOf returns the outlines of a program's writes with one digest. Their
