@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/codemode/codemode/bridge/gateway"
@@ -40,7 +41,12 @@ type runningGateway struct {
 	access *access // nil on stdio
 }
 
+// ballastBytes are never touched, but count as live. A gateway holds so little that the
+// collector would otherwise run for each large result, and give its pages back each time.
+const ballastBytes = 16 << 20
+
 func (c *serveCommand) Run(g globals) error {
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	ctx, hangups := untilOneOf(os.Interrupt, syscall.SIGTERM), catchHangups()
 	if c.Log == "json" {
 		logAsJSON()

@@ -4,27 +4,18 @@
 package lines
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// A TooLong stands for a message of more bytes than that. Reading can go on after it.
-type TooLong int
-
-func (limit TooLong) Error() string { return fmt.Sprintf("a message has more than %d MiB", limit>>20) }
-
 // A Conn is all of the SDK's Connection but Read, which is its owner's to make
 // of Next.
 type Conn struct {
 	out      io.Writer
-	maxBytes int
 	incoming chan line
 	writing  chan struct{} // holds a token during a write
 	closing  sync.Once
@@ -38,61 +29,27 @@ type line struct {
 
 // New starts to read in, in lines of up to maxBytes. It never closes either stream.
 func New(in io.Reader, out io.Writer, maxBytes int) *Conn {
-	c := &Conn{out: out, maxBytes: maxBytes, incoming: make(chan line), writing: make(chan struct{}, 1), closed: make(chan struct{})}
-	go c.read(bufio.NewReaderSize(in, 64<<10))
+	c := &Conn{out: out, incoming: make(chan line), writing: make(chan struct{}, 1), closed: make(chan struct{})}
+	go c.read(NewReader(in, maxBytes))
 	return c
 }
 
-func (c *Conn) read(in *bufio.Reader) {
+func (c *Conn) read(in *Reader) {
 	defer close(c.incoming)
-	var (
-		start    *bytes.Buffer // of a line that is longer than the reader's buffer
-		skipping bool
-	)
 	for {
-		piece, err := in.ReadSlice('\n')
-		more := errors.Is(err, bufio.ErrBufferFull)
-		if start == nil {
-			start = buffers.Get().(*bytes.Buffer)
-		}
-		switch {
-		case skipping:
-			skipping = more
-		case start.Len()+len(piece) > c.maxBytes:
-			skipping = more
-			start.Reset()
-			c.deliver(line{err: TooLong(c.maxBytes)})
-		case more:
-			start.Write(piece)
-		default:
-			text := bytes.Join([][]byte{start.Bytes(), piece}, nil)
-			start.Reset()
-			buffers.Put(start)
-			start = nil
-			c.deliver(line{text: bytes.TrimSpace(text)})
+		text, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return
 		}
 		select {
+		case c.incoming <- line{text, err}:
 		case <-c.closed:
 			return
-		default:
-			if err != nil && !more {
-				return
-			}
 		}
 	}
 }
 
-// buffers gather long lines, so that each is allocated once, at its size.
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func (c *Conn) deliver(l line) {
-	select {
-	case c.incoming <- l:
-	case <-c.closed:
-	}
-}
-
-// Next returns a line, which may be empty, or io.EOF when there can be no more.
+// Next is [Reader.Next], and also gives io.EOF after Close.
 func (c *Conn) Next() ([]byte, error) {
 	select {
 	case l, ok := <-c.incoming:

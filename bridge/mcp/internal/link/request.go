@@ -170,23 +170,17 @@ func (l *Link) exchange(ctx context.Context, s *session, r Request) (jsontext.Va
 	l.open[x.id] = x
 	l.mu.Unlock()
 
-	sending, hangUp := context.WithCancel(l.life)
 	var trace tracing.Fields
 	if r.Caller != nil {
 		trace = tracing.Send(ctx, tracing.Request{Method: r.Method, Protocol: s.protocol, ID: strconv.FormatInt(x.id, 10)})
 	}
-	m := x.message(s, trace, l.abilities)
-	go func() {
-		if err := l.carrier.send(sending, m); err != nil {
-			x.end(err)
-		}
-	}()
+	hangUp := l.begin(ctx, x.message(s, trace, l.abilities))
 	select {
 	case <-x.open.Done():
-		time.AfterFunc(lingering, hangUp)
+		hangUp(lingering)
 	case <-ctx.Done():
 		x.end(context.Cause(ctx))
-		hangUp()
+		hangUp(0)
 		go l.cancel(s, x)
 	}
 
@@ -202,6 +196,23 @@ func (l *Link) exchange(ctx context.Context, s *session, r Request) (jsontext.Va
 		refusal.Message, refusal.Data = s.hideID(refusal.Message), json.RawMessage(s.hideID(string(refusal.Data)))
 	}
 	return jsontext.Value{}, err
+}
+
+// begin sends a request, and ends its exchange if that fails. Over HTTP it has a stream
+// of its own, which hangUp ends after a while.
+func (l *Link) begin(ctx context.Context, m message) (hangUp func(after time.Duration)) {
+	send := func(ctx context.Context) {
+		if err := l.carrier.send(ctx, m); err != nil {
+			m.exchange.end(err)
+		}
+	}
+	if _, ok := l.carrier.(*pipes); ok {
+		send(ctx)
+		return func(time.Duration) {}
+	}
+	stream, end := context.WithCancel(l.life)
+	go send(stream)
+	return func(after time.Duration) { time.AfterFunc(after, end) }
 }
 
 func (x *exchange) message(s *session, trace tracing.Fields, abilities mcpwire.Abilities) message {

@@ -2,7 +2,6 @@ package link
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -24,9 +23,10 @@ func Start(ctx context.Context, command child.Command, stderr *child.Tail, clien
 		return nil, err
 	}
 	l := newLink(ctx, client)
-	p := &pipes{link: l, conn: lines.New(process.Stdout, process.Stdin, MaxBytes), process: process}
+	p := &pipes{link: l, process: process, outgoing: make(chan []byte)}
 	l.carrier = p
 	go p.read()
+	go p.write()
 	err = l.initialize(ctx)
 	if errors.As(err, new(*mcpwire.Refusal)) && l.discover(ctx) == nil {
 		err = nil
@@ -41,8 +41,9 @@ func Start(ctx context.Context, command child.Command, stderr *child.Tail, clien
 // pipes carry a session to a process.
 type pipes struct {
 	link    *Link
-	conn    *lines.Conn
 	process *child.Process
+	// outgoing takes a message when the one before it has been written.
+	outgoing chan []byte
 
 	heard   atomic.Int64 // how many lines have been read
 	probing atomic.Bool
@@ -50,8 +51,9 @@ type pipes struct {
 
 func (p *pipes) read() {
 	var spread indented
+	in := lines.NewReader(p.process.Stdout, MaxBytes)
 	for p.link.Err() == nil {
-		switch line, err := p.conn.Next(); {
+		switch line, err := in.Next(); {
 		case errors.Is(err, io.EOF):
 			p.link.end(p.process.Exit())
 		case err != nil: // which request it answers cannot be told
@@ -66,15 +68,29 @@ func (p *pipes) read() {
 	}
 }
 
+// write has a goroutine of its own, so that a server that stops reading holds no sender past its context.
+func (p *pipes) write() {
+	for {
+		select {
+		case text := <-p.outgoing:
+			if _, err := p.process.Stdin.Write(append(text, '\n')); err != nil {
+				p.link.end(p.process.Exit())
+			}
+		case <-p.link.Done():
+			return
+		}
+	}
+}
+
 func (p *pipes) send(ctx context.Context, m message) error {
-	err := p.conn.Send(ctx, m.text)
-	if err != nil && ctx.Err() == nil {
-		p.link.end(p.process.Exit())
+	select {
+	case p.outgoing <- m.text:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-p.link.Done():
+		return p.link.Err()
 	}
-	if err != nil {
-		return cmp.Or(p.link.Err(), err)
-	}
-	return nil
 }
 
 // deafTime is how long a server may say nothing to a ping.
@@ -108,5 +124,5 @@ func (*pipes) follow(context.Context, *session, func()) {}
 
 func (p *pipes) release() {
 	p.process.Stop()
-	p.conn.Close()
+	p.process.Stdout.Close()
 }
