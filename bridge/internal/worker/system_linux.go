@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"runtime"
@@ -19,6 +20,8 @@ func preferHugePages() {
 	_ = unix.Madvise(make([]byte, hugeBytes), unix.MADV_HUGEPAGE) // a kernel may have none
 }
 
+const collapseTries = 5
+
 // cacheBinaryInHugePages asks the kernel to hold the binary's file in huge pages.
 // A worker then maps it in a few steps instead of hundreds, which saves a quarter of its start.
 func cacheBinaryInHugePages() {
@@ -35,7 +38,13 @@ func cacheBinaryInHugePages() {
 	if err != nil {
 		return
 	}
-	_ = unix.Madvise(pages, unix.MADV_COLLAPSE) // not every kernel can
+	// Not every kernel can, and none moves a page that is yet to be written, or is busy.
+	_ = file.Sync()
+	for range collapseTries {
+		if !errors.Is(unix.Madvise(pages, unix.MADV_COLLAPSE), unix.EAGAIN) {
+			break
+		}
+	}
 	_ = unix.Munmap(pages)
 }
 
