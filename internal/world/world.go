@@ -64,61 +64,61 @@ const (
 
 // A Question is a request that needs no permission and is no tool call.
 type Question struct {
-	Topic Topic  `json:"topic"`
-	Key   string `json:"key,omitempty"`
-	Body  []byte `json:"-"`
+	Topic Topic
+	Key   string
+	Body  []byte
 }
 
 // An Answer has an Error, or what its topic says.
 type Answer struct {
-	Yes   bool          `json:"yes,omitempty"`
-	Names []string      `json:"names,omitempty"`
-	Body  []byte        `json:"-"`
-	Left  time.Duration `json:"left,omitempty"`
+	Yes   bool
+	Names []string
+	Body  []byte
+	Left  time.Duration
 	// Notes become warnings of the receipt.
-	Notes []diag.Error `json:"notes,omitempty"`
-	Error *diag.Error  `json:"error,omitempty"`
+	Notes []diag.Error
+	Error *diag.Error
 }
 
 // A Call is one use of a tool. A program numbers its calls from 0.
 type Call struct {
-	ID    int    `json:"id"`
-	Name  string `json:"name"`
-	Input []byte `json:"-"`
+	ID    int
+	Name  string
+	Input []byte
 }
 
 // A Wait is the state of a program that has nothing to do.
 type Wait struct {
 	// HasTimer says that a timer falls due after Timer, which may be negative.
-	HasTimer bool          `json:"hasTimer,omitempty"`
-	Timer    time.Duration `json:"timer,omitempty"`
+	HasTimer bool
+	Timer    time.Duration
 	// HeldBytes is the memory that the program holds.
-	HeldBytes int `json:"held,omitempty"`
+	HeldBytes int
 }
 
 // An Outcome is a call's Error, or else its result. An error of the kind
 // Cancelled says that the call gave up, with no effect.
 type Outcome struct {
-	ID        int         `json:"id"`
-	Error     *diag.Error `json:"error,omitempty"`
-	Title     string      `json:"title,omitempty"`
-	Truncated bool        `json:"truncated,omitempty"`
+	ID        int
+	Error     *diag.Error
+	Title     string
+	Truncated bool
 	// Skipped says that the call did not run, and that this is what an earlier one gave.
-	Skipped bool `json:"skipped,omitempty"`
+	Skipped bool
 	// Planned says that the call is a preview's, and has no result.
-	Planned bool `json:"planned,omitempty"`
+	Planned bool
 	// HoldsPlanned says that the data is a saved program's in a preview, with a [Placeholder]
 	// as the output of each planned call's result.
-	HoldsPlanned bool `json:"holdsPlanned,omitempty"`
+	HoldsPlanned bool
 	// Operations are those of the saved program that the call ran.
-	Operations int `json:"operations,omitempty"`
+	Operations int
 	// MayBeJSON says that there is no data, and that the output is to serve if it is JSON.
-	MayBeJSON bool `json:"mayBeJSON,omitempty"`
+	MayBeJSON bool
 	// BlockBytes has the sizes of the output's blocks, if it has several. A line feed divides them.
-	BlockBytes []int `json:"blockBytes,omitempty"`
+	BlockBytes []int
 	// Output is text, and the other three are JSON or empty.
-	Output                  string `json:"-"`
-	Meta, Data, Attachments string `json:"-"`
+	Output                  string
+	Meta, Data, Attachments string
 }
 
 // Bytes is about the memory that the outcome takes.
@@ -132,8 +132,8 @@ func (o *Outcome) Bytes() int {
 
 // Usage is what a program has spent.
 type Usage struct {
-	Operations  int `json:"operations"`
-	MemoryBytes int `json:"memory"`
+	Operations  int
+	MemoryBytes int
 }
 
 // StopReason returns why a run's context has ended.
