@@ -110,7 +110,7 @@ func (c *call) take(ctx context.Context) Reply {
 //
 //go:noinline
 func growStack(i int) byte {
-	var room [12 << 10]byte
+	var room [26 << 10]byte
 	return room[i]
 }
 
