@@ -48,13 +48,14 @@ type Journal struct {
 	path    string
 	options Options
 	db      *sql.DB
+	// These run for every call or program, so they are prepared once.
+	add, update, settings *sql.Stmt
 
 	backlog  storing.Backlog
 	retrying atomic.Bool // a timer will try the backlog
 
 	mu          sync.Mutex // held for each write, and guards all below
-	add, update *sql.Stmt
-	owner       *owner // nil until the first item is added
+	owner       *owner     // nil until the first item is added
 	closed      bool
 	lockedUntil time.Time
 	pruned      time.Time
@@ -106,6 +107,9 @@ func (j *Journal) open(ctx context.Context) (err error) {
 		return err
 	}
 	if j.update, err = j.db.PrepareContext(ctx, updateItem); err != nil {
+		return err
+	}
+	if j.settings, err = j.db.PrepareContext(ctx, readSettings); err != nil {
 		return err
 	}
 	if err := j.recover(ctx); err != nil {

@@ -18,7 +18,8 @@ import (
 const (
 	addItem = `INSERT INTO items (id, status, owner, ended, meta, input, output, write, kind, name, session, turn, started, parent)
 		VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, ''))`
-	updateItem = `UPDATE items SET status = ?2, owner = ?3, ended = ?4, meta = ?5, input = ?6, output = ?7, write = nullif(?8, '') WHERE id = ?1`
+	readSettings = `SELECT json_group_object(key, json(value)) FROM settings`
+	updateItem   = `UPDATE items SET status = ?2, owner = ?3, ended = ?4, meta = ?5, input = ?6, output = ?7, write = nullif(?8, '') WHERE id = ?1`
 )
 
 // Add records a new item.
@@ -85,7 +86,7 @@ func (j *Journal) put(ctx context.Context, statement *sql.Stmt, item bridge.Item
 // Settings returns the value of each top-level key of the settings.
 func (j *Journal) Settings(ctx context.Context) (settings map[string]json.RawMessage, err error) {
 	var text []byte
-	if err := j.db.QueryRowContext(ctx, `SELECT json_group_object(key, json(value)) FROM settings`).Scan(&text); err != nil {
+	if err := j.settings.QueryRowContext(ctx).Scan(&text); err != nil {
 		return nil, err
 	}
 	return settings, json.Unmarshal(text, &settings)

@@ -179,10 +179,15 @@ func (s *scanner) isCodeUnit(i int) bool {
 	return err == nil && i+4 <= len(s.text)
 }
 
+// These serve to test all the bytes of a word at once.
+const (
+	ones     = 0x0101010101010101
+	highBits = 0x80 * ones
+)
+
 // plainEnd returns the index of the first quote, backslash or control character
 // from text[i] on, or the text's length. It tests eight bytes at a time.
 func plainEnd(text []byte, i int) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(text); i += 8 {
 		// A subtraction sets the high bit of the first byte that is less than what it takes away.
 		word := binary.LittleEndian.Uint64(text[i:])

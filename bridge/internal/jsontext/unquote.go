@@ -2,6 +2,8 @@ package jsontext
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -29,39 +31,59 @@ func (v Value) GoText() string {
 	return string([]rune(text))
 }
 
-// unescape decodes what is between the quotes of a valid string.
+// unescape decodes what is between the quotes of a valid string. JSON within JSON has an
+// escape every few bytes, so it copies eight at a time, and then writes over those too many.
 func unescape(body []byte) []byte {
-	decoded := make([]byte, 0, len(body))
-	for start := 0; ; {
-		end := plainEnd(body, start)
-		decoded = append(decoded, body[start:end]...)
-		if end == len(body) {
-			return decoded
+	decoded := make([]byte, len(body))
+	read, written := 0, 0
+	for read < len(body) {
+		switch {
+		case read+8 <= len(body):
+			word := binary.LittleEndian.Uint64(body[read:])
+			binary.LittleEndian.PutUint64(decoded[written:], word)
+			backslashes := ((word ^ '\\'*ones) - ones) &^ word & highBits
+			if backslashes == 0 {
+				read += 8
+				written += 8
+				continue
+			}
+			plain := bits.TrailingZeros64(backslashes) / 8
+			read += plain
+			written += plain
+		case body[read] != '\\':
+			decoded[written] = body[read]
+			read++
+			written++
+			continue
 		}
-		c, size := readEscape(body[end+1:])
-		decoded = utf8.AppendRune(decoded, c)
-		start = end + 1 + size
+		if c := shortEscapes[body[read+1]]; c != 0 {
+			decoded[written] = c
+			read += len(`\n`)
+			written++
+			continue
+		}
+		c, size := readUnicodeEscape(body[read:])
+		read += size
+		written += utf8.EncodeRune(decoded[written:], c)
 	}
+	return decoded[:written]
 }
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// readEscape reads what follows a backslash. The two halves of a pair are one escape.
-func readEscape(text []byte) (c rune, size int) {
-	const one, pair = len("u0000"), len(`u0000\u0000`)
-	if text[0] != 'u' {
-		return rune(shortEscapes[text[0]]), 1
-	}
-	c = codeUnit(text[1:])
+// readUnicodeEscape takes the two halves of a pair for one escape.
+func readUnicodeEscape(text []byte) (c rune, size int) {
+	const one = len(`\u0000`)
+	c = codeUnit(text)
 	if utf16.IsSurrogate(c) && bytes.HasPrefix(text[one:], []byte(`\u`)) {
-		if whole := utf16.DecodeRune(c, codeUnit(text[one+len(`\u`):])); whole != utf8.RuneError {
-			return whole, pair
+		if whole := utf16.DecodeRune(c, codeUnit(text[one:])); whole != utf8.RuneError {
+			return whole, 2 * one
 		}
 	}
-	return c, one // AppendRune makes U+FFFD of a half
+	return c, one // EncodeRune makes U+FFFD of a half
 }
 
-func codeUnit(digits []byte) rune {
-	unit, _ := strconv.ParseUint(string(digits[:4]), 16, 16) // the text is valid
+func codeUnit(escape []byte) rune {
+	unit, _ := strconv.ParseUint(string(escape[2:6]), 16, 16) // the text is valid
 	return rune(unit)
 }
