@@ -4,9 +4,9 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// A def takes this and then exactly its parameters. When a call has just that
-// many arguments, generated code calls the def itself; any other call goes
-// through the function object, which adapts it.
+// A def takes this and then its parameters. When it can take a call's arguments as
+// they are, generated code calls the def itself; any other call goes through the
+// function object, which adapts it.
 
 // callState is what a call hands from one instruction to the next.
 type callState struct {
@@ -32,7 +32,7 @@ func (r *Run) callee(v Value, arguments int) Value {
 }
 
 func (c *Code) takes(arguments int) bool {
-	return c.Params == arguments && c.Kind <= PlainFunction && !c.Variadic && c.Loop == NoLoop
+	return arguments >= c.Length && (arguments <= c.Params || c.Variadic) && c.Kind <= PlainFunction && c.Loop == NoLoop
 }
 
 // Name implements starlark.Callable.
@@ -50,8 +50,8 @@ func (o *Object) CallInternal(_ *starlark.Thread, args starlark.Tuple, _ []starl
 // Call calls a function, and throws if v is none.
 func (r *Run) Call(v, this Value, args ...Value) Value {
 	o := r.Callable(v)
-	if f := o.internal.(*Function); f.Def != nil && f.Code.Kind <= PlainFunction && !f.Code.Variadic {
-		return r.invoke(f, this, args)
+	if f := o.internal.(*Function); f.Def != nil && f.Code.Kind <= PlainFunction && len(args) <= maxScratch {
+		return r.InvokeWith(f, this, args)
 	}
 	// A copy keeps the caller's arguments off the heap.
 	if len(args) <= MaxIndexedArguments {
@@ -81,22 +81,25 @@ func (r *Run) call(o *Object, this Value, args Args) Value {
 	return r.InvokeWith(f, this, args)
 }
 
+// maxScratch is the most arguments that pass through the run's buffer.
+const maxScratch = 16
+
 // InvokeWith calls a def that takes this and the parameters, whatever its kind.
 func (r *Run) InvokeWith(f *Function, this Value, args Args) Value {
-	if f.Code.Variadic {
-		return r.invoke(f, this, []Value{r.NewArray(append(Make[Value](r, len(args))[:0], args...))})
-	}
-	return r.invoke(f, this, args)
-}
-
-func (r *Run) invoke(f *Function, this Value, args []Value) Value {
 	if f.Code.Loop != NoLoop {
 		return r.loopOnce(f, args)
 	}
+	count := f.Code.Params
+	if f.Code.Variadic && len(args) > count {
+		count = len(args)
+		if count > maxScratch {
+			return r.Invoke(f, append(append(Make[Value](r, 1+count)[:0], this), args...))
+		}
+	}
 	// Starlark copies the arguments on entry, so one buffer serves every call.
 	r.scratch = append(r.scratch[:0], this)
-	for i := range f.Code.Params {
-		r.scratch = append(r.scratch, Args(args).At(i))
+	for i := range count {
+		r.scratch = append(r.scratch, args.At(i))
 	}
 	return r.Invoke(f, r.scratch)
 }

@@ -48,8 +48,8 @@ type Code struct {
 	// Text is the function's source, or empty for the library's.
 	Text string
 
-	// Params is how many arguments the def takes after this. If Variadic, it
-	// takes one instead: an array of them all.
+	// Params is how many arguments the def names after this. A call may leave out
+	// those past Length. If Variadic, it takes any more as a tuple.
 	Params        int
 	Variadic      bool
 	UsesNewTarget bool

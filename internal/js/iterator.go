@@ -26,9 +26,17 @@ type Iterator struct {
 	NextMethod Value
 	// Finished is set at the end, by a throw from next, and by Close.
 	Finished bool
-	// Turn, if set, is charged for each value that a for statement gets.
-	Turn *meter.Block
+	turn     *meter.Block
 }
+
+// A Looper is what Starlark's for statement loops over.
+type Looper interface {
+	// ChargeEachTurn has the block charged for each value that the statement gets.
+	ChargeEachTurn(*meter.Block)
+}
+
+// ChargeEachTurn implements Looper.
+func (it *Iterator) ChargeEachTurn(b *meter.Block) { it.turn = b }
 
 var resultRecord = Record{"value", "done"}
 
@@ -216,12 +224,18 @@ func (it *Iterator) Iterate() starlark.Iterator { return it }
 
 // Next implements starlark.Iterator.
 func (it *Iterator) Next(p *Value) bool {
-	v, ok := it.step(true)
-	if !ok {
+	var v Value
+	if a := it.array; a != nil && it.index < len(a.elements) && a.elements[it.index] != nil {
+		it.run.Work(1)
+		v = a.elements[it.index]
+		it.index++
+	} else if next, ok := it.step(true); ok {
+		v = next
+	} else {
 		return false
 	}
-	if it.Turn != nil {
-		it.run.Enter(it.Turn)
+	if it.turn != nil {
+		it.run.Enter(it.turn)
 	}
 	*p = v
 	return true

@@ -139,8 +139,8 @@ func (s *String) flatten() {
 }
 
 func (s *String) firstLeaf() *String {
-	for ; s.isRope(); s = s.more.left {
-		s.run.Work(1)
+	for s.isRope() {
+		s = s.more.left
 	}
 	return s
 }

@@ -58,6 +58,19 @@ func (s *Site) get(o *Object, receiver Value) Value {
 	return s.search(o, receiver)
 }
 
+// read is v[site], for any v.
+func (s *Site) read(v Value) Value {
+	switch v := v.(type) {
+	case *Object:
+		return s.get(v, v)
+	case *String:
+		if s.isLength {
+			return Integer(v.Len())
+		}
+	}
+	return s.getAny(v)
+}
+
 func (s *Site) getAny(v Value) Value {
 	proto := s.run.prototypeOf(v)
 	if proto == nil || s.isLength {

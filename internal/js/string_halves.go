@@ -34,8 +34,8 @@ func (s *String) hasLooseHalf() bool {
 // setLastHalfApart reports whether the rope ends in a first half, and makes that its right side.
 func (s *String) setLastHalfApart() bool {
 	r, leaf := s.run, s.more.right
-	for ; leaf.isRope(); leaf = leaf.more.right {
-		r.Work(1)
+	for leaf.isRope() { // flatten is about to pay for these
+		leaf = leaf.more.right
 	}
 	if !endsInFirstHalf(leaf.text) {
 		return false
@@ -103,7 +103,9 @@ func (s *String) atPieces(i int) uint16 {
 // compareUnits is Compare where either string has a loose half.
 func (s *String) compareUnits(t *String) int {
 	for i := range min(s.Len(), t.Len()) {
-		s.run.Work(1)
+		if i%16 == 0 {
+			s.run.Work(1)
+		}
 		if order := cmp.Compare(s.At(i), t.At(i)); order != 0 {
 			return order
 		}

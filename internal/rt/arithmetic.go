@@ -1,6 +1,10 @@
 package rt
 
-import "github.com/codemode/codemode/internal/js"
+import (
+	"go.starlark.net/syntax"
+
+	"github.com/codemode/codemode/internal/js"
+)
 
 // Starlark takes as long to find the operand that handles an arithmetic
 // instruction as it takes for three index instructions. These constants do
@@ -32,6 +36,17 @@ func (o *operator) Get(v js.Value) (js.Value, bool, error) {
 	}
 	return js.Operate(o.op, v, o.held), true, nil
 }
+
+// Count is the head of a counting loop: see [js.Counter].
+type Count struct {
+	Test syntax.Token
+	Step js.Operator
+	// ToLength says that the variable is compared with the length of the bound.
+	ToLength bool
+}
+
+// Link implements Constant.
+func (c Count) Link(r *js.Run) js.Value { return js.NewCounter(r, c.Test, c.Step, c.ToLength) }
 
 // WithName is an operator whose second index is a plain name, so that nothing runs
 // between the two: minus[x][y] is x - y.

@@ -68,12 +68,11 @@ func newCoroutine(r *js.Run, f *js.Function, slots int, this js.Value, args js.A
 	r.Alloc(176)
 	c := &coroutine{run: r, function: f, slots: js.Make[js.Value](r, slots)}
 	c.slots[0], c.arguments[0] = this, c
-	if f.Code.Variadic {
-		c.slots[1] = r.NewArray(append(js.Make[js.Value](r, len(args))[:0], args...))
-		return c
-	}
 	for i := range f.Code.Params {
 		c.slots[1+i] = args.At(i)
+	}
+	if f.Code.Variadic {
+		c.slots[1+f.Code.Params] = append(starlark.Tuple(nil), args.From(f.Code.Params)...)
 	}
 	return c
 }

@@ -76,21 +76,19 @@ func elements(array js.Value) js.Args {
 	return values
 }
 
-// Rest is a rest parameter that follows so many others: rest_2[array]. The array of all
-// the arguments has no later use, so it becomes that of the rest.
+// restArray makes an array of the tuple in which a def gets its last arguments.
+func restArray(r *js.Run, tuple js.Value) js.Value { return r.ArrayOf(tuple.(starlark.Tuple)...) }
+
+// Rest is a rest parameter that follows so many others, in a function that has all its
+// arguments as one array: rest_2[array]. That has no later use, so it becomes the rest.
 type Rest int
 
 // Link implements Constant.
-func (c Rest) Link(*js.Run) js.Value { return &rest{from: int(c)} }
-
-type rest struct {
-	js.Opaque
-	from int
-}
-
-func (p *rest) Get(all js.Value) (js.Value, bool, error) {
-	all.(*js.Object).SetDense(elements(all).From(p.from))
-	return all, true, nil
+func (c Rest) Link(r *js.Run) js.Value {
+	return byIndex(r, func(_ *js.Run, all js.Value) js.Value {
+		all.(*js.Object).SetDense(elements(all).From(int(c)))
+		return all
+	})
 }
 
 // nameFunction gives an anonymous function the name of a computed key:

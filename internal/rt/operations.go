@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"go.starlark.net/starlark"
+
 	"github.com/codemode/codemode/internal/diag"
 	"github.com/codemode/codemode/internal/js"
 )
@@ -71,7 +73,8 @@ var (
 	Apply           = call("apply", apply)
 	Construct       = call("construct", construct)
 	ConstructSpread = call("construct_spread", withSpread(construct))
-	Arguments       = index("make_arguments", func(r *js.Run, v js.Value) js.Value { return r.NewArguments(elements(v)) })
+	RestArray       = index("rest", restArray)
+	Arguments       = index("make_arguments", func(r *js.Run, v js.Value) js.Value { return r.NewArguments(v.(starlark.Tuple)) })
 	NewTarget       = index("new_target", func(r *js.Run, _ js.Value) js.Value { return r.TakeNewTarget() })
 	NameFunction    = call("name_function", nameFunction)
 

@@ -36,6 +36,6 @@ func (c *charge) Truth() starlark.Bool {
 
 // Get has an iterator pay at each turn of its loop: for x in spend[iterator].
 func (c *charge) Get(iterator js.Value) (js.Value, bool, error) {
-	iterator.(*js.Iterator).Turn = &c.block
+	iterator.(js.Looper).ChargeEachTurn(&c.block)
 	return iterator, true, nil
 }

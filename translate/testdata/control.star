@@ -4,7 +4,7 @@
 # n_1: the number 1
 # n_2: the number 2
 # plus_one: gives the index + 1
-(undefined, array, box_i, n_0, n_3, m_push, f_anonymous, n_1, n_2, iterate, spend_5, attempt, ending, threw, throw, close, one, true, spend_11, spend_11_2, spend_6, spend_6_2, spend_4, spend_16, spend_6_3, spend_4_2, spend_18, spend_7, plus_one,) = constants
+(undefined, array, box_i, n_0, n_3, m_push, f_anonymous, n_1, n_2, iterate, spend_5, attempt, ending, threw, throw, close, one, true, spend_11, spend_11_2, spend_6, spend_6_2, spend_12, spend_6_3, spend_4, spend_18, spend_7, plus_one,) = constants
 def main(_):
     # 1: const later = [];
     later = array()
@@ -35,34 +35,28 @@ def main(_):
         # 4: for (const x of [1, 2]) {
         _3 = iterate[array(n_1, n_2)]
         _5 = 0
-        for x in spend_16[_3]:
+        for x in spend_12[_3]:
             # 5: try {
             _6 = attempt[attempted]
             # 8: switch (x) {
-            if x == n_1:
-                _7 = 0
-            else:
-                _7 = 1
-            _8 = 0
+            _7 = 0
             while 1:
-                if spend_6: pass
-                if _7 <= 0:
+                if spend_6_2: pass
+                if x == n_1:
                     # 9: case 1: break;
                     break
-                if spend_4: pass
-                # 8: switch (x) {
-                if _7 <= 1:
-                    if spend_6_2: pass
+                else:
+                    if spend_6: pass
                     # 10: default: return x;
                     returning = ending[x]
-                    _8 = 1
+                    _7 = 1
                     break
                 break
             # 8: switch (x) {
-            if _8 == 1:
+            if _7 == 1:
                 _5 = 1
                 break
-            if spend_4_2: pass
+            if spend_4: pass
             # 5: try {
             if threw[_6]:
                 throw[_6]

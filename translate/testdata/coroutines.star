@@ -21,9 +21,9 @@ def main(_):
                         state = 5
                         continue
                     if spend_22: pass
-                    frame[3] = to_numeric[frame[1]]
-                    frame[1] = minus_one[frame[3]]
-                    return yield_then_6[frame[3]]
+                    frame[4] = to_numeric[frame[1]]
+                    frame[1] = minus_one[frame[4]]
+                    return yield_then_6[frame[4]]
                 else:
                     if spend_14: pass
                     # 2: try {
@@ -31,23 +31,23 @@ def main(_):
                     # 5: console.log("done");
                     console[m_log][s_done]
                     # 2: try {
-                    if threw[frame[2]]:
+                    if threw[frame[3]]:
                         if spend_5: pass
-                        throw[frame[2]]
-                    elif frame[2] != 0:
+                        throw[frame[3]]
+                    elif frame[3] != 0:
                         if spend_10: pass
-                        return frame[2]
+                        return frame[3]
                     elif spend_6: pass
                     # 1: function* count(n) {
                     return undefined
             elif state < 6:
                 if state < 5:
                     # 2: try {
-                    frame[2] = sent
+                    frame[3] = sent
                     state = 2
                     continue
                 else:
-                    frame[2] = 0
+                    frame[3] = 0
                     state = 2
                     continue
             elif state < 7:
@@ -57,11 +57,11 @@ def main(_):
                     state = 5
                     continue
                 if spend_22: pass
-                frame[3] = to_numeric[frame[1]]
-                frame[1] = minus_one[frame[3]]
-                return yield_then_6[frame[3]]
+                frame[4] = to_numeric[frame[1]]
+                frame[1] = minus_one[frame[4]]
+                return yield_then_6[frame[4]]
             else:
-                frame[2] = sent
+                frame[3] = sent
                 state = 2
                 continue
     # 1: function* count(n) {

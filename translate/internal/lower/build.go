@@ -43,13 +43,15 @@ type builder struct {
 	shared map[rt.Constant]*syntax.Ident
 	// operandOf has the numbers and strings among the constants, by their names.
 	operandOf map[*syntax.Ident]rt.Constant
-	charges   map[*syntax.Ident]bool
+	// charges has what each charge costs, or 0 if there is more to know of it.
+	charges  map[*syntax.Ident]int
+	forHeads map[*syntax.WhileStmt]forHead
 }
 
 var spareBuilders = sync.Pool{New: func() any {
 	return &builder{
 		names: map[string]int{}, shared: map[rt.Constant]*syntax.Ident{},
-		operandOf: map[*syntax.Ident]rt.Constant{}, charges: map[*syntax.Ident]bool{},
+		operandOf: map[*syntax.Ident]rt.Constant{}, charges: map[*syntax.Ident]int{}, forHeads: map[*syntax.WhileStmt]forHead{},
 	}
 }}
 
@@ -67,6 +69,7 @@ func (b *builder) release() {
 	clear(b.shared)
 	clear(b.operandOf)
 	clear(b.charges)
+	clear(b.forHeads)
 	spareBuilders.Put(b)
 }
 

@@ -286,17 +286,22 @@ func (c *charger) isWorthCharging(b *bill, small int) bool {
 // unless there is more to know of them.
 func (c *charger) charge(b *bill) expr {
 	b.Operations = max(b.Operations, 1)
-	var shared expr
 	if c.Origins == nil && len(b.tries) == 0 {
-		shared = constant(c.lowerer, rt.Spend(b.Operations), "spend_", strconv.Itoa(b.Operations))
-	} else {
-		block := b.Block
-		c.noteTries(b, &block)
-		shared = c.ownCharge(&block)
+		return c.sharedCharge(b.Operations, b.at)
 	}
-	name := c.ident(shared.node.(*syntax.Ident).Name)
-	name.NamePos = b.at
-	c.charges[name] = true
+	block := b.Block
+	c.noteTries(b, &block)
+	return c.placeCharge(c.ownCharge(&block), 0, b.at)
+}
+
+func (l *lowerer) sharedCharge(operations int, at syntax.Position) expr {
+	return l.placeCharge(constant(l, rt.Spend(operations), "spend_", strconv.Itoa(operations)), operations, at)
+}
+
+func (l *lowerer) placeCharge(charge expr, operations int, at syntax.Position) expr {
+	name := l.ident(nameIn(charge.node))
+	name.NamePos = at
+	l.charges[name] = operations
 	return expr{node: name}
 }
 

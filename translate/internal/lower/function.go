@@ -112,6 +112,9 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 		params, statements = l.shortenCallback(use, &f.Code, params, statements)
 	}
 
+	if !s.Resumable && f.Loop == js.NoLoop {
+		l.makeOptional(params[1:], &f.Code)
+	}
 	for _, v := range s.ByValue {
 		params = append(params, &syntax.BinaryExpr{X: ident(l.label(v)), Op: syntax.EQ, Y: l.home(v).node})
 	}
@@ -141,17 +144,30 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	return l.index(maker, expr{node: d.Name}, nowhere)
 }
 
+// makeOptional lets a def be called with fewer arguments, or more, where its function may:
+//
+//	function f(a, b = 1, ...c)    def f_def(_, a, b=undefined, *_rest)
+func (l *lowerer) makeOptional(params []syntax.Expr, code *js.Code) {
+	for i := code.Length; i < code.Params; i++ {
+		params[i] = &syntax.BinaryExpr{X: params[i], Op: syntax.EQ, Y: l.undefined().node}
+	}
+	if code.Variadic {
+		params[code.Params] = &syntax.UnaryExpr{Op: syntax.STAR, X: params[code.Params]}
+	}
+}
+
 // describe completes what the runtime knows of a function.
 func describe(s *scope.Function, code js.Code, parameters *ast.ParameterList) *rt.Function {
-	code.Variadic, code.UsesNewTarget = s.Variadic, s.NewTarget != nil
+	code.UsesNewTarget = s.NewTarget != nil
 	if parameters != nil {
+		code.Variadic = s.Gathers || parameters.Rest != nil
 		code.Params = len(parameters.List)
 		for code.Length < code.Params && parameters.List[code.Length].Initializer == nil {
 			code.Length++
 		}
 	}
-	if s.Variadic {
-		code.Params = 1
+	if s.Gathers {
+		code.Params = 0
 	}
 	return &rt.Function{Code: code}
 }
@@ -214,7 +230,7 @@ func (l *lowerer) receive(parameters *ast.ParameterList) (params []syntax.Expr) 
 	case parameters != nil:
 		l.bindParameters(parameters, next)
 	case s.Arguments != nil:
-		l.initialize(s.Arguments, l.apply(rt.Arguments, l.call(l.op(rt.Array), nowhere), nowhere))
+		l.initialize(s.Arguments, l.apply(rt.Arguments, expr{node: &syntax.TupleExpr{}}, nowhere))
 	}
 	if s.Resumable {
 		return []syntax.Expr{ident("frame"), ident("state"), ident("sent")}
@@ -225,11 +241,14 @@ func (l *lowerer) receive(parameters *ast.ParameterList) (params []syntax.Expr) 
 func (l *lowerer) bindParameters(parameters *ast.ParameterList, next func(name string) expr) {
 	s := l.scope
 	var all expr
-	if s.Variadic {
+	if s.Gathers {
 		all = next("_arguments")
-	}
-	if s.Arguments != nil {
-		l.initialize(s.Arguments, l.apply(rt.Arguments, all, nowhere))
+		if s.Arguments != nil {
+			l.initialize(s.Arguments, l.apply(rt.Arguments, all, nowhere))
+		}
+		if len(parameters.List) > 0 || parameters.Rest != nil {
+			l.assign(all, l.apply(rt.RestArray, all, nowhere))
+		}
 	}
 	for _, v := range s.Parameters.Variables {
 		if v.Kind == scope.Parameter && !v.InPlace {
@@ -242,7 +261,7 @@ func (l *lowerer) bindParameters(parameters *ast.ParameterList, next func(name s
 		case isName && l.info.At(id.Idx).InPlace:
 			l.bindInPlace(l.info.At(id.Idx), next(l.label(l.info.At(id.Idx))), binding)
 			continue
-		case s.Variadic:
+		case s.Gathers:
 			argument = l.index(all, l.number(float64(i)), nowhere)
 		default:
 			argument = next("_argument" + strconv.Itoa(i+1))
@@ -250,7 +269,12 @@ func (l *lowerer) bindParameters(parameters *ast.ParameterList, next func(name s
 		l.bind(binding.Target, binding.Initializer, declaring, func() expr { return argument })
 	}
 	if parameters.Rest != nil {
-		rest := l.index(constant(l, rt.Rest(len(parameters.List)), "rest_", strconv.Itoa(len(parameters.List))), all, nowhere)
+		var rest expr
+		if s.Gathers {
+			rest = l.index(constant(l, rt.Rest(len(parameters.List)), "rest_", strconv.Itoa(len(parameters.List))), all, nowhere)
+		} else {
+			rest = l.apply(rt.RestArray, next("_rest"), nowhere)
+		}
 		l.bind(parameters.Rest, nil, declaring, func() expr { return rest })
 	}
 }

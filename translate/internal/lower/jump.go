@@ -24,8 +24,9 @@ type control struct {
 	completion expr
 	exits      []exit
 	// returns says that the completion may also be a value that is returned.
-	returns           bool
-	broken, continued bool
+	returns   bool
+	continued bool
+	breaks    int
 
 	// end and next are the states that break and continue go to. A finally
 	// begins at end.
@@ -139,7 +140,7 @@ func (l *lowerer) arrive(c *control, continues bool) {
 		c.continued = true
 		l.emit(branchStatement(syntax.CONTINUE))
 	default:
-		c.broken = true
+		c.breaks++
 		l.emit(branchStatement(syntax.BREAK))
 	}
 }
@@ -174,7 +175,7 @@ func (l *lowerer) emitLoop(c *control, loop syntax.Stmt, iterator expr) {
 }
 
 // breakable lowers a switch's clauses or a labelled statement. If anything jumps
-// out of them, they are a loop of one turn.
+// out of them before their end, they are a loop of one turn.
 func (l *lowerer) breakable(c *control, spans bool, lower func()) {
 	if spans {
 		c.form, c.end = states, l.newState()
@@ -184,9 +185,27 @@ func (l *lowerer) breakable(c *control, spans bool, lower func()) {
 	}
 	c.completion = l.temporary()
 	body := l.block(func() { l.within(c, lower) })
-	if !c.broken && len(c.exits) == 0 {
+	if len(c.exits) == 0 && dropLastBreaks(&body) == c.breaks {
 		l.inline(body)
 		return
 	}
 	l.emitLoop(c, whileStatement(l.integer(1), append(body, branchStatement(syntax.BREAK))), expr{})
+}
+
+// dropLastBreaks removes the breaks that nothing follows, and returns how many.
+func dropLastBreaks(statements *[]syntax.Stmt) int {
+	last := len(*statements) - 1
+	if last < 0 {
+		return 0
+	}
+	switch n := (*statements)[last].(type) {
+	case *syntax.IfStmt:
+		return dropLastBreaks(&n.True) + dropLastBreaks(&n.False)
+	case *syntax.BranchStmt:
+		if n.Token == syntax.BREAK {
+			*statements = (*statements)[:last]
+			return 1
+		}
+	}
+	return 0
 }

@@ -19,6 +19,8 @@ type loop struct {
 	body     func()
 	update   func()
 	lastTest ast.Expression // after each turn
+	// variables are those of a for loop's head.
+	variables []string
 }
 
 func (l *lowerer) loop(n loop) {
@@ -62,6 +64,10 @@ func (l *lowerer) whileLoop(c *control, n loop, between func()) {
 		}
 		body, tail = l.block(n.body), l.block(between)
 	})
+	var counting forHead
+	if len(head) == 0 && len(tail) == 1 {
+		counting = forHead{variables: n.variables, test: test.node, update: tail[0]}
+	}
 	if c.continued && len(tail) > 0 {
 		l.assign(again, l.integer(0))
 		head, tail = slices.Concat([]syntax.Stmt{ifStatement(again, tail, nil), l.assignment(again, l.integer(1))}, head), nil
@@ -72,7 +78,12 @@ func (l *lowerer) whileLoop(c *control, n loop, between func()) {
 	if test.node == nil {
 		test = l.boolean(true)
 	}
-	l.emitLoop(c, &syntax.WhileStmt{While: position(n.node.Idx0()), Cond: test.node, Body: slices.Concat(head, body, tail)}, expr{})
+	while := &syntax.WhileStmt{While: position(n.node.Idx0()), Cond: test.node, Body: slices.Concat(head, body, tail)}
+	if counting.variables != nil {
+		counting.statements = slices.Concat(head, tail)
+		l.forHeads[while] = counting
+	}
+	l.emitLoop(c, while, expr{})
 }
 
 // insideLoop lowers the inside of a Starlark loop.
@@ -113,16 +124,18 @@ func (l *lowerer) loopInStates(c *control, n loop, between func()) {
 func (l *lowerer) forLoop(n *ast.ForStatement, labels []unistring.String) {
 	head := l.info.Scopes[n]
 	l.enter(head)
+	var variables []string
 	switch init := n.Initializer.(type) {
 	case *ast.ForLoopInitializerLexicalDecl:
 		l.declare(init.LexicalDeclaration.List, declaring)
 		l.renew(head)
+		variables = l.labels(head)
 	case *ast.ForLoopInitializerVarDeclList:
 		l.declare(init.List, assigning)
 	case *ast.ForLoopInitializerExpression:
 		l.effect(init.Expression)
 	}
-	l.loop(loop{node: n, labels: labels, test: n.Test, body: func() { l.statement(n.Body) }, update: func() {
+	l.loop(loop{node: n, labels: labels, variables: variables, test: n.Test, body: func() { l.statement(n.Body) }, update: func() {
 		l.renew(head)
 		if n.Update != nil {
 			l.effect(n.Update)

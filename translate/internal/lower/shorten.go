@@ -36,7 +36,13 @@ func (l *lowerer) shorten(statements []syntax.Stmt, repeated bool) {
 			l.shortenExpression(expressions[i], deepestShortened)
 		}
 	}
-	for _, statement := range statements {
+	for i, statement := range statements {
+		if while, ok := statement.(*syntax.WhileStmt); ok {
+			if counting := l.countingLoop(while); counting != nil {
+				statement = l.inPlaceOf(while, counting)
+				statements[i] = statement
+			}
+		}
 		switch n := statement.(type) {
 		case *syntax.AssignStmt:
 			each(&n.LHS, &n.RHS)

@@ -7,8 +7,31 @@ import (
 )
 
 func (l *lowerer) isCharge(x syntax.Expr) bool {
-	name, ok := x.(*syntax.Ident)
-	return ok && l.charges[name]
+	name, _ := x.(*syntax.Ident)
+	_, ok := l.charges[name]
+	return ok
+}
+
+// joinCharges makes one of the charges that follow each other.
+func (l *lowerer) joinCharges(statements []syntax.Stmt) []syntax.Stmt {
+	chargeOf := func(statement syntax.Stmt) (name *syntax.Ident) {
+		if n, ok := statement.(*syntax.IfStmt); ok && len(n.True)+len(n.False) == 0 {
+			name, _ = n.Cond.(*syntax.Ident)
+		}
+		return name
+	}
+	joined := statements[:0]
+	var before *syntax.Ident
+	for _, statement := range statements {
+		charge := chargeOf(statement)
+		if l.charges[before] > 0 && l.charges[charge] > 0 {
+			statement = ifStatement(l.sharedCharge(l.charges[before]+l.charges[charge], before.NamePos), nil, nil)
+			joined = joined[:len(joined)-1]
+		}
+		joined = append(joined, statement)
+		before = chargeOf(statement)
+	}
+	return joined
 }
 
 // chargeByIterator has a loop's iterator pay for each turn:

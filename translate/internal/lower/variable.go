@@ -18,6 +18,16 @@ func (l *lowerer) label(v *scope.Variable) string {
 	return v.Label
 }
 
+// labels returns the names of the variables of a scope, which may be nil.
+func (l *lowerer) labels(s *scope.Scope) (names []string) {
+	if s != nil {
+		for _, v := range s.Variables {
+			names = append(names, l.label(v))
+		}
+	}
+	return names
+}
+
 // nameOf returns the variable's name as the user wrote it.
 func (l *lowerer) nameOf(v *scope.Variable) string {
 	if v.Declared != nil {

@@ -16,14 +16,14 @@ func (a *analyzer) within(f *Function, parameters *ast.ParameterList, body func(
 	f.Parameters = a.enter()
 	f.Body, f.Slots = f.Parameters, 2
 	if parameters != nil {
-		f.Slots = 1 + max(len(parameters.List), 1)
+		f.Slots = 2 + len(parameters.List) // with this, and any rest
 		if !a.parameters(parameters) {
 			f.Body = a.enter()
 		}
 	}
 	body()
 	f.Resumable = f.Resumable || f.cuts > 0
-	f.Variadic = f.Arguments != nil || parameters != nil && (parameters.Rest != nil || len(parameters.List) > MaxArguments)
+	f.Gathers = parameters != nil && (f.Arguments != nil || len(parameters.List) > MaxArguments)
 	a.placeArguments(f, parameters)
 	if f.Body != f.Parameters {
 		a.leave(nil)
@@ -67,7 +67,7 @@ func (a *analyzer) placeArguments(f *Function, parameters *ast.ParameterList) {
 	if f.This != nil {
 		stay(f.This, 0)
 	}
-	if f.Variadic || parameters == nil {
+	if f.Gathers || parameters == nil {
 		return
 	}
 	for i, binding := range parameters.List {

@@ -117,8 +117,8 @@ type Function struct {
 	Resumable bool
 	// Slots is how many slots of the frame its arguments and variables take.
 	Slots int
-	// Variadic says that its def takes all the arguments as one array.
-	Variadic bool
+	// Gathers says that its def takes all the arguments as one tuple.
+	Gathers bool
 	// Derived says that it is the constructor of a class that extends another.
 	Derived bool
 

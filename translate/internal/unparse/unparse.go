@@ -170,7 +170,10 @@ func (p *printer) expression(e syntax.Expr, least int) {
 	case *syntax.TupleExpr:
 		p.WriteString("(")
 		p.list(n.List)
-		p.WriteString(",)")
+		if len(n.List) > 0 {
+			p.WriteString(",")
+		}
+		p.WriteString(")")
 	case *syntax.IndexExpr:
 		p.expression(n.X, primary)
 		p.format("[§]", n.Y)
