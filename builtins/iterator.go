@@ -142,58 +142,6 @@ func (it *iteratorCall) ask(r *js.Run, v js.Value) js.Value {
 	return answer
 }
 
-// seek returns the next value for which the callback has the answer.
-func (it *iteratorCall) seek(r *js.Run, answer bool) (v js.Value, found bool) {
-	for v, found = it.Step(); found && js.Truthy(it.ask(r, v)) != answer; {
-		v, found = it.Step()
-	}
-	return v, found
-}
-
-func iteratorForEach(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
-	for v, ok := it.Step(); ok; v, ok = it.Step() {
-		it.ask(r, v)
-	}
-	return js.Undefined
-}
-
-func iteratorSome(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
-	_, found := it.seek(r, true)
-	it.Close()
-	return js.Bool(found)
-}
-
-func iteratorEvery(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
-	_, found := it.seek(r, false)
-	it.Close()
-	return js.Bool(!found)
-}
-
-func iteratorFind(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
-	v, _ := it.seek(r, true)
-	it.Close()
-	return v
-}
-
-func iteratorReduce(r *js.Run, it *iteratorCall, args js.Args) js.Value {
-	var total js.Value
-	if len(args) > 1 {
-		total = args[1]
-	}
-	it.Each(func(v js.Value) bool {
-		if total != nil {
-			v = r.Call(it.callback, js.Undefined, total, v, js.Integer(it.count))
-		}
-		total = v
-		it.count++
-		return true
-	})
-	if total == nil {
-		panic(r.TypeError("Reduce of a done iterator with no initial value"))
-	}
-	return total
-}
-
 func iteratorToArray(r *js.Run, this js.Value, _ js.Args) js.Value {
 	return r.NewArray(r.Iterators().From(thisIterator(r, this, "toArray")).Collect(nil))
 }

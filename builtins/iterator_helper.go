@@ -70,7 +70,13 @@ func iteratorMap(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
 
 func iteratorFilter(r *js.Run, it *iteratorCall, _ js.Args) js.Value {
 	h := &iteratorHelper{source: it.Iterator}
-	return h.start(r, func() (js.Value, bool) { return it.seek(r, true) })
+	return h.start(r, func() (js.Value, bool) {
+		v, ok := it.Step()
+		for ok && !js.Truthy(it.ask(r, v)) {
+			v, ok = it.Step()
+		}
+		return v, ok
+	})
 }
 
 func iteratorFlatMap(r *js.Run, it *iteratorCall, _ js.Args) js.Value {

@@ -1,6 +1,8 @@
 package js
 
 import (
+	"unsafe"
+
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -55,7 +57,10 @@ func (c *Counter) ChargeEachTurn(b *meter.Block) { c.turn = b }
 // Iterate begins the loop.
 func (c *Counter) Iterate() starlark.Iterator {
 	if c.value != nil {
-		c.outer = Append(c.run, c.outer, c.count)
+		if len(c.outer) == cap(c.outer) {
+			c.run.Alloc((1 + 2*len(c.outer)) * int(unsafe.Sizeof(count{})))
+		}
+		c.outer = append(c.outer, c.count)
 	}
 	c.count = count{value: c.operands[0], bound: c.operands[1], by: c.operands[2]}
 	c.operands = [3]Value{}

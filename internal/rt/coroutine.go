@@ -51,23 +51,32 @@ func (s *suspension) Get(v js.Value) (js.Value, bool, error) {
 	return s, true, nil
 }
 
-// A coroutine is one call of a resumable def, def(frame, state, sent), and is
-// itself the frame. The def keeps what must outlive a cut in frame[i], where
-// this and the arguments come first. It sets frame.handler to the state that
-// takes an exception, or to 0.
+// PassedSlots is how many of a frame's slots the def also gets as arguments.
+const PassedSlots = 12
+
+// A coroutine is one call of a resumable def, def(frame, sent, slots…), and is
+// itself the frame. The def keeps what must outlive a cut in the slots, where
+// this and the arguments come first. It sets frame.state to the state to go to, and
+// frame.handler to the one that takes an exception, or to 0.
 type coroutine struct {
 	js.Opaque
-	run                 *js.Run
-	function            *js.Function
-	slots               []js.Value
-	next, exit, handler int
-	arguments           [3]js.Value
+	run      *js.Run
+	running  **coroutine
+	function *js.Function
+	// arguments are the def's, and their end is the start of slots.
+	arguments, slots     []js.Value
+	state, exit, handler int
 }
 
+// running is the innermost coroutine whose def is running. Constants find their frame by it.
+var running = js.NewLocal[*coroutine]()
+
 func newCoroutine(r *js.Run, f *js.Function, slots int, this js.Value, args js.Args) *coroutine {
-	r.Alloc(176)
-	c := &coroutine{run: r, function: f, slots: js.Make[js.Value](r, slots)}
-	c.slots[0], c.arguments[0] = this, c
+	r.Alloc(128)
+	values := js.Make[js.Value](r, 2+slots)
+	c := &coroutine{run: r, running: running.Of(r), function: f, arguments: values[:2+min(slots, PassedSlots)], slots: values[2:]}
+	c.arguments[0] = c
+	c.slots[0] = this
 	for i := range f.Code.Params {
 		c.slots[1+i] = args.At(i)
 	}
@@ -87,35 +96,73 @@ func (c *coroutine) SetKey(i, v js.Value) error {
 func (*coroutine) Attr(string) (js.Value, error) { return nil, nil }
 func (*coroutine) AttrNames() []string           { return nil }
 
-func (c *coroutine) SetField(_ string, state js.Value) error {
-	c.handler = small(state)
+func (c *coroutine) SetField(name string, state js.Value) error {
+	if name == "state" {
+		c.state = small(state)
+	} else {
+		c.handler = small(state)
+	}
 	return nil
 }
+
+// Keep writes a slot of the running coroutine: keep_2[v] is v.
+type Keep int
+
+// Link implements Constant.
+func (c Keep) Link(r *js.Run) js.Value { return &keeper{running: running.Of(r), slot: int(c)} }
+
+type keeper struct {
+	js.Opaque
+	running **coroutine
+	slot    int
+}
+
+func (k *keeper) Get(v js.Value) (js.Value, bool, error) {
+	(*k.running).slots[k.slot] = v
+	return v, true, nil
+}
+
+// Before is true if the running coroutine's state is a lower one.
+type Before int
+
+// Link implements Constant.
+func (c Before) Link(r *js.Run) js.Value { return &stateTest{running: running.Of(r), state: int(c)} }
+
+type stateTest struct {
+	js.Opaque
+	running **coroutine
+	state   int
+}
+
+func (t *stateTest) Truth() starlark.Bool { return (*t.running).state < t.state }
 
 // resume runs the body until it pauses or ends. For ThrowInto, sent is the
 // value to throw, or a *js.Thrown.
 func (c *coroutine) resume(how Resumption, sent js.Value) (Pause, js.Value) {
 	for {
-		state := c.next
 		switch how {
 		case ThrowInto:
 			if !isThrown(sent) {
 				sent = c.run.Throw(sent)
 			}
-			state, c.handler = c.handler, 0
-			if state == 0 {
+			if c.handler == 0 {
 				return threw, sent
 			}
+			c.state, c.handler = c.handler, 0
 		case Return:
-			state = c.exit
-			if state == 0 {
+			if c.exit == 0 {
 				return returned, sent
 			}
+			c.state = c.exit
 		}
-		c.arguments[1], c.arguments[2] = starlark.MakeInt(state), sent
-		switch result := c.run.Resume(c.function, c.arguments[:]).(type) {
+		outer := *c.running
+		*c.running = c
+		c.arguments[1] = sent
+		result := c.run.Resume(c.function, c.arguments)
+		*c.running = outer
+		switch result := result.(type) {
 		case *suspension:
-			c.next, c.exit = result.Next, result.Exit
+			c.state, c.exit = result.Next, result.Exit
 			return result.Why, result.value
 		case *js.Thrown:
 			how, sent = ThrowInto, result

@@ -13,6 +13,8 @@ type Function struct {
 	// Slots is the size of the frame that a resumable def takes, or 0 for a def
 	// in direct style.
 	Slots int
+	// BindsFirst says that a generator has code to bind its parameters, which ends in a cut.
+	BindsFirst bool
 }
 
 // Link implements Constant.
@@ -36,9 +38,10 @@ func (c *Function) start(r *js.Run, f *js.Object, this js.Value, args js.Args) j
 	if c.Kind == js.AsyncFunction {
 		return startAsync(r, body)
 	}
-	// A generator binds its parameters now, and runs its body later.
-	if how, v := body.resume(Next, js.Undefined); how == threw {
-		panic(v)
+	if c.BindsFirst {
+		if how, v := body.resume(Next, js.Undefined); how == threw {
+			panic(v)
+		}
 	}
 	if c.Kind == js.GeneratorFunction {
 		return r.NewInstance(r.PrototypeFor(f, js.GeneratorPrototype), &Generator{body: body})

@@ -106,7 +106,7 @@ func attr(x expr, name *syntax.Ident, at file.Idx) expr {
 	return expr{node: &syntax.DotExpr{X: x.node, Name: name, Dot: position(at)}}
 }
 
-var contents, handlerField = ident("v"), ident("handler")
+var contents, handlerField, stateField = ident("v"), ident("handler"), ident("state")
 
 func (b *builder) call(f expr, at file.Idx, args ...expr) expr {
 	node := b.calls.New()

@@ -18,9 +18,9 @@ type state int
 // coroutine is the part of a function that only one with cuts needs. Each cut
 // returns from the def, and the runtime calls it again with the next state:
 //
-//	async (a) => 1 + await a    def anonymous_def(frame, state, sent):
-//	                                if state < 1:
-//	                                    return await_then_1[frame[1]]
+//	async (a) => 1 + await a    def anonymous_def(frame, sent, _s0, _s1):
+//	                                if before_1:
+//	                                    return await_then_1[_s1]
 //	                                else:
 //	                                    return n_1 + sent
 type coroutine struct {
@@ -43,10 +43,6 @@ type stateCode struct {
 	startsTurn bool
 	// loop is the place of the loop whose head this is, if it is one.
 	loop file.Idx
-}
-
-func (l *lowerer) slot(i int, kind exprKind) expr {
-	return expr{l.index(l.local("frame", fixed), l.integer(i), nowhere).node, kind}
 }
 
 // sent is what the coroutine has been resumed with.

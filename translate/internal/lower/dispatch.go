@@ -3,8 +3,11 @@ package lower
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"go.starlark.net/syntax"
+
+	"github.com/codemode/codemode/internal/rt"
 )
 
 // dispatchCost is about the operations that it takes to find a state.
@@ -30,7 +33,7 @@ func (l *lowerer) dispatch() []syntax.Stmt {
 			return bodies[states[0]]
 		}
 		middle := len(states) / 2
-		before := l.binary(l.local("state", fixed), syntax.LT, l.integer(int(states[middle])), nowhere)
+		before := constant(l, rt.Before(states[middle]), "before_", strconv.Itoa(int(states[middle])))
 		return []syntax.Stmt{ifStatement(before, tree(states[:middle]), tree(states[middle:]))}
 	}
 	body := tree(slices.Sorted(maps.Keys(bodies)))
@@ -55,7 +58,7 @@ func (f *leaf) body() []syntax.Stmt {
 	code := f.states[f.own]
 	f.reaches = append(f.reaches, code.resumes...)
 	at := f.placeOf(f.own)
-	body := f.goOn(f.write(nil, code.statements, at), code.then, at)
+	body := f.joinCharges(f.goOn(f.write(nil, code.statements, at), code.then, at))
 	if !f.repeats {
 		return body
 	}
@@ -94,7 +97,7 @@ func (f *leaf) goOn(out []syntax.Stmt, to state, at place) []syntax.Stmt {
 		if !isInPlace {
 			exit := &syntax.BranchStmt{Token: syntax.CONTINUE}
 			f.exits, f.reaches = append(f.exits, exit), append(f.reaches, to)
-			return append(out, f.assignment(f.local("state", fixed), f.integer(int(to))), exit)
+			return append(out, f.assignment(attr(f.local("frame", fixed), stateField, nowhere), f.integer(int(to))), exit)
 		}
 		code := f.states[to]
 		f.reaches = append(f.reaches, code.resumes...)

@@ -18,7 +18,7 @@ type def struct {
 	tries    []madeTry
 	// isExpression says that, unshortened, it only returns a value.
 	isExpression bool
-	// placed counts the locals that only name a def in place of a lambda, and are free.
+	// placed counts the locals that are free, as those that name a def in place of a lambda.
 	placed int
 }
 

@@ -97,7 +97,8 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	l.kind = code.Kind
 	l.nesting.beginDef()
 	params := l.receive(parameters)
-	if code.Kind >= js.GeneratorFunction {
+	bindsFirst := code.Kind >= js.GeneratorFunction && len(l.start.statements) > 0
+	if bindsFirst {
 		l.suspend(rt.Yielding, l.undefined(), nowhere) // a generator's body waits for the first next
 	}
 	l.enter(s.Body)
@@ -112,14 +113,16 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 		params, statements = l.shortenCallback(use, &f.Code, params, statements)
 	}
 
-	if !s.Resumable && f.Loop == js.NoLoop {
+	if s.Resumable {
+		f.Slots = s.Slots + inner.mostSlots
+		f.BindsFirst = bindsFirst
+		params = coroutineParameters(f.Slots)
+		made.placed += len(params) - 3 // copying the slots costs less than reading them from the frame would
+	} else if f.Loop == js.NoLoop {
 		l.makeOptional(params[1:], &f.Code)
 	}
 	for _, v := range s.ByValue {
 		params = append(params, &syntax.BinaryExpr{X: ident(l.label(v)), Op: syntax.EQ, Y: l.home(v).node})
-	}
-	if s.Resumable {
-		f.Slots = s.Slots + inner.mostSlots
 	}
 	name := cmp.Or(code.Name, "anonymous")
 	maker := l.newConstant(f, "f_"+name)
@@ -201,6 +204,9 @@ func (l *lowerer) polish(d *def, statements []syntax.Stmt) []syntax.Stmt {
 	}
 	statements = l.placeDefs(statements)
 	d.placed += unplaced - len(l.unplaced)
+	if l.scope.Resumable {
+		l.keepSlots(statements)
+	}
 	if !l.options.Plain {
 		l.shorten(statements, repeated)
 	}
@@ -231,9 +237,6 @@ func (l *lowerer) receive(parameters *ast.ParameterList) (params []syntax.Expr) 
 		l.bindParameters(parameters, next)
 	case s.Arguments != nil:
 		l.initialize(s.Arguments, l.apply(rt.Arguments, expr{node: &syntax.TupleExpr{}}, nowhere))
-	}
-	if s.Resumable {
-		return []syntax.Expr{ident("frame"), ident("state"), ident("sent")}
 	}
 	return params
 }

@@ -20,7 +20,7 @@ func isReserved(name string) bool {
 	case "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del", "elif", "else", "except",
 		"finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "load", "nonlocal", "not", "or", "pass",
 		"raise", "return", "try", "while", "with", "yield",
-		rt.ConstantsName, rt.MainName, "frame", "state", "sent", returning:
+		rt.ConstantsName, rt.MainName, "frame", "sent", returning:
 		return true
 	}
 	return false

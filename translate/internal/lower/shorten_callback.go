@@ -30,8 +30,39 @@ func (l *lowerer) noteCallback(n *ast.CallExpression) {
 	}
 	if arrow, ok := n.ArgumentList[0].(*ast.ArrowFunctionLiteral); ok && !arrow.Async {
 		method, _ := knownKey(n.Callee)
+		if object, _ := parts(n.Callee); (method == "map" || method == "filter" || method == "flatMap") && l.looksLazy(object) {
+			return
+		}
 		l.callback = callback{arrow: arrow, method: method, call: n.LeftParenthesis}
 	}
+}
+
+// looksLazy guesses whether e is an iterator, whose helpers make one call at a time.
+func (l *lowerer) looksLazy(e ast.Expression) bool {
+	const longestChain = 8
+	for range longestChain {
+		call, ok := e.(*ast.CallExpression)
+		if !ok {
+			break
+		}
+		if id, ok := call.Callee.(*ast.Identifier); ok {
+			return l.info.At(id.Idx) != nil && l.info.At(id.Idx).IsGenerator
+		}
+		e, _ = parts(call.Callee)
+		switch method, _ := knownKey(call.Callee); method {
+		case "keys", "values", "entries":
+			return len(call.ArgumentList) == 0
+		case "matchAll", "take", "drop":
+			return true
+		case "from":
+			id, ok := e.(*ast.Identifier)
+			return ok && id.Name == "Iterator"
+		case "map", "filter", "flatMap":
+		default:
+			return false
+		}
+	}
+	return false
 }
 
 // shortenCallback returns the parameters and the body of the def for a callback.

@@ -12,7 +12,7 @@ import (
 // mostly comes back to its own state, which then needs no dispatch either:
 //
 //	for (; a; b()) if (c) yield;    while 1:
-//	                                    if not a: state = 2; break
+//	                                    if not a: frame.state = 2; break
 //	                                    if not c: b…; continue
 //	                                    return yield_then_4[undefined]
 

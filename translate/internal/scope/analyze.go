@@ -100,11 +100,11 @@ func (a *analyzer) leave(node ast.Node) {
 	}
 }
 
-func put[V any](m *map[ast.Node]V, node ast.Node, v V) {
+func put[K comparable, V any](m *map[K]V, key K, v V) {
 	if *m == nil {
-		*m = map[ast.Node]V{}
+		*m = map[K]V{}
 	}
-	(*m)[node] = v
+	(*m)[key] = v
 }
 
 func (a *analyzer) lookup(name unistring.String) *Variable {

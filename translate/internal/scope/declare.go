@@ -70,6 +70,7 @@ func (a *analyzer) declareFunction(n *ast.FunctionDeclaration) {
 	}
 	a.declare(id, Hoisted)
 	a.At(id.Idx).state = ready
+	a.At(id.Idx).IsGenerator = n.Function.Generator
 }
 
 // hoistVars declares in the function's body each var found in a statement.

@@ -16,7 +16,10 @@ func (a *analyzer) within(f *Function, parameters *ast.ParameterList, body func(
 	f.Parameters = a.enter()
 	f.Body, f.Slots = f.Parameters, 2
 	if parameters != nil {
-		f.Slots = 2 + len(parameters.List) // with this, and any rest
+		f.Slots = 1 + max(len(parameters.List), 1)
+		if parameters.Rest != nil {
+			f.Slots = 2 + len(parameters.List)
+		}
 		if !a.parameters(parameters) {
 			f.Body = a.enter()
 		}

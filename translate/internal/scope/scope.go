@@ -45,6 +45,8 @@ type Variable struct {
 	Owner    *Function
 	// Used says that something refers to it.
 	Used bool
+	// IsGenerator says that it is declared by function*.
+	IsGenerator bool
 	// Captured says that a nested function does.
 	Captured bool
 
@@ -117,6 +119,8 @@ type Function struct {
 	Resumable bool
 	// Slots is how many slots of the frame its arguments and variables take.
 	Slots int
+	// SlotsOfTries are those that a try block writes.
+	SlotsOfTries map[int]bool
 	// Gathers says that its def takes all the arguments as one tuple.
 	Gathers bool
 	// Derived says that it is the constructor of a class that extends another.

@@ -18,6 +18,9 @@ func (s *Scope) settle() {
 			v.Slot = f.Slots
 			f.Slots++
 		}
+		if inFrame && v.writtenInTry {
+			put(&f.SlotsOfTries, v.Slot, true)
+		}
 		v.ByValue = v.Captured && (inFrame || s.inLoop)
 		if v.ByValue {
 			for _, closure := range v.capturers {
