@@ -60,7 +60,7 @@ func (h *Host) OpenSession(ctx context.Context, options SessionOptions) (*Sessio
 	s.state = saved.NewKeeper(s.id, options.User, h.store)
 	s.programs = &program.Session{Runner: h.runner, ID: s.id, User: options.User, Values: s.state.Values(h.store), Vault: s.vault}
 	if options.Transient || !isNamed && h.options.Store == nil { // nothing need outlast it
-		s.programs.Values = s.state.Values(saved.InMemory{})
+		s.programs.Values = s.state.Values(nil)
 	}
 	if isNamed || s.isShared && options.User != "" {
 		if err := s.takeUp(ctx, options.User); err != nil {

@@ -37,15 +37,21 @@ type Values struct {
 	// visit gives all below to its holder.
 	visit  visit
 	values ValueStore
+	// memory is values until those are moved to a store, and then nil.
+	memory InMemory
 	sizes  map[string]int // nil if they are to be read again
 	total  int
 	reader string // the program for which sizes were read
 }
 
-// Values returns those of the keeper's session, which may be [InMemory].
+// Values returns those of the keeper's session. With no store, they are in memory.
 func (k *Keeper) Values(store ValueStore) *Values {
 	values := ValuesOf(k.id, store)
 	values.anchor = k.Anchor
+	if store == nil {
+		values.memory = InMemory{}
+		values.values = values.memory
+	}
 	return values
 }
 
@@ -109,7 +115,7 @@ func (s *Values) prepare(ctx context.Context, programID string, value json.RawMe
 	if len(value) > 0 && !json.Valid(value) {
 		return errors.New("the value is not JSON")
 	}
-	if _, isInMemory := s.values.(InMemory); !isInMemory {
+	if s.memory == nil {
 		if err := s.anchor(ctx); err != nil {
 			return err
 		}
@@ -166,13 +172,13 @@ func (s *Values) MoveTo(ctx context.Context, values ValueStore) error {
 		if err := s.anchor(ctx); err != nil {
 			return err
 		}
-		memory, _ := s.values.(InMemory)
-		for key, value := range memory {
+		for key, value := range s.memory {
 			if err := values.SaveValue(ctx, s.sessionID, key, value); err != nil {
 				return err
 			}
 		}
 		s.values = values
+		s.memory = nil
 		return nil
 	})
 }
