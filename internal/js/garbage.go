@@ -29,7 +29,7 @@ func (h *heap) Part(whole, part string) string {
 // So a loop over text.slice(i), which takes constant time in Node, stays linear.
 func (h *heap) detach(whole, part string) string {
 	if len(part) > smallBytes {
-		credit := h.Charged() - 2*h.detached // the copies are among the charges
+		credit := h.Charged() - 4*h.detached // the copies are among the charges, and so may their units be
 		if len(part) > len(whole)/2 || len(part) > credit {
 			return part
 		}
