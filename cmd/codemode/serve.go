@@ -12,6 +12,7 @@ import (
 	"github.com/codemode/codemode/bridge/gateway"
 	"github.com/codemode/codemode/bridge/mcp"
 	"github.com/codemode/codemode/cmd/internal/setup"
+	"github.com/codemode/codemode/internal/hugepages"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -47,6 +48,7 @@ const ballastBytes = 16 << 20
 
 func (c *serveCommand) Run(g globals) error {
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
+	hugepages.Prefer(4 * ballastBytes)
 	ctx, hangups := untilOneOf(os.Interrupt, syscall.SIGTERM), catchHangups()
 	if c.Log == "json" {
 		logAsJSON()

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/codemode/codemode/bridge/internal/worker/boot"
+	"github.com/codemode/codemode/internal/hugepages"
 	"github.com/codemode/codemode/internal/runlog"
 	"github.com/codemode/codemode/internal/warm"
 	"github.com/codemode/codemode/internal/world"
@@ -25,6 +26,8 @@ const (
 	// heapSlack is what a worker's heap may take beyond twice memory_bytes before
 	// the collector works harder.
 	heapSlack = 32 << 20
+	// hugeBytes is how much of a worker's heap has huge pages.
+	hugeBytes = 128 << 20
 	// reportEvery is how often a worker that is busy tells of its memory.
 	reportEvery = 50 * time.Millisecond
 	// flushDelay is how long a call waits for the next frame, so that the host is woken once
@@ -67,8 +70,7 @@ func warmUp() {
 	rehearsal.send(rehearsal.run(&run{Source: "return [await 0]", Limits: starhost.Code.Limits()}))
 	rehearsal.waiting.Store(true) // so its reports end
 	starhost.Run(context.Background(), warm.Program, starhost.Options{Profile: starhost.Large, OwnProcess: true}).JSON()
-	preferHugePages()
-	debug.FreeOSMemory() // or the program would pay for this garbage
+	hugepages.Prefer(hugeBytes) // which also spares the program this garbage
 }
 
 // A child is the worker's side: a world that asks the host.

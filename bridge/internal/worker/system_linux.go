@@ -10,16 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// hugeBytes is how much of a worker's heap has huge pages.
-const hugeBytes = 128 << 20
-
-// preferHugePages marks the addresses at which the heap will grow, once the
-// collector has freed them. All of a worker's pages are fresh, and a fault for
-// each small one would take a fifth of its time.
-func preferHugePages() {
-	_ = unix.Madvise(make([]byte, hugeBytes), unix.MADV_HUGEPAGE) // a kernel may have none
-}
-
 const collapseTries = 5
 
 // cacheBinaryInHugePages asks the kernel to hold the binary's file in huge pages.

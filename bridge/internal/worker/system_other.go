@@ -7,8 +7,6 @@ import (
 	"os/exec"
 )
 
-func preferHugePages() {}
-
 func cacheBinaryInHugePages() {}
 
 func startProcess(cmd *exec.Cmd) error { return cmd.Start() }
