@@ -56,6 +56,42 @@ func (m itemMapper) apply(r *js.Run, v js.Value, i int) js.Value {
 	return r.Call(m.function, m.this, v, js.Integer(i))
 }
 
+// fill puts the items in the array, and returns how many there were.
+func (m itemMapper) fill(array *js.Object, item func(i int) (js.Value, bool)) int {
+	f := &filling{array: array, item: item}
+	if m.function != nil {
+		m.function.CallEach(m.this, f)
+		return f.count
+	}
+	for v := f.Next(); v != nil; v = f.Next() {
+		f.Answer(v)
+	}
+	return f.count
+}
+
+// A filling is the calls that Array.from makes. It implements js.Turns.
+type filling struct {
+	array *js.Object
+	item  func(i int) (js.Value, bool)
+	count int
+}
+
+func (f *filling) Next() js.Value {
+	if v, ok := f.item(f.count); ok {
+		return v
+	}
+	return nil
+}
+
+func (f *filling) Argument(i int) js.Value { return [...]js.Value{1: js.Integer(f.count), 3: nil}[i] }
+
+func (f *filling) Answer(v js.Value) {
+	f.array.PutIndex(f.count, v)
+	f.count++
+}
+
+func (*filling) Loop() js.Loop { return js.NoLoop }
+
 func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 	items, mapper := args.At(0), newItemMapper(r, args)
 	if js.IsNullish(items) {
@@ -65,19 +101,19 @@ func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 	if method == nil {
 		source := toArrayLike(r, items)
 		a := arrayForLength(r, this, source.length)
-		for i := range source.length {
+		setArrayLength(r, a, mapper.fill(a, func(i int) (js.Value, bool) {
+			if i == source.length {
+				return nil, false
+			}
 			r.Work(1)
-			a.PutIndex(i, mapper.apply(r, source.GetIndex(i), i))
-		}
-		setArrayLength(r, a, source.length)
+			return source.GetIndex(i), true
+		}))
 		return a
 	}
-	a, length := arrayForItems(r, this), 0
-	r.Iterators().From(r.Call(method, items)).Each(func(v js.Value) bool {
-		a.PutIndex(length, mapper.apply(r, v, length))
-		length++
-		return true
-	})
+	a := arrayForItems(r, this)
+	it := r.Iterators().From(r.Call(method, items)).Guard()
+	length := mapper.fill(a, func(int) (js.Value, bool) { return it.Step() })
+	it.Close()
 	setArrayLength(r, a, length)
 	return a
 }

@@ -153,14 +153,30 @@ func (k *collectionKind) orderedRows() []js.Row {
 			return js.Undefined
 		}),
 		k.method("forEach", 1, func(r *js.Run, c *collection, this js.Value, args js.Args) js.Value {
-			callback := r.Callable(args.At(0))
-			for key, value := range c.all(r) {
-				r.Call(callback, args.At(1), value, key, this)
-			}
+			r.Callable(args.At(0)).CallEach(args.At(1), &collectionVisit{run: r, table: &c.hashTable, this: this})
 			return js.Undefined
 		}),
 	}
 }
+
+// A collectionVisit is the calls that forEach makes. It implements js.Turns.
+type collectionVisit struct {
+	run       *js.Run
+	table     *hashTable
+	cursor    hashCursor
+	key, this js.Value
+}
+
+func (v *collectionVisit) Next() (value js.Value) {
+	v.key, value = v.table.next(v.run, &v.cursor)
+	return value
+}
+
+func (v *collectionVisit) Argument(i int) js.Value {
+	return [...]js.Value{1: v.key, 2: v.this, 3: nil}[i]
+}
+func (*collectionVisit) Answer(js.Value) {}
+func (*collectionVisit) Loop() js.Loop   { return js.NoLoop }
 
 // A collectionIterator is the state of a Map's or a Set's iterator.
 type collectionIterator struct {

@@ -20,6 +20,11 @@ type date struct{ time float64 }
 
 func (*date) Class() js.Class { return js.ClassDate }
 
+// PlainTime implements js.Timed.
+func (d *date) PlainTime(o *js.Object) (float64, bool) {
+	return d.time, o.IsPristine(datePrototype)
+}
+
 func defineDate(lib *js.Library) {
 	rows := []js.Row{
 		dateGetter("getTime", func(t float64) float64 { return t }),

@@ -209,6 +209,9 @@ func stringSplit(r *js.Run, s *js.String, args js.Args) js.Value {
 		}
 		return r.NewArray(parts)
 	}
+	if s.IsASCII() && separator.Len() == 1 && s.Len() <= searchWindow && limit > s.Len() {
+		return r.NewArray(splitLine(r, s, separator.Text()))
+	}
 	var parts []js.Value
 	for from := 0; from <= s.Len() && len(parts) < limit; {
 		to := findString(r, s, separator, from)
@@ -219,4 +222,21 @@ func stringSplit(r *js.Run, s *js.String, args js.Args) js.Value {
 		parts, from = js.Append[js.Value](r, parts, s.Slice(from, to)), to+separator.Len()
 	}
 	return r.NewArray(parts)
+}
+
+// splitLine is split for the usual case: short ASCII text, at each of one character.
+func splitLine(r *js.Run, s *js.String, separator string) []js.Value {
+	text := s.Text()
+	r.Scan(len(text))
+	parts, from := js.Make[js.Value](r, strings.Count(text, separator)+1), 0
+	for i := range parts {
+		to := len(text)
+		if i < len(parts)-1 {
+			to = from + strings.IndexByte(text[from:], separator[0])
+		}
+		r.Work(2)
+		parts[i] = s.Slice(from, to)
+		from = to + 1
+	}
+	return parts
 }

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"math/bits"
 	"strconv"
 
 	"github.com/codemode/codemode/internal/js"
@@ -21,7 +22,9 @@ type typedArray struct {
 
 func (*typedArray) Class() js.Class { return js.ClassTypedArray }
 
-func (a *typedArray) length() int { return len(a.view.bytes()) / a.kind.size }
+func (a *typedArray) length() int {
+	return len(a.view.bytes()) >> bits.TrailingZeros(uint(a.kind.size))
+}
 
 // bytes leaves out the part of an element with which a resized buffer may end.
 func (a *typedArray) bytes() []byte {
@@ -46,10 +49,16 @@ func (a *typedArray) Element(r *js.Run, i int) (js.Value, bool) {
 	return js.Undefined, false
 }
 
+// InheritedLength implements js.TypedElements.
+func (a *typedArray) InheritedLength(r *js.Run) (int, bool) {
+	proto := a.object.Prototype()
+	return a.length(), proto == r.Intrinsic(a.kind.prototype) || proto == r.Intrinsic(bufferPrototype)
+}
+
 // SetElement implements js.TypedElements.
 func (a *typedArray) SetElement(r *js.Run, i int, v js.Value) {
-	bits := a.kind.bitsOf(r, v)
-	storeBits(a.cell(i), bits)
+	converted := a.kind.bitsOf(r, v)
+	storeBits(a.cell(i), converted)
 }
 
 // numericKey reports whether the key spells a number. The index is -1 if that

@@ -169,8 +169,15 @@ func loadBits(bytes []byte) uint64 {
 }
 
 func storeBits(bytes []byte, bits uint64) {
-	for i := range bytes {
-		bytes[i] = byte(bits >> (8 * i))
+	switch len(bytes) {
+	case 4:
+		binary.LittleEndian.PutUint32(bytes, uint32(bits))
+	case 8:
+		binary.LittleEndian.PutUint64(bytes, bits)
+	default:
+		for i := range bytes {
+			bytes[i] = byte(bits >> (8 * i))
+		}
 	}
 }
 

@@ -24,6 +24,14 @@ func high(x float64) int { return int(math.Float64bits(x) >> 32 & 0x7FFFFFFF) }
 // shorten returns x without the lower half of its bits.
 func shorten(x float64) float64 { return math.Float64frombits(math.Float64bits(x) &^ math.MaxUint32) }
 
+// scale is math.Ldexp, which is slow.
+func scale(x float64, exponent int) float64 {
+	if exponent < -1022 || exponent > 1023 {
+		return math.Ldexp(x, exponent)
+	}
+	return x * math.Float64frombits(uint64(exponent+1023)<<52)
+}
+
 func isPositiveFinite(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
 
 const (
@@ -52,7 +60,7 @@ func Exp(x float64) float64 {
 	x = hi - lo
 	c := x - mul(x*x, poly(x*x, 1.66666666666666019037e-01, -2.77777777770155933842e-03,
 		6.61375632143793436117e-05, -1.65339022054652515390e-06, 4.13813679705723846039e-08))
-	return math.Ldexp(1-((lo-x*c/(2-c))-hi), int(k))
+	return scale(1-((lo-x*c/(2-c))-hi), int(k))
 }
 
 // reduceLog returns k and f, where x is 2^k × (1+f) and 1+f is near 1, and the

@@ -55,17 +55,34 @@ var powersOfTwo = sync.OnceValue(func() *[steps]wide {
 
 // wideExp returns m and k, where e^x is m × 2^k.
 func wideExp(x wide) (m wide, k int) {
-	turns := math.Round(x.hi / math.Ln2 * steps)
+	turns := math.RoundToEven(x.hi * (steps / math.Ln2))
 	step := int(turns) & (steps - 1)
 	m = expNearZero(x.plus(wideLn2().times(wide{hi: -turns / steps})))
 	return m.times(powersOfTwo()[step]), (int(turns) - step) / steps
 }
 
-// wideLog corrects Log by one step of Newton's method.
+// nearestSteps has, by the first nine bits of a number from 1 to 2, the i for which
+// 2^(i/steps) is nearest.
+var nearestSteps = sync.OnceValue(func() *[512]int16 {
+	var nearest [512]int16
+	for i := range nearest {
+		nearest[i] = int16(math.Round(Log2(1+(float64(i)+0.5)/512) * steps))
+	}
+	return &nearest
+})
+
+// wideLog divides x by the nearest 2^(n/steps), which leaves 1 + r for a short series.
 func wideLog(x float64) wide {
-	guess := Log(x)
-	m, k := wideExp(wide{hi: -guess})
-	return widen(guess, m.times(wide{hi: math.Ldexp(x, k)}).plus(wide{hi: -1}).hi)
+	fraction, exponent := math.Frexp(x)
+	i := int(nearestSteps()[math.Float64bits(fraction)>>43&511])
+	if i > 0 {
+		fraction /= 2
+	}
+	r := powersOfTwo()[-i&(steps-1)].times(wide{hi: fraction * 2})
+	r = widen(r.hi-1, r.lo)
+	tail := poly(r.hi, 1.0/3, -1.0/4, 1.0/5, -1.0/6, 1.0/7, -1.0/8, 1.0/9)
+	series := r.plus(r.times(r).times(widen(-0.5, mul(r.hi, tail))))
+	return wideLn2().times(wide{hi: float64(exponent-1) + float64(i)/steps}).plus(series)
 }
 
 // Pow is the operator ** and Math.pow. V8 leaves this one to the C library,
@@ -100,11 +117,12 @@ func positivePow(x, y float64, whole bool) float64 {
 		if y < 0 {
 			result = result.inverse()
 		}
-		return math.Ldexp(result.hi, exponent*int(y))
+		return scale(result.hi, exponent*int(y))
 	}
-	if size := y * Log(x); math.Abs(size) > 800 {
+	log := wideLog(x)
+	if size := y * log.hi; math.Abs(size) > 800 {
 		return Exp(size)
 	}
-	m, k := wideExp(wideLog(x).times(wide{hi: y}))
-	return math.Ldexp(m.hi, k)
+	m, k := wideExp(log.times(wide{hi: y}))
+	return scale(m.hi, k)
 }

@@ -69,8 +69,10 @@ func reduceLargeAngle(x float64) (n int, hi, lo float64) {
 
 // sine returns sin(n×π/2 + x + y).
 func sine(n int, x, y float64, reduced bool) float64 {
-	result := sinNearZero(x, y, reduced)
-	if n&1 != 0 {
+	var result float64
+	if n&1 == 0 {
+		result = sinNearZero(x, y, reduced)
+	} else {
 		result = cosNearZero(x, y)
 	}
 	if n&2 != 0 {

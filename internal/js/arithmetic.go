@@ -33,6 +33,9 @@ const (
 // and never joins a string.
 type One struct{ Opaque }
 
+// bigOne is only ever an operand, so it needs no run.
+var bigOne = BigInt{small: 1}
+
 // Operate is [Arithmetic], with a short way for the usual kinds of operands.
 func Operate(op Operator, x, y Value) Value {
 	switch x := x.(type) {
@@ -44,6 +47,8 @@ func Operate(op Operator, x, y Value) Value {
 			return intArithmetic(op, x.Int(), 1)
 		case Float:
 			return floatArithmetic(op, float64(x.Int()), float64(y))
+		case Bool:
+			return intArithmetic(op, x.Int(), y.number())
 		}
 	case Float:
 		if y, ok := asOrdinary(y); ok {
@@ -62,7 +67,7 @@ func Operate(op Operator, x, y Value) Value {
 		case *BigInt:
 			return x.run.BigInts().arithmetic(op, x, y)
 		case One:
-			return x.run.BigInts().arithmetic(op, x, &BigInt{small: 1})
+			return x.run.BigInts().arithmetic(op, x, &bigOne)
 		}
 	}
 	return Arithmetic(op, x, y)

@@ -43,10 +43,13 @@ func (r *Run) NewArguments(values []Value) *Object {
 	o := r.NewObject()
 	o.class, o.elements = ClassArguments, Make[Value](r, len(values))
 	copy(o.elements, values)
-	thrower := r.Intrinsic(ThrowTypeError)
-	o.addField("length", Property{Integer(len(values)), Hidden})
-	o.addField("callee", Property{&Accessor{Getter: thrower, Setter: thrower}, 0})
-	o.addField(SymIterator, Property{r.Intrinsic(ArrayValues), Hidden})
+	// Its shape is shared although it has an accessor, as no other object can come to it.
+	if r.arguments == nil {
+		r.arguments = &shape{fields: []field{{"length", Hidden}, {"callee", 0}, {SymIterator, Hidden}}}
+		r.noCallee = &Accessor{Getter: r.Intrinsic(ThrowTypeError), Setter: r.Intrinsic(ThrowTypeError)}
+	}
+	o.shape = r.arguments
+	o.slots = append(Make[Value](r, 3)[:0], Integer(len(values)), r.noCallee, r.Intrinsic(ArrayValues))
 	return o
 }
 
@@ -120,6 +123,9 @@ func (o *Object) lacksIndex(i int) bool {
 }
 
 func (s *shape) mayHaveIndex(i int) bool {
+	if !s.indexes.mayHave(i) {
+		return false
+	}
 	if s.index == nil {
 		return true
 	}

@@ -17,11 +17,22 @@ const (
 	HintString  Hint = "string"
 )
 
+// Timed is the state of a date. Programs subtract and compare many.
+type Timed interface {
+	// PlainTime returns the time, and whether all the methods of o are the library's.
+	PlainTime(o *Object) (float64, bool)
+}
+
 // ToPrimitive returns v if it is a primitive, and otherwise asks it for one.
 func (r *Run) ToPrimitive(v Value, hint Hint) Value {
 	o, ok := v.(*Object)
 	if !ok {
 		return v
+	}
+	if date, ok := o.internal.(Timed); ok && hint == HintNumber {
+		if time, isPlain := date.PlainTime(o); isPlain {
+			return Number(time)
+		}
 	}
 	convert := r.GetMethod(o, SymToPrimitive)
 	if convert == nil {
@@ -65,10 +76,7 @@ func (r *Run) ToNumber(v Value) float64 {
 	case *String:
 		return r.Numerals().Read(r.Numerals().whole(v.Text()), numtext.Parse)
 	case Bool:
-		if v {
-			return 1
-		}
-		return 0
+		return float64(v.number())
 	case null:
 		return 0
 	case *Object:

@@ -23,9 +23,17 @@ func (o *Object) Get(key Value) (Value, bool, error) {
 	case *CallSite:
 		return key.run.callee(o, key.arguments), true, nil
 	case Int:
-		if i := key.Int(); uint(i) < uint(len(o.elements)) && o.elements[i] != nil {
+		i := key.Int()
+		if uint(i) < uint(len(o.elements)) && o.elements[i] != nil {
 			return o.elements[i], true, nil
 		}
+		if o.class == ClassTypedArray {
+			if element, ok := o.internal.(TypedElements).Element(o.run, i); ok {
+				return element, true, nil
+			}
+		}
+	case *String:
+		return o.run.GetComputed(o, key), true, nil
 	}
 	return index(o, key)
 }

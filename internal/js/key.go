@@ -90,8 +90,25 @@ func (r *Run) KeyValue(k Key) Value {
 	if k.IsSymbol() {
 		return r.Symbol(k)
 	}
-	return r.Shared(string(k))
+	// Programs list the same few keys again and again.
+	if len(k) > longestListedKey {
+		return r.Shared(string(k))
+	}
+	if r.listed == nil {
+		r.listed = new([listedKeys]*String)
+	}
+	last := &r.listed[k.fingerprint()%listedKeys]
+	if *last == nil || (*last).text != string(k) {
+		*last = r.Shared(string(k))
+	}
+	return *last
 }
+
+// These bound the keys whose strings a run keeps.
+const (
+	listedKeys       = 128
+	longestListedKey = 32
+)
 
 // KeyText returns the key as a message shows it.
 func (r *Run) KeyText(k Key) string {

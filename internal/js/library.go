@@ -101,10 +101,11 @@ func (t *Table) makeShape() *shape {
 	if t.Call != nil {
 		rows = slices.Insert(rows, 0, Constant("length", Integer(t.Length)), Text("name", t.Name))
 	}
-	s := &shape{rows: rows, fields: make([]field, len(rows)), index: make(map[Key]int, len(rows))}
+	s := &shape{rows: rows, fields: make([]field, len(rows)), index: make(map[Key]int, len(rows)), keys: make(filter, 8)}
 	for slot, row := range rows {
 		s.fields[slot] = row.field
 		s.index[row.key] = slot
+		s.keys.add(row.key.fingerprint())
 	}
 	return s
 }

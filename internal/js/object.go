@@ -48,6 +48,8 @@ type TypedElements interface {
 	Exotic
 	// Element returns element i, or undefined and false.
 	Element(r *Run, i int) (Value, bool)
+	// InheritedLength returns the length, if the object inherits that from the library's getter.
+	InheritedLength(r *Run) (int, bool)
 	// SetElement converts v, and stores it if there is an element i.
 	SetElement(r *Run, i int, v Value)
 	// DefineOwn is SetOwn for a descriptor.

@@ -21,7 +21,7 @@ const (
 
 const (
 	fieldBytes = 24
-	shapeBytes = 112
+	shapeBytes = 176
 	// indexBytes is the cost of one key in a Go map, its growth included.
 	indexBytes = 64
 	// An object with more properties than this has a shape of its own.
@@ -43,16 +43,20 @@ type field struct {
 // the same order share a shape, which then never changes, so that a [Site] can
 // remember where a key is. A unique shape has one owner and changes with it.
 type shape struct {
-	fields   []field
-	index    map[Key]int
-	first    *shape // the first shape that extends this one
-	others   map[field]*shape
-	rows     []Row // of a library object, whose slots are filled on first use
-	searches int
-	holes    int // fields that are deleted
-	unique   bool
-	indexed  bool // some key is an array index
-	isCopy   bool // of a unique one
+	fields []field
+	index  map[Key]int
+	first  *shape // the first shape that extends this one
+	others map[field]*shape
+	parent *shape // the one that this extends, if it is shared
+	rows   []Row  // of a library object, whose slots are filled on first use
+	// keys has the fingerprints of a library object's keys, and indexes the array indexes among any.
+	keys, indexes filter
+	recent        int // the slot that was last found by the index
+	searches      int
+	holes         int // fields that are deleted
+	unique        bool
+	indexed       bool // some key is an array index
+	isCopy        bool // of a unique one
 }
 
 // A shapeTree is a run's shared shapes, each of which extends another.
@@ -60,6 +64,11 @@ type shapeTree struct {
 	root   shape
 	shapes int // toward maxShapes
 	epoch  int // changes whenever a prototype's layout does
+	// extended has the shapes that were last reached, by the fingerprints of their last keys.
+	extended [64]*shape
+	// arguments is the shape of the arguments objects, and noCallee their accessor.
+	arguments *shape
+	noCallee  *Accessor
 }
 
 // find returns the slot of the key, or -1.
@@ -80,6 +89,22 @@ func (s *shape) scan(key Key) int {
 }
 
 func (s *shape) findAmongMany(r *Run, key Key) int {
+	if s.keys != nil { // all runs share it, so it must not change
+		if !s.keys.mayHave(key.fingerprint()) {
+			return -1
+		}
+		if i, ok := s.index[key]; ok {
+			return i
+		}
+		return -1
+	}
+	// A program often reads a key and then writes it, or goes through the keys in order.
+	for i := s.recent; i < min(s.recent+2, len(s.fields)); i++ {
+		if f := &s.fields[i]; f.key == key && f.flags != deleted {
+			s.recent = i
+			return i
+		}
+	}
 	if s.index == nil {
 		// Most shared shapes are only passed through on the way to another, and so
 		// are the copies that {...table, [key]: v} makes.
@@ -98,20 +123,30 @@ func (s *shape) findAmongMany(r *Run, key Key) int {
 		}
 	}
 	if i, ok := s.index[key]; ok {
+		s.recent = i
 		return i
 	}
 	return -1
 }
 
+// known returns the shared shape that has one more field, if there is one yet.
+func (s *shape) known(r *Run, f field) *shape {
+	if next := s.first; next == nil || next.fields[len(s.fields)] == f {
+		return next
+	}
+	last := &r.extended[f.key.fingerprint()%len(r.extended)]
+	if next := *last; next == nil || next.parent != s || next.fields[len(s.fields)] != f {
+		*last = s.others[f]
+	}
+	return *last
+}
+
 // with returns the shape that has one more field.
 func (s *shape) with(r *Run, f field) *shape {
-	if next := s.first; next != nil && next.fields[len(s.fields)] == f {
+	if next := s.known(r, f); next != nil {
 		return next
 	}
-	if next := s.others[f]; next != nil {
-		return next
-	}
-	_, isIndex := f.key.Index()
+	i, isIndex := f.key.Index()
 	if s.unique || isIndex || !s.mayShareMore(r, f.key) {
 		s = s.own(r)
 		if s.index != nil {
@@ -120,12 +155,15 @@ func (s *shape) with(r *Run, f field) *shape {
 			s.index[f.key] = len(s.fields)
 		}
 		s.fields, s.indexed = Append(r, s.fields, f), s.indexed || isIndex
+		if isIndex {
+			s.noteIndex(r, i)
+		}
 		return s
 	}
 	r.shapes++
 	r.Alloc(shapeBytes + indexBytes)
 	r.Work(4)
-	next := new(shape)
+	next := &shape{parent: s}
 	if s.first == nil {
 		next.fields, s.first = Append(r, s.fields, f), next
 		return next
@@ -179,10 +217,7 @@ func (t *shapeTree) EmptyLayout() Layout { return Layout{&t.root} }
 // already there or an array index, or if the layout may not be shared.
 func (l Layout) With(r *Run, key Key) (Layout, bool) {
 	s, f := l.shape, field{key, Plain}
-	if next := s.first; next != nil && next.fields[len(s.fields)] == f {
-		return Layout{next}, true
-	}
-	if next := s.others[f]; next != nil {
+	if next := s.known(r, f); next != nil {
 		return Layout{next}, true
 	}
 	if s.find(r, key) >= 0 {

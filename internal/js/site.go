@@ -81,6 +81,11 @@ func (s *Site) getAny(v Value) Value {
 
 func (s *Site) search(o *Object, receiver Value) Value {
 	r := s.run
+	if s.isLength && o.class == ClassTypedArray && len(o.shape.fields) == 0 {
+		if length, ok := o.internal.(TypedElements).InheritedLength(r); ok {
+			return Integer(length)
+		}
+	}
 	for holder := o; holder != nil; holder = holder.proto {
 		r.Work(1)
 		holder.build()
@@ -116,7 +121,7 @@ func (s *Site) mayBeSpecialOn(o *Object) bool {
 	if o.class == ClassTypedArray { // which has only numbers so, and none of those starts with a small letter
 		return s.key < "a"
 	}
-	return o.flags&isExotic != 0 && !o.isStringPrototype() || s.isLength && o.class != ClassObject
+	return o.flags&isExotic != 0 && !o.isStringPrototype() || s.isLength && o.class != ClassObject && o.class != ClassArguments
 }
 
 func (o *Object) isStringPrototype() bool { return o == o.run.intrinsics[StringPrototype] }

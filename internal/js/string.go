@@ -39,6 +39,7 @@ type stringExtra struct {
 type commonStrings struct {
 	empty      String
 	characters *[utf8.RuneSelf]*String // nil until one is needed
+	listed     *[listedKeys]*String    // likewise
 	appending  appending
 }
 

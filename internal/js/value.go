@@ -21,6 +21,13 @@ type (
 // Bool is a boolean.
 type Bool bool
 
+func (b Bool) number() int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 // The values that have a name.
 var (
 	Undefined Value = undefined{}

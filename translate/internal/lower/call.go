@@ -32,8 +32,7 @@ func (l *lowerer) callExpression(n *ast.CallExpression) expr {
 		return l.call(l.op(rt.Apply), at, l.popFrom(base)...)
 	}
 	if len(n.ArgumentList) <= js.MaxIndexedArguments && l.pushInvocation(n.Callee, len(n.ArgumentList)) {
-		l.noteCallback(n)
-		return l.invoke(n.ArgumentList, at)
+		return l.invoke(n, at)
 	}
 	l.pushCallable(n.Callee, len(n.ArgumentList))
 	l.pushAll(n.ArgumentList)
@@ -60,11 +59,12 @@ func (l *lowerer) pushInvocation(callee ast.Expression, arguments int) bool {
 	return true
 }
 
-func (l *lowerer) invoke(arguments []ast.Expression, at file.Idx) expr {
-	if len(arguments) == 0 {
+func (l *lowerer) invoke(n *ast.CallExpression, at file.Idx) expr {
+	if len(n.ArgumentList) == 0 {
 		return l.index(l.pop(), l.integer(0), at)
 	}
-	for _, argument := range arguments {
+	for i, argument := range n.ArgumentList {
+		l.noteCallback(n, i)
 		x := l.value(argument)
 		l.push(l.index(l.pop(), x, at))
 	}

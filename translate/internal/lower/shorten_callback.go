@@ -6,14 +6,15 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
+	"github.com/dop251/goja/unistring"
 	"go.starlark.net/syntax"
 
 	"github.com/codemode/codemode/internal/js"
 	"github.com/codemode/codemode/internal/rt"
 )
 
-// A callback is an arrow that is the first argument of a method. The method's name
-// only suggests how it will be called: the function works for any caller.
+// A callback is an arrow that is the first argument of a method, or the second of Array.from.
+// The method's name only suggests how it will be called: the function works for any caller.
 type callback struct {
 	arrow  *ast.ArrowFunctionLiteral
 	method js.Key
@@ -22,19 +23,30 @@ type callback struct {
 	hasDefs bool
 }
 
-// noteCallback is called before the arguments of a call are lowered.
-func (l *lowerer) noteCallback(n *ast.CallExpression) {
+// noteCallback is called before argument i of a call is lowered.
+func (l *lowerer) noteCallback(n *ast.CallExpression, i int) {
 	l.callback = callback{}
-	if len(n.ArgumentList) == 0 || l.options.Plain {
+	arrow, isArrow := n.ArgumentList[i].(*ast.ArrowFunctionLiteral)
+	if !isArrow || arrow.Async || l.options.Plain {
 		return
 	}
-	if arrow, ok := n.ArgumentList[0].(*ast.ArrowFunctionLiteral); ok && !arrow.Async {
-		method, _ := knownKey(n.Callee)
-		if object, _ := parts(n.Callee); (method == "map" || method == "filter" || method == "flatMap") && l.looksLazy(object) {
-			return
-		}
+	object, _ := parts(n.Callee)
+	method, _ := knownKey(n.Callee)
+	isCallback := i == 0
+	switch method {
+	case "from":
+		isCallback = i == 1 && isIdentifier(object, "Array")
+	case "map", "filter", "flatMap":
+		isCallback = i == 0 && !l.looksLazy(object)
+	}
+	if isCallback {
 		l.callback = callback{arrow: arrow, method: method, call: n.LeftParenthesis}
 	}
+}
+
+func isIdentifier(e ast.Expression, name unistring.String) bool {
+	id, ok := e.(*ast.Identifier)
+	return ok && id.Name == name
 }
 
 // looksLazy guesses whether e is an iterator, whose helpers make one call at a time.
@@ -55,8 +67,7 @@ func (l *lowerer) looksLazy(e ast.Expression) bool {
 		case "matchAll", "take", "drop":
 			return true
 		case "from":
-			id, ok := e.(*ast.Identifier)
-			return ok && id.Name == "Iterator"
+			return isIdentifier(e, "Iterator")
 		case "map", "filter", "flatMap":
 		default:
 			return false
@@ -83,7 +94,7 @@ func (l *lowerer) shortenCallback(c callback, code *js.Code, params []syntax.Exp
 
 func loopFor(method js.Key) js.Loop {
 	switch method {
-	case "map", "forEach", "flatMap", "every":
+	case "map", "forEach", "flatMap", "every", "from":
 		return js.AnswersEach
 	case "filter", "some", "find", "findIndex", "findLast", "findLastIndex":
 		return js.AnswersTrue
