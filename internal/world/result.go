@@ -142,6 +142,9 @@ func wholeAttachments(attachments []Attachment) json.RawMessage {
 
 // isText goes by how an attachment came, if it came by MCP, and else by its type.
 func (a Attachment) isText() bool {
+	if !utf8.Valid(a.Content) {
+		return false
+	}
 	if len(a.Original) > 0 {
 		var resource gjson.Result
 		for key, member := range gjson.ParseBytes(a.Original).ForEach {
@@ -153,7 +156,7 @@ func (a Attachment) isText() bool {
 	}
 	mimeType, _, _ := strings.Cut(a.MIMEType, ";")
 	isTextual := strings.HasPrefix(mimeType, "text/") || strings.HasSuffix(mimeType, "json") || strings.HasSuffix(mimeType, "xml") || strings.HasSuffix(mimeType, "yaml")
-	return isTextual && len(a.Content) > 0 && utf8.Valid(a.Content)
+	return isTextual && len(a.Content) > 0
 }
 
 func (a Attachment) shownBytes() int {

@@ -6,8 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -156,7 +154,7 @@ func Rewrite(text []byte, edit func(Token) string) []byte {
 func scalar(text []byte, start int) (value string, end int) {
 	end = scalarEnd(text, start)
 	if text[start] == '"' {
-		return gjson.ParseBytes(text[start:end]).Str, end
+		return asString(unescape(text[start+1 : end-1])), end
 	}
 	return string(text[start:end]), end
 }

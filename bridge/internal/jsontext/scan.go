@@ -18,6 +18,8 @@ type scanner struct {
 	text []byte
 	// levels is how many levels of values get spans, and deepest how far brackets may nest.
 	levels, deepest int
+	// width, if not 0, is how many values of each object or array get spans.
+	width int
 
 	spans   []span
 	tooDeep bool
@@ -89,7 +91,7 @@ func (s *scanner) list(i, depth int, closer byte) int {
 	if s.at(i) == closer {
 		return i + 1
 	}
-	for {
+	for levels, count := s.levels, 1; ; count++ {
 		if closer == '}' {
 			i = s.key(i, depth)
 		}
@@ -97,7 +99,11 @@ func (s *scanner) list(i, depth int, closer byte) int {
 		switch s.at(i) {
 		case ',':
 			i = s.space(i + 1)
+			if count == s.width {
+				s.levels = 0
+			}
 		case closer:
+			s.levels = levels
 			return i + 1
 		default:
 			return failed

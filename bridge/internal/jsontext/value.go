@@ -58,6 +58,11 @@ func Outline(text []byte, levels int) (Value, error) {
 	return parse(scanner{text: text, levels: levels, deepest: maxValidDepth})
 }
 
+// Sample is [Outline] for a reader that needs only the first few values of each object or array.
+func Sample(text string, levels, width int) (Value, error) {
+	return parse(scanner{text: unsafe.Slice(unsafe.StringData(text), len(text)), levels: levels, width: width, deepest: maxValidDepth})
+}
+
 // Find returns the value that the keys lead to, with its members or elements. It is
 // Missing if the text is not JSON. The text must not change.
 func Find(text []byte, keys ...string) Value {
@@ -144,6 +149,16 @@ func (v Value) Elements() iter.Seq[Value] {
 				return
 			}
 		}
+	}
+}
+
+// Values yields the elements of an array, or the values of an object.
+func (v Value) Values() iter.Seq[Value] {
+	if v.Kind() == Array {
+		return v.Elements()
+	}
+	return func(yield func(Value) bool) {
+		v.Members()(func(_ string, member Value) bool { return yield(member) })
 	}
 }
 

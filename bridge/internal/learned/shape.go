@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/codemode/codemode/bridge/internal/catalog"
+	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/internal/lazy"
 )
 
@@ -65,31 +64,31 @@ type reader struct {
 
 var numeral = lazy.Regexp(`^-?\d+(\.\d+)?$`)
 
-func (r *reader) shapeOf(value gjson.Result, depth int) *shape {
+func (r *reader) shapeOf(value jsontext.Value, depth int) *shape {
 	r.values++
-	switch {
-	case value.Type == gjson.JSON && (depth == 0 || r.values > 2*maxValues):
+	switch kind := value.Kind(); {
+	case (kind == jsontext.Array || kind == jsontext.Object) && (depth == 0 || r.values > 2*maxValues):
 		return &shape{Kinds: unknown}
-	case value.IsArray():
+	case kind == jsontext.Array:
 		return &shape{Kinds: array, Element: r.commonShape(value, depth-1)}
-	case value.IsObject():
+	case kind == jsontext.Object:
 		return r.objectShape(value, depth-1)
-	case value.Type == gjson.String && numeral().MatchString(value.Str):
+	case kind == jsontext.String && numeral().MatchString(value.Text()):
 		return &shape{Kinds: digits}
-	case value.Type == gjson.String:
+	case kind == jsontext.String:
 		return &shape{Kinds: text}
-	case value.Type == gjson.Number:
+	case kind == jsontext.Number:
 		return &shape{Kinds: number}
-	case value.IsBool():
+	case kind == jsontext.Boolean:
 		return &shape{Kinds: boolean}
 	default:
 		return &shape{Kinds: null}
 	}
 }
 
-func (r *reader) commonShape(values gjson.Result, depth int) (common *shape) {
+func (r *reader) commonShape(values jsontext.Value, depth int) (common *shape) {
 	seen := 0
-	for _, value := range values.ForEach {
+	for value := range values.Values() {
 		common = merge(common, r.shapeOf(value, depth), false)
 		seen++
 		if seen == sampled || r.values > maxValues {
@@ -99,11 +98,11 @@ func (r *reader) commonShape(values gjson.Result, depth int) (common *shape) {
 	return common
 }
 
-func (r *reader) objectShape(value gjson.Result, depth int) *shape {
+func (r *reader) objectShape(value jsontext.Value, depth int) *shape {
 	keys, dataKeys := 0, 0
-	for key := range value.ForEach {
+	for key := range value.Members() {
 		keys++
-		if r.isData(key.Str) {
+		if r.isData(key) {
 			dataKeys++
 		}
 		if keys > maxFields {
@@ -114,11 +113,11 @@ func (r *reader) objectShape(value gjson.Result, depth int) *shape {
 		return &shape{Kinds: object, Entry: r.commonShape(value, depth)}
 	}
 	s := &shape{Kinds: object}
-	for key, member := range value.ForEach {
-		if r.isData(key.Str) {
+	for key, member := range value.Members() {
+		if r.isData(key) {
 			s.Entry = merge(s.Entry, r.shapeOf(member, depth), false)
-		} else if s.field(key.Str) == nil {
-			s.Fields = append(s.Fields, field{key.Str, r.shapeOf(member, depth)})
+		} else if s.field(key) == nil {
+			s.Fields = append(s.Fields, field{key, r.shapeOf(member, depth)})
 		}
 	}
 	if s.hasRecordsAlike() {

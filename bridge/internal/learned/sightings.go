@@ -43,8 +43,8 @@ func (s *Sightings) Add(card *catalog.Card, input []byte, result world.Result, r
 		}
 	}
 	found := &shape{Kinds: absent}
-	if data := dataOf(result); data != "" {
-		found = r.withoutNames(r.shapeOf(gjson.Parse(data), maxDepth), false).bounded()
+	if data := dataOf(result); data.Exists() {
+		found = r.withoutNames(r.shapeOf(data, maxDepth), false).bounded()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,16 +76,17 @@ func (s *Sightings) count(card *catalog.Card) (seen *sighting, isRead bool) {
 	return seen, seen.results <= resultsRead
 }
 
-// dataOf returns the JSON that a program gets as the result's data, if any.
-func dataOf(result world.Result) string {
-	switch text := strings.TrimPrefix(result.Output, "\uFEFF"); {
+// dataOf returns as much as a shape needs of the JSON that a program gets as the result's data, if any.
+func dataOf(result world.Result) jsontext.Value {
+	text := strings.TrimPrefix(result.Output, "\uFEFF")
+	switch {
 	case len(result.Data) > 0:
-		return string(result.Data)
-	case world.LooksLikeJSON(text) && jsontext.Valid([]byte(text)):
-		return text
-	default:
-		return ""
+		text = string(result.Data)
+	case !world.LooksLikeJSON(text):
+		return jsontext.Value{}
 	}
+	data, _ := jsontext.Sample(text, maxDepth+1, max(sampled, maxFields+1)) // an output need not be JSON
+	return data
 }
 
 func (s *Sightings) all() []sighting {
