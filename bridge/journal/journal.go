@@ -49,7 +49,7 @@ type Journal struct {
 	options Options
 	db      *sql.DB
 	// These run for every call or program, so they are prepared once.
-	add, update, settings *sql.Stmt
+	add, update, settings, session *sql.Stmt
 
 	backlog  storing.Backlog
 	retrying atomic.Bool // a timer will try the backlog
@@ -103,14 +103,10 @@ func (j *Journal) open(ctx context.Context) (err error) {
 	if err := os.Chmod(j.path, 0o600); err != nil {
 		return err
 	}
-	if j.add, err = j.db.PrepareContext(ctx, addItem); err != nil {
-		return err
-	}
-	if j.update, err = j.db.PrepareContext(ctx, updateItem); err != nil {
-		return err
-	}
-	if j.settings, err = j.db.PrepareContext(ctx, readSettings); err != nil {
-		return err
+	for query, statement := range map[string]**sql.Stmt{addItem: &j.add, updateItem: &j.update, readSettings: &j.settings, readSession: &j.session} {
+		if *statement, err = j.db.PrepareContext(ctx, query); err != nil {
+			return err
+		}
 	}
 	if err := j.recover(ctx); err != nil {
 		return err

@@ -12,7 +12,7 @@ const readSession = `SELECT state FROM sessions WHERE id = ?`
 
 // Session returns the state last saved for a session, or nil.
 func (j *Journal) Session(ctx context.Context, id string) (json.RawMessage, error) {
-	return bytesOrNil(j.db.QueryRowContext(ctx, readSession, id))
+	return bytesOrNil(j.session.QueryRowContext(ctx, id))
 }
 
 func bytesOrNil(row *sql.Row) (data []byte, err error) {
@@ -26,7 +26,7 @@ func bytesOrNil(row *sql.Row) (data []byte, err error) {
 // EditSession implements bridge.Store.
 func (j *Journal) EditSession(ctx context.Context, id string, edit func(json.RawMessage) (json.RawMessage, error)) error {
 	return j.writeAll(ctx, func(tx *sql.Tx) error {
-		state, err := bytesOrNil(tx.QueryRowContext(ctx, readSession, id))
+		state, err := bytesOrNil(tx.StmtContext(ctx, j.session).QueryRowContext(ctx, id))
 		if err == nil {
 			state, err = edit(state)
 		}

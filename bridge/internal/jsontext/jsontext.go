@@ -5,7 +5,6 @@ package jsontext
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
 )
 
 const (
@@ -28,35 +27,6 @@ func Marshal[T any](value T) (json.RawMessage, error) {
 func Quote(text string) string {
 	quoted, _ := Marshal(text) // a string always encodes
 	return string(quoted)
-}
-
-// Canonical respells valid JSON with its keys sorted and its whole numbers in
-// plain digits. Unlike a decoded value, it keeps every digit of a long number.
-func Canonical(text []byte) []byte {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)                       // it is valid
-	canonical, _ := json.Marshal(plainDigits(value)) // what was decoded encodes
-	return canonical
-}
-
-func plainDigits(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, member := range value {
-			value[key] = plainDigits(member)
-		}
-	case []any:
-		for i, element := range value {
-			value[i] = plainDigits(element)
-		}
-	case json.Number:
-		if number, err := value.Float64(); err == nil && strings.ContainsAny(string(value), ".eE") {
-			return number
-		}
-	}
-	return value
 }
 
 // Valid is json.Valid, but several times as fast.

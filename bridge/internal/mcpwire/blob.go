@@ -1,10 +1,10 @@
 package mcpwire
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"strings"
 
+	"github.com/segmentio/asm/base64"
 	"github.com/tidwall/gjson"
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"

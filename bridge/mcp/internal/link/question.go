@@ -45,7 +45,7 @@ func (l *Link) serve(request jsontext.Value, s *session, origin *exchange) {
 	}
 	go func() {
 		defer l.withdraw(id)
-		_ = l.carrier.send(l.life, message{text: l.answer(ctx, caller, request).text(), session: s}) // a server that is gone needs none
+		_ = l.carrier.send(l.life, message{text: encode(l.answer(ctx, caller, request)), session: s}) // a server that is gone needs none
 	}()
 }
 
@@ -102,8 +102,16 @@ func (l *Link) withdraw(id string) {
 	}
 }
 
-func (l *Link) answer(ctx context.Context, caller *Caller, request jsontext.Value) envelope {
-	response := envelope{ID: request.Get("id").Bytes(), Result: json.RawMessage("{}")}
+// A reply answers a request of the server's.
+type reply struct {
+	Version string           `json:"jsonrpc"`
+	ID      json.RawMessage  `json:"id"`
+	Result  json.RawMessage  `json:"result,omitempty"`
+	Error   *mcpwire.Refusal `json:"error,omitempty"`
+}
+
+func (l *Link) answer(ctx context.Context, caller *Caller, request jsontext.Value) reply {
+	response := reply{Version: "2.0", ID: request.Get("id").Bytes(), Result: json.RawMessage("{}")}
 	if request.Get("method").Text() == "ping" {
 		return response
 	}

@@ -27,9 +27,6 @@ const (
 	cancelTimeout = 10 * time.Second
 )
 
-// Params are those of a request, each as JSON.
-type Params map[string]json.RawMessage
-
 // A Request is sent to a server.
 type Request struct {
 	Method string
@@ -74,26 +71,6 @@ func (x *exchange) succeed(result jsontext.Value) {
 	default:
 	}
 	x.end(nil)
-}
-
-// An envelope is a message of JSON-RPC.
-type envelope struct {
-	Version string           `json:"jsonrpc"`
-	ID      json.RawMessage  `json:"id,omitempty"`
-	Method  string           `json:"method,omitempty"`
-	Params  Params           `json:"params,omitempty"`
-	Result  json.RawMessage  `json:"result,omitempty"`
-	Error   *mcpwire.Refusal `json:"error,omitempty"`
-}
-
-func (e envelope) text() []byte {
-	e.Version = "2.0"
-	return encode(e)
-}
-
-func encode[T any](value T) json.RawMessage {
-	text, _ := jsontext.Marshal(value) // plain data and valid JSON always encode
-	return text
 }
 
 // Request returns the result of a request, after any questions that it leads to.
@@ -239,7 +216,7 @@ func (x *exchange) message(s *session, trace tracing.Fields, abilities mcpwire.A
 	if len(meta) > 0 {
 		params["_meta"] = encode(meta)
 	}
-	return message{envelope{ID: encode(x.id), Method: x.Method, Params: params}.text(), s, header, x}
+	return message{requestText(encode(x.id), x.Method, params), s, header, x}
 }
 
 // cancel tells the server that nobody waits for an answer any more.
@@ -256,7 +233,7 @@ func (l *Link) cancel(s *session, x *exchange) {
 }
 
 func (l *Link) notify(ctx context.Context, s *session, method string, params Params) error {
-	return l.carrier.send(ctx, message{text: envelope{Method: method, Params: params}.text(), session: s})
+	return l.carrier.send(ctx, message{text: requestText(nil, method, params), session: s})
 }
 
 // pause reports whether the time has passed with ctx still alive.
