@@ -17,7 +17,7 @@ func (c *call) open(ctx context.Context) error {
 		Meta: ItemMeta{ParentItemID: c.ParentID, SessionID: c.Session.ID, TurnID: c.TurnID, User: c.Session.User, Summary: c.summary(), Allow: c.declared},
 	}
 	if c.tool.isWrite() && c.malformed == nil {
-		item.Meta.Write = writes.Digest(c.Name, c.Input)
+		item.Meta.Write = writes.Digest(c.Name, c.parsed.Value)
 	}
 	if c.parent != nil && c.parent != c.parent.root {
 		item.Meta.Within = c.parent.self.ID

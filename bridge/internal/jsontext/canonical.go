@@ -13,17 +13,19 @@ import (
 // Journals hold digests of what it returns.
 func Canonical(text []byte) []byte {
 	value, _ := Outline(text, math.MaxInt) // it is valid
-	return value.appendCanonical(make([]byte, 0, len(text)))
+	return value.AppendCanonical(nil)
 }
 
-func (v Value) appendCanonical(out []byte) []byte {
+// AppendCanonical is [Canonical] for a value that is parsed whole.
+func (v Value) AppendCanonical(out []byte) []byte {
+	out = slices.Grow(out, len(v.Bytes()))
 	switch v.Kind() {
 	case Object:
 		return v.appendSortedMembers(out)
 	case Array:
 		out = append(out, '[')
 		for element := range v.Elements() {
-			out = element.appendCanonical(separate(out))
+			out = element.AppendCanonical(separate(out))
 		}
 		return append(out, ']')
 	case String:
@@ -48,15 +50,15 @@ func (v Value) appendSortedMembers(out []byte) []byte {
 		value Value
 	}
 	members := make([]member, 0, 16)
-	for value := range v.Values() {
+	for _, value := range v.Members() {
 		members = append(members, member{value.Key().GoText(), value})
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	out = append(out, '{')
 	for i, m := range members {
 		if isLastOfKey := i+1 == len(members) || members[i+1].key != m.key; isLastOfKey {
-			out = append(m.value.Key().appendCanonical(separate(out)), ':')
-			out = m.value.appendCanonical(out)
+			out = append(m.value.Key().AppendCanonical(separate(out)), ':')
+			out = m.value.AppendCanonical(out)
 		}
 	}
 	return append(out, '}')

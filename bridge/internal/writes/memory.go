@@ -30,8 +30,8 @@ type Store interface {
 }
 
 // Digest stands for the tool and the input of a write. Journals hold it.
-func Digest(tool string, input []byte) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s", tool, jsontext.Canonical(input)))
+func Digest(tool string, input jsontext.Value) string {
+	sum := sha256.Sum256(input.AppendCanonical(fmt.Appendf(nil, "%q ", tool)))
 	return hex.EncodeToString(sum[:16])
 }
 
