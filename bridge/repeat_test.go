@@ -232,3 +232,92 @@ func TestANewWriteCostsOneQueryHoweverManyProgramsAreUnfinished(t *testing.T) {
 	assert.EqualValues(t, 3, store.queries.Load())
 	assert.Equal(t, starhost.AlreadyDone, kindOf(*f.again(paying(`[7]`), "").Receipt))
 }
+
+func TestASavedProgramWhosePauseIsNotRecordedFailsAndMakesNoWriteTwice(t *testing.T) {
+	var b bank
+	write, written := writer("write")
+	job := bridge.Tool{Name: "job", Program: &bridge.SavedProgram{Source: `await tools.pay({ id: 1 }); await tools.write()`, Allow: []string{"pay"}}}
+	f := start(t, bridge.Options{Code: durable, Tools: []bridge.Tool{b.tool(), write, job}, Policy: bridge.Rules{{Tool: "job", Action: bridge.Allow}}})
+	f.ledger.before.Store(new(func(item bridge.Item) error {
+		if item.Name == "job" && item.Status == starhost.StatusWaiting {
+			return errDiskFull
+		}
+		return nil
+	}))
+	failed := f.code(`await tools.job()`)
+	assert.Contains(t, failed.Error.Message, "job failed at its line 1, as PermissionDenied: The program needs approvals, and could not be paused: the disk is full")
+	assert.Equal(t, []string{"failed", "completed", "cancelled"}, statusesOf(failed))
+
+	f.ledger.before.Store(nil)
+	id := f.again(`await tools.job()`, bridge.SkipRepeats).Receipt.ID
+	f.approveAll()
+	assert.Nil(t, f.resume(id).Error)
+	assert.Equal(t, []int{1}, b.paid.all())
+	assert.Len(t, written.all(), 1)
+}
+
+// A watchedStore tells of each pause that it has stored, and can stall its reading of items.
+type watchedStore struct {
+	bridge.Store
+	paused func(id string)
+	stalls atomic.Bool
+}
+
+func (s *watchedStore) SaveRun(ctx context.Context, item bridge.Item, log []byte) error {
+	err := s.Store.SaveRun(ctx, item, log)
+	if item.Status == starhost.StatusPaused {
+		s.paused(item.ID)
+	}
+	return err
+}
+
+func (s *watchedStore) Item(ctx context.Context, id string) (bridge.Item, error) {
+	if s.stalls.Load() {
+		<-ctx.Done()
+		return bridge.Item{}, ctx.Err()
+	}
+	return s.Store.Item(ctx, id)
+}
+
+func TestAProgramThatIsResumedTheMomentItPausesIsForgottenWhenItSucceeds(t *testing.T) {
+	var b bank
+	write, _ := writer("write")
+	store := &watchedStore{Store: memstore.New()}
+	f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{b.tool(), write}, Policy: bridge.Rules{{Tool: "pay", Action: bridge.Allow}}})
+	store.paused = func(id string) {
+		f.approveAll()
+		assert.Nil(t, f.resume(id).Error)
+	}
+	f.code(`await tools.pay({ id: 1 }); await tools.write()`)
+	assert.Equal(t, `[2]`, f.value(paying(`[1]`)))
+}
+
+func TestAProgramThatIsResumedTheMomentItPausesShowsItsProgress(t *testing.T) {
+	write, _ := writer("write")
+	block, started := blocker("block")
+	store := &watchedStore{Store: memstore.New()}
+	f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write, block}})
+	store.paused = func(id string) {
+		f.approveAll()
+		go f.resume(id)
+		await(t, started)
+	}
+	_, isRunning := f.session.Progress(f.code(`await tools.write(); await tools.block()`).ID)
+	assert.True(t, isRunning)
+}
+
+func TestAStoreThatStallsHoldsUpADeliveryOnlyOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var b bank
+		store, session := &watchedStore{Store: memstore.New()}, full
+		session.ConfirmsDelivery = true
+		f := start(t, bridge.Options{Store: store, Tools: []bridge.Tool{b.tool()}}, session)
+		f.again(paying(`[1, 2, 3]`), "")
+		skipping := f.again(paying(`[1, 2, 3]`), bridge.SkipRepeats)
+		require.NoError(t, skipping.Err)
+		store.stalls.Store(true)
+		began := time.Now()
+		skipping.Delivered()
+		assert.Equal(t, 30*time.Second, time.Since(began))
+	})
+}

@@ -18,13 +18,16 @@ const pauseLifetime = 7 * 24 * time.Hour
 func (r *Run) Perform(ctx context.Context) (starhost.Receipt, []starhost.Attachment) {
 	runner := r.session.Runner
 	r.session.running.Store(r.id, r)
-	defer r.session.running.Delete(r.id)
+	defer r.session.running.CompareAndDelete(r.id, r) // it may have been resumed by then
 	r.Memory.IsPreview = r.Preview != nil
 
 	result := r.run(ctx)
 	result.Receipt = r.withFiles(result.Receipt)
 	r.noteUsage(result)
 	runner.pruneFilesIfDue(ctx)
+	if result.Receipt.Error != nil { // before a pause, after which another may finish it
+		runner.Report(r.Memory.Keep(ctx, r.items()))
+	}
 	if result.Ending != ended {
 		r.record.EndWith(func(ctx context.Context, item history.Item) error { return runner.Store.SaveRun(ctx, item, result.Log) })
 	}
@@ -36,9 +39,6 @@ func (r *Run) Perform(ctx context.Context) (starhost.Receipt, []starhost.Attachm
 	if result.Ending != paused {
 		r.endCalls(ctx)
 		result.Receipt = r.withPlanned(r.completed(r.id, result.Receipt, r.items()))
-	}
-	if result.Receipt.Error != nil {
-		runner.Report(r.Memory.Keep(ctx, r.items()))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

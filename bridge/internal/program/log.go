@@ -122,5 +122,8 @@ func (r *Run) encode(tape *runlog.Tape, stop *starhost.Error) []byte {
 func (r *result) cannotPause(why error) {
 	r.Ending = endedLogged
 	r.Receipt = withoutWaiting(r.Receipt)
+	stood := r.Receipt.Error
 	r.Receipt.Error = diag.Errorf(diag.PermissionDenied, "The program needs approvals, and could not be paused: %v", why)
+	r.Receipt.Error.Line = stood.Line
+	r.Receipt.Error.Column = stood.Column
 }

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -75,9 +74,8 @@ func (c *Call) RunSaved(ctx context.Context, callee *Run) (starhost.Result, erro
 	if err != nil {
 		return starhost.Result{}, err
 	}
-	if result.Ending == paused { // the call waits, and for no answer of its own
-		err := c.Record.Advance(ctx, starhost.StatusWaiting, func(item *history.Item) { item.Meta.Approval = string(consent.Program) })
-		return starhost.Result{}, cmp.Or(history.NotRecorded(c.Name, err), c.Park(ctx))
+	if result.Ending == paused {
+		return starhost.Result{}, c.Park(ctx)
 	}
 	c.operations = result.Operations
 	callee.endCalls(ctx)
@@ -128,6 +126,12 @@ func (c *Call) runInTurn(ctx context.Context, callee *Run) (result, error) {
 	callee.Config = c.run.leftOver()
 	result := callee.run(ctx)
 	watcher{callee}.Holds(0)
+	if result.Ending == paused { // the call waits, and for no answer of its own
+		err := c.Record.Advance(ctx, starhost.StatusWaiting, func(item *history.Item) { item.Meta.Approval = string(consent.Program) })
+		if err != nil { // a resume would not find the call, and would run the saved program anew
+			result.cannotPause(err)
+		}
+	}
 	switch {
 	case result.Ending != paused:
 		others.logs.Delete(c.ID)

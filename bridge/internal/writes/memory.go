@@ -157,6 +157,8 @@ func (m *Memory) Forget(ctx context.Context, calls []history.Item, others ...Sco
 	if !m.hasJoined.Load() {
 		return nil
 	}
+	ctx, cancel := guard.StoreContext(ctx) // one for all, as it goes on after a failure
+	defer cancel()
 	settled := map[string]string{}
 	for _, call := range calls {
 		if call.Meta.Repeats != "" && call.Status != starhost.StatusDenied && call.Status != starhost.StatusCancelled {
