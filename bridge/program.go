@@ -63,7 +63,7 @@ func (s *Step) newProgram(request Request, config *program.Config, stop context.
 
 func (s *Step) callProgram(ctx context.Context, request Request, config *program.Config) Reply {
 	return s.turn.within(ctx, request.ID, func(ctx context.Context, stop context.CancelCauseFunc) Reply {
-		readiness.AwaitNeeded(ctx, s.turn.session.tools().readiness(), gjson.GetBytes(request.Input, "code").Str+" "+strings.Join(request.Allow, " "))
+		readiness.AwaitNeeded(ctx, s.turn.session.readiness, gjson.GetBytes(request.Input, "code").Str+" "+strings.Join(request.Allow, " "))
 		p := s.newProgram(request, config, stop)
 		p.isForScript = p.isForScript || request.isJob
 		return p.deliver(ctx, p.self.take(ctx))

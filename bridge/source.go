@@ -124,13 +124,13 @@ func checkSources(sources []Source) error {
 // they stand. It waits up to 10 seconds, and only once for one that takes longer.
 // Under a context that has ended it does not wait.
 func (h *Host) Sources(ctx context.Context) []SourceStatus {
-	readiness.AwaitStarts(ctx, h.tools.Load().readiness())
+	readiness.AwaitStarts(ctx, func() []*readiness.Source { return h.tools.Load().readiness() })
 	return h.tools.Load().statuses()
 }
 
 // Sources is [Host.Sources], with the session's own in their places.
 func (s *Session) Sources(ctx context.Context) []SourceStatus {
-	readiness.AwaitStarts(ctx, s.tools().readiness())
+	readiness.AwaitStarts(ctx, s.readiness)
 	return s.tools().statuses()
 }
 

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,6 +36,7 @@ func (h *Host) remount(holder *Session, sources []Source, install, between func(
 	var stopping sync.WaitGroup
 	for _, m := range lost {
 		if h.mounts[m.source] == nil {
+			m.readiness.Stop()
 			stopping.Go(m.stop)
 		}
 	}
@@ -80,11 +80,7 @@ func (h *Host) takeListing(m *mount, listing Listing) {
 	defer m.reporting.Unlock()
 	before := m.state.Load()
 	now, err := before.next(listing)
-	h.report(err)
 	m.state.Store(now)
-	defer m.readiness.Set(readiness.State{
-		HasTools: len(now.offered.Entries) > 0, Starting: now.Starting, Down: now.Unavailable != "", Kept: now.Kept, Expires: now.Expires, Retry: now.Retry,
-	})
 
 	h.replacing.Lock()
 	holders := slices.Collect(maps.Keys(m.holders))
@@ -101,17 +97,15 @@ func (h *Host) takeListing(m *mount, listing Listing) {
 			whose = session.Info().User
 		}
 	}
+	m.readiness.Set(readiness.State{
+		HasTools: len(now.offered.Entries) > 0, Starting: now.Starting, Down: now.Unavailable != "", Kept: now.Kept, Expires: now.Expires, Retry: now.Retry,
+	})
+
+	h.report(err)
 	for _, news := range now.news(before) {
 		if whose != "" {
 			news += fmt.Sprintf(" (for the user %q)", whose)
 		}
 		h.report(errors.New(h.tools.Load().Vault.With(now.offered.Masker).Text(m.Title + " " + news)))
 	}
-}
-
-// awaitLive first lets a listing that is being taken in reach the readiness, which hears of it last.
-func (m *mount) awaitLive(ctx context.Context) {
-	m.reporting.Lock()
-	m.reporting.Unlock() //nolint:staticcheck // it only waits
-	m.readiness.AwaitLive(ctx)
 }

@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -116,5 +117,55 @@ func TestTheWaitForAStartEndsWithAKeptListing(t *testing.T) {
 		began := time.Now()
 		f.session.Sources(t.Context())
 		assert.Equal(t, time.Second, time.Since(began))
+	})
+}
+
+func TestACallThatWaitsForASourceGoesOnWithTheOneThatReplacesIt(t *testing.T) {
+	tools := []bridge.Tool{echo("echo")}
+	bothWays(t, func(t *testing.T, call caller) {
+		for _, first := range []bridge.Listing{{Starting: true}, {Unavailable: "is down", Retry: func() {}}, {Tools: tools, Kept: true, Retry: func() {}}} {
+			synctest.Test(t, func(t *testing.T) {
+				f := start(t, bridge.Options{Sources: []bridge.Source{hosttest.NewSource("s", first)}})
+				second, began := hosttest.NewSource("s", bridge.Listing{Starting: true}), time.Now()
+				time.AfterFunc(time.Second, func() { assert.NoError(t, f.host.SetSources(second)) })
+				// It starts only once it is asked to.
+				time.AfterFunc(2*time.Second, func() {
+					second.Report(bridge.Listing{Tools: tools, Kept: true, Retry: func() { go second.Report(listing(tools...)) }})
+				})
+				assert.Equal(t, outcome{Output: "{}"}, call(f, "s_echo", `{}`))
+				assert.Equal(t, 2*time.Second, time.Since(began))
+			})
+		}
+	})
+}
+
+func TestARunningProgramWaitsForASourceThatIsReplaced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, bridge.Options{Code: bridge.CodeOptions{Profile: starhost.Large}, Sources: []bridge.Source{hosttest.NewSource("s", listing(echo("echo")))}})
+		second := hosttest.NewSource("s", bridge.Listing{Starting: true})
+		time.AfterFunc(time.Second, func() { assert.NoError(t, f.host.SetSources(second)) })
+		time.AfterFunc(3*time.Second, func() { second.Report(listing(echo("echo"))) })
+		assert.Equal(t, "1", f.value(`await sleep(2000); return (await tools.s_echo({ n: 1 })).data.n`))
+	})
+}
+
+func TestAKeptToolWhoseNameIsCutIsWaitedFor(t *testing.T) {
+	tools := []bridge.Tool{echo("echo")}
+	source := hosttest.NewSource(strings.Repeat("s", 70), bridge.Listing{})
+	source.Report(bridge.Listing{Tools: tools, Kept: true, Retry: func() { go source.Report(listing(tools...)) }})
+	f := start(t, bridge.Options{Sources: []bridge.Source{source}})
+	assert.Equal(t, outcome{Output: "{}"}, directly(f, f.offered()[1], `{}`))
+}
+
+func TestWhoeverIsToldOfASourcesFaultCanAskHowItStands(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var host *bridge.Host
+		var seen string
+		host = got(bridge.New(bridge.Options{OnError: func(error) { seen = host.Sources(t.Context())[0].Unavailable }}))
+		defer host.Close()
+		began := time.Now()
+		require.NoError(t, host.SetSources(hosttest.NewSource("s", bridge.Listing{Unavailable: "is down"})))
+		assert.Equal(t, "is down", seen)
+		assert.Zero(t, time.Since(began))
 	})
 }

@@ -161,10 +161,10 @@ func (s *Step) Call(ctx context.Context, request Request) Reply {
 	}
 	return s.turn.within(ctx, c.ID, func(ctx context.Context, stop context.CancelCauseFunc) Reply {
 		c.stop = stop
-		readiness.AwaitNeeded(ctx, c.session.tools().readiness(), c.Name)
+		readiness.AwaitNeeded(ctx, c.session.readiness, c.Name)
 		// A tool that is hidden, and was so when the step began, does not exist.
-		if s.view.Has(c.Name) || c.session.view().Has(c.Name) {
-			c.tool = c.session.liveTool(ctx, c.Name)
+		if now := c.session.view(); s.view.Has(c.Name) || now.Has(c.Name) {
+			c.tool = now.LookUp(c.Name)
 		}
 		return answerOrAbandon(ctx, c)
 	})

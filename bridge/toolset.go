@@ -150,17 +150,14 @@ func (t *toolSet) readiness() (sources []*readiness.Source) {
 	return sources
 }
 
-// liveTool returns the tool of that name, or nil. For one that is kept, it first waits
-// for the live listing.
+func (s *Session) readiness() []*readiness.Source { return s.tools().readiness() }
+
+// liveTool returns the tool of that name, or nil. For one that is kept, or that has gone
+// since its program began, it first waits for its source.
 func (s *Session) liveTool(ctx context.Context, name string) *entry {
-	e := s.view().LookUp(name)
-	if e == nil || !e.isKept {
+	if e := s.view().LookUp(name); e != nil && !e.isKept {
 		return e
 	}
-	for _, m := range s.tools().allMounts() {
-		if m.Name == e.Group {
-			m.awaitLive(ctx)
-		}
-	}
+	readiness.AwaitNeeded(ctx, s.readiness, name)
 	return s.view().LookUp(name)
 }

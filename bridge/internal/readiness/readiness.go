@@ -14,8 +14,12 @@ import (
 	"github.com/codemode/codemode/internal/lazy"
 )
 
-// longest is how long a call is kept waiting.
-const longest = 10 * time.Second
+const (
+	// longest is how long a call is kept waiting for one source.
+	longest = 10 * time.Second
+	// prefixBytes is how much of a prefix is looked for, as a tool's name that is too long is cut.
+	prefixBytes = 48
+)
 
 // A State is what bridge.Listing says of whether a source's tools can be called.
 type State struct {
@@ -32,12 +36,13 @@ type Source struct {
 	prefix string
 	state  atomic.Pointer[State]
 	// tardy says that someone has waited for its start in vain.
-	tardy atomic.Bool
+	tardy   atomic.Bool
+	stopped chan struct{}
 }
 
 // New returns a source that is starting, and whose tools' names begin with the prefix.
 func New(prefix string) *Source {
-	s := &Source{prefix: prefix}
+	s := &Source{prefix: prefix[:min(len(prefix), prefixBytes)], stopped: make(chan struct{})}
 	s.state.Store(&State{Starting: true, replaced: make(chan struct{})})
 	return s
 }
@@ -52,6 +57,9 @@ func (s *Source) Set(now State) {
 	close(before.replaced)
 }
 
+// Stop ends all waits for the source, which is to report no more.
+func (s *Source) Stop() { close(s.stopped) }
+
 // catalogUse matches where a program or a tool's name may reach the catalog. Its
 // group is set where that is by one name alone.
 var catalogUse = lazy.Regexp(`\b(?:tool_)?search\b|\btools\b(\.\w)?`)
@@ -63,20 +71,40 @@ func mayReachAny(text string) bool {
 	return slices.ContainsFunc(catalogUse().FindAllStringSubmatch(text, -1), func(use []string) bool { return use[1] == "" })
 }
 
-// AwaitNeeded waits for the sources that have no tools yet, or stale ones, if a program
-// or a tool's name could need them.
-func AwaitNeeded(ctx context.Context, sources []*Source, text string) {
-	var waiting sync.WaitGroup
-	for _, s := range sources {
-		if await := s.neededBy(text); await != nil {
-			waiting.Go(func() { await(ctx) })
-		}
-	}
-	waiting.Wait()
+// A wait is for one source, or is nil if there is no need.
+type wait func(context.Context)
+
+// AwaitNeeded waits for the sources that have no tools yet, or kept or stale ones, if a
+// program or a tool's name could need them. Sources returns those that there are now.
+func AwaitNeeded(ctx context.Context, sources func() []*Source, text string) {
+	awaitAll(ctx, sources, func(s *Source) wait { return s.neededBy(text) })
 }
 
-// neededBy returns how to wait for the source, or nil if there is no need.
-func (s *Source) neededBy(text string) func(context.Context) {
+// AwaitStarts waits for the outcome of each source's first attempt, or for a kept listing.
+func AwaitStarts(ctx context.Context, sources func() []*Source) {
+	awaitAll(ctx, sources, func(s *Source) wait { return s.startAfter(s.state.Load()) })
+}
+
+// awaitAll then also waits for the sources that have come meanwhile, as when one is replaced.
+func awaitAll(ctx context.Context, sources func() []*Source, waitFor func(*Source) wait) {
+	var awaited []*Source
+	for ctx.Err() == nil {
+		var waiting sync.WaitGroup
+		before := len(awaited)
+		for _, s := range sources() {
+			if await := waitFor(s); await != nil && !slices.Contains(awaited, s) {
+				awaited = append(awaited, s)
+				waiting.Go(func() { await(ctx) })
+			}
+		}
+		if len(awaited) == before {
+			return
+		}
+		waiting.Wait()
+	}
+}
+
+func (s *Source) neededBy(text string) wait {
 	state := s.state.Load()
 	isStale := !state.Expires.IsZero() && time.Now().After(state.Expires)
 	isMissing := !state.HasTools && (state.Starting || state.Down)
@@ -84,7 +112,7 @@ func (s *Source) neededBy(text string) func(context.Context) {
 	case !state.Kept && !isStale && !isMissing:
 		return nil
 	case strings.Contains(text, s.prefix):
-		return s.awaitAttempt
+		return s.attemptAfter(state)
 	case state.Kept: // which serves a search
 		text = searchUse().ReplaceAllString(text, "")
 	}
@@ -92,45 +120,42 @@ func (s *Source) neededBy(text string) func(context.Context) {
 	case !mayReachAny(text):
 		return nil
 	case state.Kept || isStale:
-		return s.awaitAttempt
+		return s.attemptAfter(state)
 	default:
-		return s.awaitStart
+		return s.startAfter(state)
 	}
 }
 
-// AwaitStarts waits for the outcome of each source's first attempt, or for a kept listing.
-func AwaitStarts(ctx context.Context, sources []*Source) {
-	var waiting sync.WaitGroup
-	for _, s := range sources {
-		if !s.state.Load().hasStarted && ctx.Err() == nil {
-			waiting.Go(func() { s.awaitStart(ctx) })
-		}
+// startAfter is the wait for the outcome of the first attempt.
+func (s *Source) startAfter(state *State) wait {
+	if state.hasStarted || s.tardy.Load() {
+		return nil
 	}
-	waiting.Wait()
-}
-
-// AwaitLive waits until the source's tools are no longer those of an earlier run.
-func (s *Source) AwaitLive(ctx context.Context) {
-	if state := s.state.Load(); state.Kept {
-		s.awaitAttemptAfter(ctx, state)
-	}
-}
-
-func (s *Source) awaitStart(ctx context.Context) {
-	if state := s.state.Load(); !state.hasStarted && !s.tardy.Load() {
+	return func(ctx context.Context) {
 		s.await(ctx, state, func(later *State) bool { return later.hasStarted })
 	}
 }
 
-// awaitAttempt waits for the outcome of the attempt that is under way, or of a new one.
-func (s *Source) awaitAttempt(ctx context.Context) { s.awaitAttemptAfter(ctx, s.state.Load()) }
-
-func (s *Source) awaitAttemptAfter(ctx context.Context, state *State) {
-	if state.Retry != nil {
-		state.Retry()
+// attemptAfter is the wait for the outcome of the attempt that is under way, or of a new one.
+func (s *Source) attemptAfter(state *State) wait {
+	if state.Retry == nil && !state.Starting {
+		return nil
 	}
-	if state.Retry != nil || state.Starting {
-		s.await(ctx, state, func(later *State) bool { return !later.Starting && !later.Kept })
+	return func(ctx context.Context) {
+		hasRetried := false
+		retry := func(latest *State) {
+			if latest.Retry != nil && !hasRetried {
+				hasRetried = true
+				latest.Retry()
+			}
+		}
+		retry(state)
+		s.await(ctx, state, func(later *State) bool {
+			if later.Kept { // such a source may start only once it is asked to
+				retry(later)
+			}
+			return !later.Starting && !later.Kept
+		})
 	}
 }
 
@@ -143,6 +168,8 @@ func (s *Source) await(ctx context.Context, state *State, ends func(*State) bool
 			state = s.state.Load()
 		case <-late:
 			s.tardy.Store(true)
+			return
+		case <-s.stopped:
 			return
 		case <-ctx.Done():
 			return
