@@ -21,7 +21,7 @@ type Approver func(ctx context.Context, approval *Approval) error
 // other action, an error or a panic passes the call on to the user.
 type Reviewer func(ctx context.Context, call Call) (Decision, error)
 
-// An Answer is what a user says to an [Approval].
+// An Answer is what a user says to an [Approval]. It is a string, such as "once".
 type Answer = consent.Answer
 
 // The answers.
