@@ -139,7 +139,7 @@ func (o *Object) isPlainRecord() bool {
 	if o.class != ClassObject || o.flags&(isBuiltin|isExotic) != 0 || len(o.elements) > 0 || o.shape.indexed {
 		return false
 	}
-	// A shared shape has no accessors. A small one of its own may turn into a shared one.
+	// An ordinary shared shape has no accessors. A small one of its own may turn into a shared one.
 	if o.shape.unique && len(o.slots) <= maxComputedFields {
 		return false
 	}

@@ -6,6 +6,8 @@ type Order struct {
 	// Path leads from an argument to its number, or its string.
 	Path       []Key
 	Descending bool
+	// Iterates says that a pattern takes each argument apart, as in ([, a], [, b]) => a - b.
+	Iterates bool
 	// ByLocale says that it is a.name.localeCompare(b.name), and no difference.
 	ByLocale bool
 	// BreaksTies says that more follows, after ||.
@@ -40,6 +42,9 @@ func (o *Object) Less(collate func(a, b *String) int) func(x, y Value) bool {
 		return result < 0
 	}
 	return func(x, y Value) bool {
+		if order.Iterates && !(isDense(x) && isDense(y)) {
+			return call(x, y)
+		}
 		first, second := valueAt(x, path), valueAt(y, path)
 		if order.Descending {
 			first, second = second, first
@@ -58,6 +63,14 @@ func (o *Object) Less(collate func(a, b *String) int) func(x, y Value) bool {
 		r.Enter(&code.Entry)
 		return a < b
 	}
+}
+
+func isDense(v Value) bool {
+	o, ok := v.(*Object)
+	if ok {
+		_, ok = o.Dense()
+	}
+	return ok
 }
 
 // exactPair returns two float64s that are in the order of two numbers. They tell two long IDs
@@ -101,7 +114,7 @@ func valueAt(v Value, path []pathStep) Value {
 	return v
 }
 
-// find returns nil unless the property is in a small shared shape, which has no accessors.
+// find returns nil unless the property is in a small shared shape. It runs no getter.
 func (step *pathStep) find(o *Object) Value {
 	if o.shape.unique || len(o.slots) > 4*maxScannedFields {
 		return nil

@@ -63,9 +63,13 @@ func closeAfter(r *js.Run, args js.Args) js.Value {
 	return js.False
 }
 
-// Take is the start of an array pattern that only binds that many names.
+// Take is the start of an array pattern that only binds names.
 // take[v] gives an array of v's first values, which is v itself if it can be.
-type Take int
+type Take struct {
+	Count int
+	// Skipped has a bit for each hole in the pattern.
+	Skipped uint64
+}
 
 // Link implements Constant.
 func (c Take) Link(r *js.Run) js.Value {
@@ -75,9 +79,13 @@ func (c Take) Link(r *js.Run) js.Value {
 				return o
 			}
 		}
-		it, values := iterate(r, v), js.Make[js.Value](r, int(c))
+		it, values := iterate(r, v), js.Make[js.Value](r, c.Count)
 		for i := range values {
-			values[i], _ = it.Step()
+			if c.Skipped>>i&1 != 0 {
+				it.Skip()
+			} else {
+				values[i], _ = it.Step()
+			}
 		}
 		it.Close()
 		return r.NewArray(values)

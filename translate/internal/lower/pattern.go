@@ -127,9 +127,17 @@ func (l *lowerer) patternKey(property ast.Property, withName bool) (key, name ex
 func (l *lowerer) arrayPattern(n *ast.ArrayPattern, value expr, how mode) {
 	at := n.LeftBracket
 	if how == declaring && hasOnlyNames(n) {
-		values := l.copy(l.index(constant(l, rt.Take(len(n.Elements)), "take_", strconv.Itoa(len(n.Elements))), value, at))
+		take := rt.Take{Count: len(n.Elements)}
 		for i, element := range n.Elements {
-			l.initialize(l.info.At(element.Idx0()), l.index(values, l.number(float64(i)), at))
+			if element == nil {
+				take.Skipped |= 1 << i
+			}
+		}
+		values := l.copy(l.index(constant(l, take, "take_", strconv.Itoa(take.Count)), value, at))
+		for i, element := range n.Elements {
+			if element != nil {
+				l.initialize(l.info.At(element.Idx0()), l.index(values, l.number(float64(i)), at))
+			}
 		}
 		return
 	}
@@ -154,9 +162,10 @@ func (l *lowerer) arrayPattern(n *ast.ArrayPattern, value expr, how mode) {
 	l.discard(l.apply(rt.Close, it, at))
 }
 
+// hasOnlyNames allows holes too, among as many elements as [rt.Take] has bits for.
 func hasOnlyNames(n *ast.ArrayPattern) bool {
-	for _, element := range n.Elements {
-		if _, ok := element.(*ast.Identifier); !ok {
+	for i, element := range n.Elements {
+		if _, ok := element.(*ast.Identifier); !ok && (element != nil || i >= 64) {
 			return false
 		}
 	}

@@ -90,7 +90,11 @@ func (l *lowerer) shortenExpression(x *syntax.Expr, depth int) {
 		}
 	case *syntax.BinaryExpr:
 		if n.Op == syntax.AND || n.Op == syntax.OR {
-			*x = l.shortenLogic(n, depth)
+			if test := l.testOf(n); test != nil { // one boolean is made, in place of one for each side
+				*x = l.truth(expr{node: l.shortenLogic(test.(*syntax.BinaryExpr), depth)}).node
+			} else {
+				*x = l.shortenLogic(n, depth)
+			}
 			return
 		}
 		if operatorNames[n.Op] != "" {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
-	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 	"go.starlark.net/syntax"
 
@@ -213,73 +212,4 @@ func returnsFromLoop(statements []syntax.Stmt, inLoop bool) bool {
 		}
 		return false
 	})
-}
-
-// orderOf describes (a, b) => a.x - b.x or a.x.localeCompare(b.x), also with || and more
-// after it. It returns nil for any other arrow.
-func (l *lowerer) orderOf(arrow *ast.ArrowFunctionLiteral) *js.Order {
-	body, isExpression := arrow.Body.(*ast.ExpressionBody)
-	params := arrow.ParameterList.List
-	if !isExpression || len(params) != 2 || arrow.ParameterList.Rest != nil || params[0].Initializer != nil || params[1].Initializer != nil {
-		return nil
-	}
-	var order js.Order
-	first := body.Expression
-	for or, ok := first.(*ast.BinaryExpression); ok && or.Operator == token.LOGICAL_OR; or, ok = first.(*ast.BinaryExpression) {
-		first = or.Left
-		order.BreaksTies = true
-	}
-	var x, y ast.Expression
-	switch n := first.(type) {
-	case *ast.BinaryExpression:
-		if n.Operator == token.MINUS {
-			x, y = n.Left, n.Right
-		}
-	case *ast.CallExpression:
-		if method, ok := n.Callee.(*ast.DotExpression); ok && method.Identifier.Name == "localeCompare" && len(n.ArgumentList) == 1 {
-			x, y = method.Left, n.ArgumentList[0]
-			order.ByLocale = true
-		}
-	}
-	if x == nil {
-		return nil
-	}
-	left, path := l.pathOf(x)
-	right, otherPath := l.pathOf(y)
-	order.Path, order.Descending = path, isNamed(params[1], left) && isNamed(params[0], right)
-	if ascending := isNamed(params[0], left) && isNamed(params[1], right); !ascending && !order.Descending || !slices.Equal(path, otherPath) {
-		return nil
-	}
-	return &order
-}
-
-func isNamed(parameter *ast.Binding, name *ast.Identifier) bool {
-	declared, ok := parameter.Target.(*ast.Identifier)
-	return ok && name != nil && declared.Name == name.Name
-}
-
-// longestPath keeps the work of a comparison small.
-const longestPath = 4
-
-// pathOf takes apart a name and its properties, such as a.sizes[0]. It returns nil
-// for anything else.
-func (l *lowerer) pathOf(e ast.Expression) (name *ast.Identifier, path []js.Key) {
-	for len(path) <= longestPath {
-		if id, ok := e.(*ast.Identifier); ok {
-			slices.Reverse(path)
-			return id, path
-		}
-		key, known := knownKey(e)
-		if bracket, ok := e.(*ast.BracketExpression); ok {
-			if number, ok := bracket.Member.(*ast.NumberLiteral); ok {
-				key, known = l.literalKey(number), true
-			}
-		}
-		if !known {
-			break
-		}
-		path = append(path, key)
-		e, _ = parts(e)
-	}
-	return nil, nil
 }
