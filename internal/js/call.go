@@ -32,7 +32,7 @@ func (r *Run) callee(v Value, arguments int) Value {
 }
 
 func (c *Code) takes(arguments int) bool {
-	return arguments >= c.Length && (arguments <= c.Params || c.Variadic) && c.Kind <= PlainFunction && c.Loop == NoLoop
+	return (arguments <= c.Params || c.Variadic) && c.Kind <= PlainFunction && c.Loop == NoLoop
 }
 
 // Name implements starlark.Callable.

@@ -49,7 +49,7 @@ type Code struct {
 	Text string
 
 	// Params is how many arguments the def names after this. A call may leave out
-	// those past Length. If Variadic, it takes any more as a tuple.
+	// any. If Variadic, it takes any more as a tuple.
 	Params        int
 	Variadic      bool
 	UsesNewTarget bool

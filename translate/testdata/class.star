@@ -9,7 +9,7 @@ def main(_):
     # 1: class Failure extends Error {
     _1 = check_parent[Error]
     v_code = private_name["#code"]
-    def Failure_def(this, code):
+    def Failure_def(this, code=undefined):
         # 5: super("failed");
         super_call(this, s_failed)
         # 6: this.#code = code;

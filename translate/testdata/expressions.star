@@ -16,7 +16,7 @@
 (undefined, n_1, times, f_f, call_1, n_2, call_2, n_3, n_4, record, spread_properties, record_2, template, to_key, array, hole, extend, to_numeric, one, spread, define, p_n, nullish, n_5, cannot_destructure, s_m, p_m, rest_properties, p_missing, p_length, Math, m_min, ending, spend_46,) = constants
 def main(_):
     # 1: const f = (a, b = 1) => a * b;
-    def f_def(_, a, b=undefined):
+    def f_def(_, a=undefined, b=undefined):
         if b == undefined:
             b = n_1
         return times[a][b]

@@ -147,11 +147,11 @@ func (l *lowerer) closure(s *scope.Function, code js.Code, parameters *ast.Param
 	return l.index(maker, expr{node: d.Name}, nowhere)
 }
 
-// makeOptional lets a def be called with fewer arguments, or more, where its function may:
+// makeOptional lets a def be called with fewer arguments, and with more if it uses them:
 //
-//	function f(a, b = 1, ...c)    def f_def(_, a, b=undefined, *_rest)
+//	function f(a, ...b)    def f_def(_, a=undefined, *_rest)
 func (l *lowerer) makeOptional(params []syntax.Expr, code *js.Code) {
-	for i := code.Length; i < code.Params; i++ {
+	for i := range code.Params {
 		params[i] = &syntax.BinaryExpr{X: params[i], Op: syntax.EQ, Y: l.undefined().node}
 	}
 	if code.Variadic {

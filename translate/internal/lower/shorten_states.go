@@ -8,8 +8,8 @@ import (
 
 // This file spares a coroutine most of its dispatches, by writing a state's code in
 // place of a jump to it. A state with only one way in is moved there. A small one
-// is copied, if it starts a loop's turn or is also resumed at. So the turn of a loop
-// mostly comes back to its own state, which then needs no dispatch either:
+// is copied, if it starts a loop's turn, is also resumed at, or only returns. So the
+// turn of a loop mostly comes back to its own state, which then needs no dispatch either:
 //
 //	for (; a; b()) if (c) yield;    while 1:
 //	                                    if not a: frame.state = 2; break
@@ -90,7 +90,11 @@ func (y *layout) placeOf(s state) place {
 
 func (y *layout) mayCopy(s state) bool {
 	code := y.states[s]
-	return (code.startsTurn || y.ways[s] == 1 && y.resumed[s]) && isSmall(code.statements)
+	var ends bool
+	if len(code.statements) == 1 {
+		_, ends = code.statements[0].(*syntax.ReturnStmt)
+	}
+	return (code.startsTurn || ends || y.ways[s] == 1 && y.resumed[s]) && isSmall(code.statements)
 }
 
 // inPlace reports whether the state is written in place of a jump at from, and as what place.
