@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/codemode/codemode/bridge"
+	"github.com/codemode/codemode/bridge/internal/memstore"
 	"github.com/codemode/codemode/bridge/journal"
 	"github.com/codemode/codemode/starhost"
 )
@@ -252,4 +253,30 @@ func TestAProgramPausedUnderAnEarlierReleaseResumes(t *testing.T) {
 		assert.Equal(t, "true", string(f.resume(id).Value))
 		assert.Equal(t, []string{`{"began":946684800000,"same":true}`}, ran.all())
 	})
+}
+
+func TestAProgramThatIsResumedTheMomentItPausesShowsItsProgress(t *testing.T) {
+	write, _ := writer("write")
+	block, started := blocker("block")
+	store := &watchedStore{Store: memstore.New()}
+	f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write, block}})
+	store.paused = func(id string) {
+		f.approveAll()
+		go f.resume(id)
+		await(t, started)
+	}
+	_, isRunning := f.session.Progress(f.code(`await tools.write(); await tools.block()`).ID)
+	assert.True(t, isRunning)
+}
+
+func TestTheProgressOfAResumedProgramHasEachCallOnce(t *testing.T) {
+	write, _ := writer("write")
+	store := &watchedStore{Store: memstore.New(), paused: func(string) {}}
+	f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write, echo("read")}})
+	id := f.code(`await tools.read(); await tools.write({ n: 1 }); await tools.write({ n: 2 })`).ID
+	f.approveAll()
+	var progress starhost.Receipt
+	store.paused = func(id string) { progress, _ = f.session.Progress(id) }
+	pausedAgain := f.resume(id)
+	assert.Equal(t, pausedAgain.ToolCalls, progress.ToolCalls)
 }

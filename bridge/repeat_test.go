@@ -292,20 +292,6 @@ func TestAProgramThatIsResumedTheMomentItPausesIsForgottenWhenItSucceeds(t *test
 	assert.Equal(t, `[2]`, f.value(paying(`[1]`)))
 }
 
-func TestAProgramThatIsResumedTheMomentItPausesShowsItsProgress(t *testing.T) {
-	write, _ := writer("write")
-	block, started := blocker("block")
-	store := &watchedStore{Store: memstore.New()}
-	f := start(t, bridge.Options{Code: durable, Store: store, Tools: []bridge.Tool{write, block}})
-	store.paused = func(id string) {
-		f.approveAll()
-		go f.resume(id)
-		await(t, started)
-	}
-	_, isRunning := f.session.Progress(f.code(`await tools.write(); await tools.block()`).ID)
-	assert.True(t, isRunning)
-}
-
 func TestAStoreThatStallsHoldsUpADeliveryOnlyOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var b bank

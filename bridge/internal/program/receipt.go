@@ -40,10 +40,7 @@ func withoutWaiting(receipt starhost.Receipt) starhost.Receipt {
 
 // progress returns the receipt so far.
 func (r *Run) progress() starhost.Receipt {
-	var calls []world.Ending
-	if r.past != nil {
-		calls = slices.DeleteFunc(slices.Clone(r.past.Endings), func(e world.Ending) bool { return e.Status == world.Waiting })
-	}
+	calls := slices.Clone(r.endedEarlier)
 	for _, c := range r.Calls() {
 		calls = append(calls, endingOf(c.Name, c.Record.Item()))
 	}

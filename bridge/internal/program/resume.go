@@ -11,6 +11,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/history"
 	"github.com/codemode/codemode/bridge/internal/saved"
 	"github.com/codemode/codemode/internal/runlog"
+	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -103,6 +104,7 @@ func (r *Run) Resume(stored Stored) {
 			r.earlier = append(r.earlier, history.Outline(call))
 		}
 	}
+	r.endedEarlier = slices.DeleteFunc(slices.Clone(stored.log.Endings), func(e world.Ending) bool { return e.Status == world.Waiting })
 	r.Memory.TakeUp(r.earlier)
 	r.Budget.Add(int64(len(r.earlier)))
 

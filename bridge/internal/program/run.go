@@ -69,11 +69,13 @@ type Run struct {
 	via          *Call
 	callees      callees
 
-	// past is the log of one that is resumed. A root then also has, in earlier, the outlines
-	// of the calls that had ended, and in outputs what the logs of its saved programs need of them.
-	past    *runlog.Log
-	earlier []history.Item
-	outputs map[string]string
+	// past is the log of one that is resumed, which its recording goes on to change.
+	past *runlog.Log
+	// A resumed root has the outlines of all calls that had ended, the endings of those that
+	// were its own, and in outputs what the logs of its saved programs need of them.
+	earlier      []history.Item
+	endedEarlier []world.Ending
+	outputs      map[string]string
 	// takenUp has the item of each call that waited, by its number. It belongs to the program's goroutine.
 	takenUp map[int]string
 
