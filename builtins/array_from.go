@@ -110,6 +110,9 @@ func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 		}))
 		return a
 	}
+	if mapper.function == nil && !isArraySubclass(r, this) && js.IsDense(items) {
+		return r.NewArray(r.Iterators().Get(items).Collect(nil))
+	}
 	a := arrayForItems(r, this)
 	it := r.Iterators().From(r.Call(method, items)).Guard()
 	length := mapper.fill(a, func(int) (js.Value, bool) { return it.Step() })

@@ -69,6 +69,15 @@ func (o *Object) Dense() ([]Value, bool) {
 		o.flags&^isPrototype == 0 && o.IsPristine(ArrayPrototype)
 }
 
+// IsDense reports whether v is such an array.
+func IsDense(v Value) bool {
+	o, ok := v.(*Object)
+	if ok {
+		_, ok = o.Dense()
+	}
+	return ok
+}
+
 // SetDense replaces the elements and the length of an array that is Dense.
 func (o *Object) SetDense(elements []Value) {
 	if len(elements) < len(o.elements) {

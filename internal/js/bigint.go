@@ -23,11 +23,11 @@ type BigInt struct {
 	large *big.Int // nil if the value fits small
 }
 
-// A largeBigInt is one allocation for a value of up to two words, such as a hash's product.
+// A largeBigInt is one allocation for a value of up to 128 bits, such as a hash's product.
 type largeBigInt struct {
 	BigInt
 	value big.Int
-	words [2]big.Word
+	words [128 / bits.UintSize]big.Word
 }
 
 // Big returns the value, which must not be changed.
@@ -54,7 +54,33 @@ func (ints BigInts) Of(n int64) *BigInt {
 
 // OfUnsigned returns the value of n.
 func (ints BigInts) OfUnsigned(n uint64) *BigInt {
-	return ints.New(bigScratches.Of(ints.run).z.SetUint64(n))
+	return ints.ofWide(0, n)
+}
+
+// ofWide returns the value of high × 2**64 + low.
+func (ints BigInts) ofWide(high, low uint64) *BigInt {
+	if high == 0 && low <= math.MaxInt64 {
+		return ints.Of(int64(low))
+	}
+	r := ints.run
+	r.Alloc(int(unsafe.Sizeof(largeBigInt{})))
+	r.Work(4)
+	b := new(largeBigInt)
+	for i := range len(b.words) / 2 {
+		b.words[i] = big.Word(low >> (i * bits.UintSize))
+		b.words[len(b.words)/2+i] = big.Word(high >> (i * bits.UintSize))
+	}
+	b.run = r
+	b.large = b.value.SetBits(b.words[:])
+	return &b.BigInt
+}
+
+// unsigned returns the value, if that fits.
+func (b *BigInt) unsigned() (n uint64, fits bool) {
+	if b.large == nil {
+		return uint64(b.small), b.small >= 0
+	}
+	return b.large.Uint64(), b.large.IsUint64()
 }
 
 // New returns the value of n, which the caller may use again.
@@ -181,6 +207,28 @@ func smallArithmetic(op Operator, x, y int64) (z int64, ok bool) {
 	return 0, false
 }
 
+// unsignedArithmetic does what hashes and IDs of 64 bits need, and returns nil for the rest.
+func (ints BigInts) unsignedArithmetic(op Operator, a, b *BigInt) *BigInt {
+	x, xFits := a.unsigned()
+	y, yFits := b.unsigned()
+	if !xFits || !yFits {
+		return nil
+	}
+	switch op {
+	case Multiply:
+		return ints.ofWide(bits.Mul64(x, y))
+	case And:
+		return ints.OfUnsigned(x & y)
+	case Or:
+		return ints.OfUnsigned(x | y)
+	case Xor:
+		return ints.OfUnsigned(x ^ y)
+	case ShiftRight:
+		return ints.OfUnsigned(x >> y)
+	}
+	return nil
+}
+
 // bigScratch is where a run's operations on large values are worked out.
 type bigScratch struct{ x, y, z big.Int }
 
@@ -199,6 +247,9 @@ func (ints BigInts) arithmetic(op Operator, a, b *BigInt) Value {
 		if z, ok := smallArithmetic(op, a.small, b.small); ok {
 			return ints.Of(z)
 		}
+	}
+	if z := ints.unsignedArithmetic(op, a, b); z != nil {
+		return z
 	}
 	r := ints.run
 	scratch := bigScratches.Of(r)

@@ -89,13 +89,7 @@ func (c *Counter) Next(p *Value) bool {
 	if c.length != nil {
 		bound = c.length.read(bound)
 	}
-	i, isInt := v.(Int)
-	n, isIntBound := bound.(Int)
-	if isInt && isIntBound {
-		if !holds(c.test, i.Int(), n.Int()) {
-			return false
-		}
-	} else if goesOn, _ := v.(starlark.Comparable).CompareSameType(c.test, bound, 1); !goesOn {
+	if !c.goesOn(v, bound) {
 		return false
 	}
 	if c.turn != nil {
@@ -103,6 +97,16 @@ func (c *Counter) Next(p *Value) bool {
 	}
 	*p = v
 	return true
+}
+
+func (c *Counter) goesOn(v, bound Value) bool {
+	if i, ok := v.(Int); ok {
+		if n, ok := bound.(Int); ok {
+			return holds(c.test, i.Int(), n.Int())
+		}
+	}
+	goesOn, _ := v.(starlark.Comparable).CompareSameType(c.test, bound, 1) // ours return no errors
+	return goesOn
 }
 
 // SetField takes the value that the body has given the variable.

@@ -42,7 +42,7 @@ func (o *Object) Less(collate func(a, b *String) int) func(x, y Value) bool {
 		return result < 0
 	}
 	return func(x, y Value) bool {
-		if order.Iterates && !(isDense(x) && isDense(y)) {
+		if order.Iterates && (!IsDense(x) || !IsDense(y)) {
 			return call(x, y)
 		}
 		first, second := valueAt(x, path), valueAt(y, path)
@@ -63,14 +63,6 @@ func (o *Object) Less(collate func(a, b *String) int) func(x, y Value) bool {
 		r.Enter(&code.Entry)
 		return a < b
 	}
-}
-
-func isDense(v Value) bool {
-	o, ok := v.(*Object)
-	if ok {
-		_, ok = o.Dense()
-	}
-	return ok
 }
 
 // exactPair returns two float64s that are in the order of two numbers. They tell two long IDs

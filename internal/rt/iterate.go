@@ -74,10 +74,8 @@ type Take struct {
 // Link implements Constant.
 func (c Take) Link(r *js.Run) js.Value {
 	return byIndex(r, func(r *js.Run, v js.Value) js.Value {
-		if o, ok := v.(*js.Object); ok {
-			if _, dense := o.Dense(); dense {
-				return o
-			}
+		if js.IsDense(v) {
+			return v
 		}
 		it, values := iterate(r, v), js.Make[js.Value](r, c.Count)
 		for i := range values {
