@@ -157,6 +157,17 @@ func TestOfAKeyThatIsRepeatedTheLastCounts(t *testing.T) {
 	assert.Equal(t, "b", attachments[0].URI+string(attachments[0].Content))
 }
 
+func TestDataThatMiddlewareHasEditedIsCheckedAgain(t *testing.T) {
+	t.Parallel()
+	spoil := func(ctx context.Context, _ bridge.Call, _ bridge.Tool, next func(context.Context) (bridge.Result, error)) (bridge.Result, error) {
+		result, err := next(ctx)
+		copy(result.Data, "]")
+		return result, err
+	}
+	g := mcptest.NewGateway(t, bridge.Options{Middleware: []bridge.Middleware{spoil}}, always(t, map[string]string{"tools/call": `"result":{"structuredContent":{}}`}))
+	assert.Contains(t, g.Output("s_x", `{}`), "its data is not JSON")
+}
+
 func TestBytesThatAreNotUTF8AreReadAsNodeReadsThem(t *testing.T) {
 	t.Parallel()
 	const bytes, want = "a\xff\xffb\xe2\x82c\xf0\x9f\x98d\xed\xa0\x80e\xc0\xaf", "a��b�c�d���e��"

@@ -40,3 +40,8 @@ func TestAResultThatIsNoneMayHaveRun(t *testing.T) {
 		assert.True(t, effect.IsPossible(err), text)
 	}
 }
+
+func TestOfARepeatedHintTheLastCounts(t *testing.T) {
+	assert.False(t, definition{Annotations: []byte(`{"readOnlyHint":true,"readOnlyHint":false}`)}.hints("readOnlyHint"))
+	assert.True(t, definition{Annotations: []byte(`{"readOnlyHint":false,"readOnlyHint":true}`)}.hints("readOnlyHint"))
+}
