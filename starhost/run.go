@@ -128,7 +128,7 @@ func (e *engine) evaluate(source string) (failure *diag.Error) {
 		e.fill(profile)
 	}
 	if e.options.OwnProcess && e.traits.Bulk {
-		defer paceCollector()()
+		defer paceCollector(&r.Meter)()
 	}
 	if e.options.OwnProcess && e.traits.CountsLiveMemory {
 		r.CountLiveMemory()

@@ -39,12 +39,13 @@ type Meter struct {
 	OnHalt func()
 
 	spent, maxOperations uint64
-	// reviewAt is the count from which a charge takes the slow path: it is
-	// maxOperations, or 0 once the run is stopped or watched. It is read and
+	// reviewAt is the count from which a charge takes the slow path: it is the time of
+	// the next chore, at most maxOperations, or 0 once the run is stopped or watched. It is read and
 	// written atomically, but is a plain field so that Work is inlined.
 	reviewAt uint64
 	stop     atomic.Pointer[diag.Error]
 	watcher  *watcher
+	chore    func()
 	memory
 }
 
@@ -115,6 +116,21 @@ func (m *Meter) review(b *Block) {
 	}
 	if m.spent >= m.maxOperations || m.Stopped() != nil {
 		m.Fail(m.outOfOperations())
+	}
+	if m.chore != nil && m.watcher == nil {
+		m.Repeat(m.chore)
+		m.chore()
+	}
+}
+
+// choreOperations is about a millisecond.
+const choreOperations = 1 << 17
+
+// Repeat has the chore done between two charges, every so often. It must charge nothing.
+func (m *Meter) Repeat(chore func()) {
+	m.chore = chore
+	if at := atomic.LoadUint64(&m.reviewAt); at != 0 { // a stop must not be lost
+		atomic.CompareAndSwapUint64(&m.reviewAt, at, min(m.spent+choreOperations, m.maxOperations))
 	}
 }
 
