@@ -124,7 +124,12 @@ func arrayCopyWithin(r *js.Run, a arrayLike, args js.Args) js.Value {
 	to := r.RelativeIndex(args.At(0), a.length, 0)
 	from := r.RelativeIndex(args.At(1), a.length, 0)
 	count := min(r.RelativeIndex(args.At(2), a.length, a.length)-from, a.length-to)
-	a.move(r, from, to, count, from < to && to < from+count)
+	if elements, dense := a.dense(); dense && count > 0 {
+		chargeMove(r, count)
+		copy(elements[to:], elements[from:from+count])
+	} else {
+		a.move(r, from, to, count, from < to && to < from+count)
+	}
 	return a.Object
 }
 

@@ -110,7 +110,7 @@ func arrayFrom(r *js.Run, this js.Value, args js.Args) js.Value {
 		}))
 		return a
 	}
-	if mapper.function == nil && !isArraySubclass(r, this) && js.IsDense(items) {
+	if mapper.function == nil && !isArraySubclass(r, this) && js.IsPlainlyIterable(items) {
 		return r.NewArray(r.Iterators().Get(items).Collect(nil))
 	}
 	a := arrayForItems(r, this)

@@ -209,8 +209,8 @@ func stringSplit(r *js.Run, s *js.String, args js.Args) js.Value {
 		}
 		return r.NewArray(parts)
 	}
-	if s.IsASCII() && separator.Len() == 1 && s.Len() <= searchWindow && limit > s.Len() {
-		return r.NewArray(splitLine(r, s, separator.Text()))
+	if separator.Len() == 1 && separator.IsASCII() && limit > s.Len() {
+		return r.NewArray(splitAtByte(r, s, separator.Text()))
 	}
 	var parts []js.Value
 	for from := 0; from <= s.Len() && len(parts) < limit; {
@@ -224,19 +224,27 @@ func stringSplit(r *js.Run, s *js.String, args js.Args) js.Value {
 	return r.NewArray(parts)
 }
 
-// splitLine is split for the usual case: short ASCII text, at each of one character.
-func splitLine(r *js.Run, s *js.String, separator string) []js.Value {
-	text := s.Text()
-	r.Scan(len(text))
-	parts, from := js.Make[js.Value](r, strings.Count(text, separator)+1), 0
+// splitAtByte is split for the usual case: at each of one ASCII character.
+func splitAtByte(r *js.Run, s *js.String, separator string) []js.Value {
+	text, count := s.Text(), 1
+	for from := 0; from < len(text); from += searchWindow {
+		window := text[from:min(from+searchWindow, len(text))]
+		r.Scan(len(window))
+		count += strings.Count(window, separator)
+	}
+	parts, rest, isASCII := js.Make[js.Value](r, count), text, s.IsASCII()
 	for i := range parts {
-		to := len(text)
-		if i < len(parts)-1 {
-			to = from + strings.IndexByte(text[from:], separator[0])
+		part := rest
+		if i < count-1 {
+			part = rest[:strings.IndexByte(rest, separator[0])]
+			rest = rest[len(part)+1:]
 		}
 		r.Work(2)
-		parts[i] = s.Slice(from, to)
-		from = to + 1
+		if isASCII {
+			parts[i] = r.ASCII(r.Part(text, part))
+		} else {
+			parts[i] = r.Shared(r.Part(text, part))
+		}
 	}
 	return parts
 }

@@ -69,13 +69,14 @@ func (o *Object) Dense() ([]Value, bool) {
 		o.flags&^isPrototype == 0 && o.IsPristine(ArrayPrototype)
 }
 
-// IsDense reports whether v is such an array.
-func IsDense(v Value) bool {
+// IsPlainlyIterable reports whether v is an array whose iterator is the library's, and which has
+// no accessor for an element. The result of a match is one, though it is not Dense.
+func IsPlainlyIterable(v Value) bool {
 	o, ok := v.(*Object)
-	if ok {
-		_, ok = o.Dense()
+	if !ok || o.class != ClassArray || o.proto == nil || o.proto != o.run.intrinsics[ArrayPrototype] {
+		return false
 	}
-	return ok
+	return len(o.shape.fields) <= maxScannedFields && !o.shape.indexed && o.shape.scan(SymIterator) < 0
 }
 
 // SetDense replaces the elements and the length of an array that is Dense.

@@ -65,8 +65,8 @@ func (its Iterators) Get(v Value) *Iterator {
 // Try is Get, but returns nil if v is not iterable.
 func (its Iterators) Try(v Value) *Iterator {
 	r := its.run
-	if o, ok := v.(*Object); ok && o.class == ClassArray && o.IsPristine(ArrayPrototype) {
-		return &Iterator{run: r, array: o}
+	if IsPlainlyIterable(v) {
+		return &Iterator{run: r, array: v.(*Object)}
 	}
 	if IsNullish(v) {
 		return nil

@@ -42,7 +42,7 @@ func (o *Object) Less(collate func(a, b *String) int) func(x, y Value) bool {
 		return result < 0
 	}
 	return func(x, y Value) bool {
-		if order.Iterates && (!IsDense(x) || !IsDense(y)) {
+		if order.Iterates && (!IsPlainlyIterable(x) || !IsPlainlyIterable(y)) {
 			return call(x, y)
 		}
 		first, second := valueAt(x, path), valueAt(y, path)

@@ -81,11 +81,16 @@ func (s *shape) find(r *Run, key Key) int {
 
 func (s *shape) scan(key Key) int {
 	for i := range s.fields {
-		if f := &s.fields[i]; f.key == key && f.flags != deleted {
+		if s.has(i, key) {
 			return i
 		}
 	}
 	return -1
+}
+
+// has reports whether the key is in the slot, which may be past the last.
+func (s *shape) has(slot int, key Key) bool {
+	return slot < len(s.fields) && s.fields[slot].key == key && s.fields[slot].flags != deleted
 }
 
 func (s *shape) findAmongMany(r *Run, key Key) int {
@@ -99,8 +104,8 @@ func (s *shape) findAmongMany(r *Run, key Key) int {
 		return -1
 	}
 	// A program often reads a key and then writes it, or goes through the keys in order.
-	for i := s.recent; i < min(s.recent+2, len(s.fields)); i++ {
-		if f := &s.fields[i]; f.key == key && f.flags != deleted {
+	for i := s.recent; i < s.recent+2; i++ {
+		if s.has(i, key) {
 			s.recent = i
 			return i
 		}

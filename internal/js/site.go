@@ -11,9 +11,11 @@ type Site struct {
 	missedPlace uint16
 	own         [2]ownCache
 	written     ownCache
+	// hint is the slot in which an object with a shape of its own last had the key.
+	hint int
 	// inherited and added hold for objects of one shape and one prototype, until
 	// the run's epoch changes.
-	inherited inheritedCache
+	inherited [2]inheritedCache
 	added     addedCache
 }
 
@@ -34,6 +36,8 @@ type inheritedCache struct {
 	slot   int
 }
 
+func (c *inheritedCache) property() Property { return Property{Value: c.holder.slots[c.slot]} }
+
 type addedCache struct {
 	lineage
 	next *shape
@@ -50,10 +54,14 @@ func (s *Site) get(o *Object, receiver Value) Value {
 		return o.slots[s.own[0].slot]
 	case s.isLength && o.class == ClassArray:
 		return Integer(int(o.length))
-	case o.lineage() == s.inherited.lineage:
-		return s.run.Read(Property{Value: s.inherited.holder.slots[s.inherited.slot]}, receiver)
+	case o.lineage() == s.inherited[0].lineage:
+		return s.run.Read(s.inherited[0].property(), receiver)
 	case o.shape == s.own[1].shape:
 		return o.slots[s.own[1].slot]
+	case o.lineage() == s.inherited[1].lineage:
+		return s.run.Read(s.inherited[1].property(), receiver)
+	case o.shape.unique && o.class == ClassObject && o.flags&isExotic == 0 && o.shape.has(s.hint, s.key):
+		return s.run.Read(Property{Value: o.slot(s.hint)}, receiver)
 	}
 	return s.search(o, receiver)
 }
@@ -102,8 +110,9 @@ func (s *Site) search(o *Object, receiver Value) Value {
 		v := holder.slot(slot)
 		switch _, isAccessor := v.(*Accessor); {
 		case o.shape.unique:
+			s.hint = slot
 		case holder != o:
-			s.inherited = inheritedCache{o.lineage(), holder, slot}
+			s.inherited[0], s.inherited[1] = inheritedCache{o.lineage(), holder, slot}, s.inherited[0]
 		case !isAccessor:
 			s.own[0], s.own[1] = ownCache{o.shape, slot}, s.own[0]
 		}

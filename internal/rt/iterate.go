@@ -74,7 +74,7 @@ type Take struct {
 // Link implements Constant.
 func (c Take) Link(r *js.Run) js.Value {
 	return byIndex(r, func(r *js.Run, v js.Value) js.Value {
-		if js.IsDense(v) {
+		if js.IsPlainlyIterable(v) {
 			return v
 		}
 		it, values := iterate(r, v), js.Make[js.Value](r, c.Count)
