@@ -49,14 +49,14 @@ func (p *Program) Starlark(source string) string {
 func (p *Program) legend(names []syntax.Expr) string {
 	var text strings.Builder
 	for i, constant := range p.Constants {
-		if meaning := meaningOf(constant); meaning != "" {
+		if meaning := p.meaningOf(constant); meaning != "" {
 			fmt.Fprintf(&text, "%s: %s\n", names[i].(*syntax.Ident).Name, printable.Line(diag.Clip(meaning, shownBytes)))
 		}
 	}
 	return text.String()
 }
 
-func meaningOf(constant rt.Constant) string {
+func (p *Program) meaningOf(constant rt.Constant) string {
 	switch c := constant.(type) {
 	case rt.Text:
 		return fmt.Sprintf("the string %q", string(c))
@@ -77,10 +77,14 @@ func meaningOf(constant rt.Constant) string {
 	case rt.Invoke:
 		return fmt.Sprintf("calls %s with the next %d of the indexes", cmp.Or(string(c.Key), "the function"), c.Arguments)
 	case rt.WithConstant:
-		operand := strings.TrimPrefix(cmp.Or(meaningOf(c.Operand), "1"), "the number ")
+		operand := strings.TrimPrefix(cmp.Or(p.meaningOf(p.Constants[c.Operand]), "1"), "the number ")
 		return "gives " + operation("the index", c.Operator, operand, c.IsLeft)
 	case rt.WithName:
 		return "gives " + operation("the first index", c.Operator, "the second", c.IsLeft)
+	case rt.Count:
+		return "counts a loop's variable from the first index, as far as the second, by the third"
+	case rt.Keep:
+		return fmt.Sprintf("gives the index, and keeps it in slot %d of the frame", c)
 	case rt.BeginsLike:
 		return "is false if the index is none of the strings that it is then compared with"
 	case rt.IsOther:
@@ -134,7 +138,7 @@ func placeOf(v *scope.Variable) (where, why string) {
 	var reasons []string
 	where = "local " + cmp.Or(v.Label, "(unused)")
 	if v.Slot >= 0 {
-		where, reasons = fmt.Sprintf("frame[%d]", v.Slot), append(reasons, "its scope holds a yield or an await")
+		where, reasons = fmt.Sprintf("slot %d", v.Slot), append(reasons, "its scope holds a yield or an await")
 	}
 	if v.Boxed != "" {
 		where, reasons = "a box in "+where, append(reasons, v.Boxed)

@@ -13,15 +13,14 @@ import (
 // WithConstant is an operator that has one of its operands: minus_1[x] is x - 1.
 type WithConstant struct {
 	Operator js.Operator
-	Operand  Constant
+	// Operand is the index of an earlier constant of the program.
+	Operand int
 	// IsLeft says that the constant is the left operand.
 	IsLeft bool
 }
 
-// Link implements Constant.
-func (c WithConstant) Link(r *js.Run) js.Value {
-	return &operator{op: c.Operator, held: c.Operand.Link(r), isLeft: c.IsLeft}
-}
+// Link implements Constant. [Program.Run] then gives the operator its operand.
+func (c WithConstant) Link(*js.Run) js.Value { return &operator{op: c.Operator, isLeft: c.IsLeft} }
 
 type operator struct {
 	js.Opaque

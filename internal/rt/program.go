@@ -42,6 +42,9 @@ func (p *Program) Run(r *js.Run) js.Value {
 	constants := make(starlark.Tuple, len(p.Constants))
 	for i, constant := range p.Constants {
 		constants[i] = constant.Link(r)
+		if c, ok := constant.(WithConstant); ok {
+			constants[i].(*operator).held = constants[c.Operand]
+		}
 	}
 	globals, err := p.Code.Init(&r.Thread, starlark.StringDict{ConstantsName: constants})
 	if err != nil {

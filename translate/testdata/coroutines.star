@@ -1,6 +1,8 @@
 # n_0: the number 0
 # m_log: calls log with the next 1 of the indexes
 # s_done: the string "done"
+# keep_2: gives the index, and keeps it in slot 2 of the frame
+# keep_3: gives the index, and keeps it in slot 3 of the frame
 # minus_one: gives the index - 1
 # plus: gives the first index + the second
 # n_2: the number 2

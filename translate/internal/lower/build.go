@@ -41,8 +41,8 @@ type builder struct {
 
 	names  map[string]int
 	shared map[rt.Constant]*syntax.Ident
-	// operandOf has the numbers and strings among the constants, by their names.
-	operandOf map[*syntax.Ident]rt.Constant
+	// operandOf has the index of each number, BigInt and string among the constants, by its name.
+	operandOf map[*syntax.Ident]int
 	// charges has what each charge costs, or 0 if there is more to know of it.
 	charges  map[*syntax.Ident]int
 	forHeads map[*syntax.WhileStmt]forHead
@@ -51,7 +51,7 @@ type builder struct {
 var spareBuilders = sync.Pool{New: func() any {
 	return &builder{
 		names: map[string]int{}, shared: map[rt.Constant]*syntax.Ident{},
-		operandOf: map[*syntax.Ident]rt.Constant{}, charges: map[*syntax.Ident]int{}, forHeads: map[*syntax.WhileStmt]forHead{},
+		operandOf: map[*syntax.Ident]int{}, charges: map[*syntax.Ident]int{}, forHeads: map[*syntax.WhileStmt]forHead{},
 	}
 }}
 

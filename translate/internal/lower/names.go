@@ -53,6 +53,13 @@ func (l *lowerer) unique(text string) string {
 // newConstant adds a constant that has an identity or a state of its own.
 func (l *lowerer) newConstant(c rt.Constant, name string) expr {
 	id := l.ident(l.unique(name))
+	switch c.(type) {
+	case rt.Number, rt.BigInt, rt.Text:
+		l.operandOf[id] = len(l.Constants)
+	}
+	if c == rt.One {
+		l.operandOf[id] = len(l.Constants)
+	}
 	l.Constants, l.targets = append(l.Constants, c), append(l.targets, id)
 	return expr{id, fixed}
 }
@@ -64,15 +71,7 @@ func constant[C rt.Constant](l *lowerer, c C, prefix, name string) expr {
 		return expr{id, fixed}
 	}
 	x := l.newConstant(c, prefix+name[:min(len(name), longestName)])
-	added, id := l.Constants[len(l.Constants)-1], x.node.(*syntax.Ident)
-	l.shared[added] = id
-	switch added.(type) {
-	case rt.Number, rt.Text:
-		l.operandOf[id] = added
-	}
-	if added == rt.One {
-		l.operandOf[id] = added
-	}
+	l.shared[l.Constants[len(l.Constants)-1]] = x.node.(*syntax.Ident)
 	return x
 }
 

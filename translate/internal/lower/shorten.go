@@ -111,7 +111,7 @@ func (l *lowerer) operateByIndex(operation *syntax.Expr, left syntax.Expr, op js
 	prefix := operatorNames[op]
 	name, isName := right.(*syntax.Ident)
 	other, isLeft := left, false
-	if first, ok := left.(*syntax.Ident); ok && (!isName || l.numberNamed(name) == nil && l.numberNamed(first) != nil) {
+	if first, ok := left.(*syntax.Ident); ok && (!isName || !l.isOperand(name) && l.isOperand(first)) {
 		name, other, isLeft = first, right, true
 	}
 	if prefix == "" || name == nil {
@@ -121,7 +121,7 @@ func (l *lowerer) operateByIndex(operation *syntax.Expr, left syntax.Expr, op js
 		prefix += "_to"
 	}
 	var result expr
-	if operand := l.numberNamed(name); operand != nil {
+	if operand, ok := l.operandOf[name]; ok {
 		operator := constant(l, rt.WithConstant{Operator: op, Operand: operand, IsLeft: isLeft}, prefix+"_", name.Name)
 		result = l.index(operator, expr{node: other}, nowhere)
 	} else {
@@ -132,10 +132,7 @@ func (l *lowerer) operateByIndex(operation *syntax.Expr, left syntax.Expr, op js
 	*operation = result.node
 }
 
-// numberNamed returns the constant of that name, if it is a number or rt.One.
-func (l *lowerer) numberNamed(name *syntax.Ident) rt.Constant {
-	if _, isText := l.operandOf[name].(rt.Text); isText {
-		return nil
-	}
-	return l.operandOf[name]
+func (l *lowerer) isOperand(name *syntax.Ident) bool {
+	_, ok := l.operandOf[name]
+	return ok
 }

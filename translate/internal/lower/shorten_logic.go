@@ -83,6 +83,9 @@ func (l *lowerer) characterTest(test syntax.Expr) (s, i *syntax.Ident, literal s
 // textNamed returns the string that x names, or "".
 func (l *lowerer) textNamed(x syntax.Expr) string {
 	name, _ := x.(*syntax.Ident)
-	text, _ := l.operandOf[name].(rt.Text)
-	return string(text)
+	if i, ok := l.operandOf[name]; ok {
+		text, _ := l.Constants[i].(rt.Text)
+		return string(text)
+	}
+	return ""
 }
