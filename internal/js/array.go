@@ -49,7 +49,8 @@ func (r *Run) NewArguments(values []Value) *Object {
 		r.noCallee = &Accessor{Getter: r.Intrinsic(ThrowTypeError), Setter: r.Intrinsic(ThrowTypeError)}
 	}
 	o.shape = r.arguments
-	o.slots = append(Make[Value](r, 3)[:0], Integer(len(values)), r.noCallee, r.Intrinsic(ArrayValues))
+	o.slots = Make[Value](r, len(o.shape.fields))
+	copy(o.slots, []Value{Integer(len(values)), r.noCallee, r.Intrinsic(ArrayValues)})
 	return o
 }
 

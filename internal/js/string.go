@@ -147,7 +147,10 @@ func (s *String) FirstByte() (c byte, known bool) {
 func (s *String) IsASCII() bool { return s.more == nil || s.isLongASCII() }
 
 func (s *String) isLongASCII() bool {
-	return !(s.isRope() && s.hasLooseHalf()) && len(s.text) == s.more.length
+	if s.isRope() && s.hasLooseHalf() {
+		return false
+	}
+	return len(s.text) == s.more.length
 }
 
 // UTF8 returns the string with U+FFFD for each half of a surrogate pair.
