@@ -13,6 +13,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/internal/tracing"
 	"github.com/codemode/codemode/bridge/mcp"
+	"github.com/codemode/codemode/internal/script"
 	"github.com/codemode/codemode/internal/version"
 )
 
@@ -29,7 +30,7 @@ type connection struct {
 	// isLocal says that the client is on a pair of streams, and so on this machine.
 	isLocal bool
 	// script is nil for any other client. One with a named session has no peer.
-	script  *Script
+	script  *script.Script
 	lastUse time.Time // of a named session; its account guards it
 
 	opening sync.Once

@@ -21,12 +21,9 @@ import (
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
+	"github.com/codemode/codemode/internal/script"
 	"github.com/codemode/codemode/starhost"
 )
-
-// FileHeader gives a GET the URI of a saved file. The answer is its bytes, as a
-// stream, where resources/read holds several copies of them in memory.
-const FileHeader = "Codemode-File"
 
 const (
 	// filePrefix begins the URI of a saved file, before its program's ID and its name.
@@ -68,9 +65,9 @@ func (s *Server) openFile(ctx context.Context, user, uri string) (*os.File, erro
 	return file, err
 }
 
-// serveFile answers a GET that has the [FileHeader].
+// serveFile answers a GET that has the [script.FileHeader].
 func (s *Server) serveFile(w http.ResponseWriter, r *http.Request, user string) {
-	file, err := s.openFile(r.Context(), user, r.Header.Get(FileHeader))
+	file, err := s.openFile(r.Context(), user, r.Header.Get(script.FileHeader))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		http.NotFound(w, r)
@@ -102,7 +99,7 @@ func (c *connection) readFile(ctx context.Context, t *activeRequest, uri string)
 	size := info.Size()
 	if size > maxReadBytes {
 		return nil, c.protocolError(t, fmt.Sprintf("the file has %d bytes, and a resource at most %d: take it from its path, or over HTTP by a GET whose header %s has its URI",
-			size, maxReadBytes, FileHeader))
+			size, maxReadBytes, script.FileHeader))
 	}
 	if err := c.account.reading.Acquire(t.life, size); err != nil {
 		return nil, err

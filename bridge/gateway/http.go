@@ -22,6 +22,7 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/internal/loopback"
+	"github.com/codemode/codemode/internal/script"
 )
 
 const (
@@ -47,8 +48,8 @@ func (s *Server) newHandlers() (withSessions, withoutSessions http.Handler) {
 			return nil // the SDK has the session's own
 		}
 		c := s.newConnection(r.Context().Value(accountKey{}).(*account))
-		if scriptOf(r.Header) != nil {
-			c.script = new(Script)
+		if script.Of(r.Header) != nil {
+			c.script = new(script.Script)
 		}
 		return c.sdk
 	}, &sdk.StreamableHTTPOptions{SessionTimeout: idleTime, MaxRequestBodyBytes: -1, DisableLocalhostProtection: true})
@@ -79,7 +80,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuseForNow(w, http.StatusTooManyRequests, fmt.Sprintf("A user may send %d requests a second.", options.RequestsPerSecond))
 	case id != "" && (c == nil || c.account != a):
 		http.Error(w, "There is no such session here. A session and its running programs live on one host; start a new one.", http.StatusNotFound)
-	case r.Method == http.MethodGet && r.Header.Get(FileHeader) != "":
+	case r.Method == http.MethodGet && r.Header.Get(script.FileHeader) != "":
 		s.serveFile(w, r, cmp.Or(user.Name, options.Session.User))
 	case r.Method == http.MethodPost:
 		s.servePost(w, r, a, cmp.Or(options.MaxRequestBytes, maxRequestBytes))
@@ -202,11 +203,11 @@ func (s *Server) canAnswer(request job) bool {
 // sessions: without one, they would share their approvals.
 func (s *Server) handlerFor(r *http.Request, a *account, method string) (http.Handler, context.Context, error) {
 	isDiscovery := method == "server/discover"
-	switch script := scriptOf(r.Header); {
+	switch sender := script.Of(r.Header); {
 	case s.draining.Load() && (isDiscovery || method == "initialize"):
 		return nil, nil, errDraining
-	case script != nil && script.Session != "":
-		c, err := s.namedConnection(a, script)
+	case sender != nil && sender.Session != "":
+		c, err := s.namedConnection(a, sender)
 		return s.withoutSessions, context.WithValue(r.Context(), connectionKey{}, c), err
 	case r.Header.Get(sessionHeader) != "", r.Header.Get(protocolHeader) < mcpwire.RoundTrips, method == "initialize", isDiscovery && a.user.Load() == nobody:
 		return s.withSessions, context.WithValue(r.Context(), accountKey{}, a), nil

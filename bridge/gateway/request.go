@@ -12,6 +12,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/internal/tracing"
 	"github.com/codemode/codemode/internal/printable"
+	"github.com/codemode/codemode/internal/script"
 )
 
 // clientNameBytes is how much of a client's name the journal keeps.
@@ -29,7 +30,7 @@ type job struct {
 	peer     *sdk.ServerSession
 	// post names the HTTP request that it came in, if it did.
 	post   string
-	script *Script // nil unless one has sent it
+	script *script.Script // nil unless one has sent it
 	// programID is set if the work is a program, which may outlive the request.
 	programID string
 	// state and answers are those of a round trip's second request.
@@ -79,7 +80,7 @@ func newJob[P sdk.Params](request *sdk.ServerRequest[P], subject string, work fu
 	j := job{subject: subject, protocol: request.ProtocolVersion(), from: request.ClientInfo(), can: request.ClientCapabilities(), peer: request.Session, work: work}
 	if request.Extra != nil {
 		j.post = request.Extra.Header.Get(postHeader)
-		j.script = scriptOf(request.Extra.Header)
+		j.script = script.Of(request.Extra.Header)
 	}
 	return j
 }

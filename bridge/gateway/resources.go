@@ -17,6 +17,7 @@ import (
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/mcp"
+	"github.com/codemode/codemode/internal/script"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -170,7 +171,7 @@ func (c *connection) readResource(ctx context.Context, request *sdk.ReadResource
 		if strings.HasPrefix(p.URI, filePrefix) {
 			return c.readFile(ctx, t, p.URI)
 		}
-		if strings.HasPrefix(p.URI, ToolsURI) {
+		if strings.HasPrefix(p.URI, script.ToolsURI) {
 			return c.readTools(t, p.URI)
 		}
 		_, data, failure := c.read(t, p.URI)

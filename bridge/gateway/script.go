@@ -6,31 +6,21 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/codemode/codemode/bridge"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
-	"github.com/codemode/codemode/internal/lazy"
+	"github.com/codemode/codemode/internal/script"
 )
 
-// A script is a client over HTTP, such as the command codemode run, that sends
-// programs from a shell. It gets whole receipts and no early answers, and the
-// tools that it names in allow are approved by whoever typed them.
-const (
-	// ScriptHeader marks each request of a script. It has a [Script] as a query.
-	ScriptHeader = "Codemode-Script"
-	// ToolsURI, before a query with the fields q and limit, is a resource that a script can read:
-	// the tools that match, as a list of [bridge.Match].
-	ToolsURI = "codemode://tools?"
-)
+// A script gets whole receipts and no early answers, and the tools that it names in
+// allow are approved by whoever typed them. Package script has its side of the protocol.
 
 const (
 	// maxNamedSessions is how many of a user's are kept open. Another closes those that are idle.
@@ -41,71 +31,26 @@ const (
 	namedIdleTime = time.Minute
 )
 
-var sessionName = lazy.Regexp(`^[\p{L}\p{M}\p{N}_.-]*$`)
-
-// A Script is what one says of itself.
-type Script struct {
-	// Session names one that lasts from script to script. With none it gets a new one,
-	// and shares its memory of writes with its user's other scripts that name none.
-	Session string
-	// Confirmed says that its user has agreed to the writes of the program's preview.
-	Confirmed bool
-}
-
-// Validate checks the session's name.
-func (s Script) Validate() error {
-	if !sessionName().MatchString(s.Session) || utf8.RuneCountInString(s.Session) > 64 {
-		return fmt.Errorf("a session's name has up to 64 letters, digits, dots, hyphens and underscores, unlike %q", s.Session)
-	}
-	return nil
-}
-
-// Header is the value of [ScriptHeader].
-func (s Script) Header() string {
-	return url.Values{"session": {s.Session}, "confirmed": {strconv.FormatBool(s.Confirmed)}}.Encode()
-}
-
-// Apply makes the options, which have their User, those of the script's session.
-func (s Script) Apply(options *bridge.SessionOptions) {
-	options.Scripted = true
-	if s.Session == "" {
-		options.WriteScope = "run"
-		return
-	}
-	options.ID = "run:" + s.Session + ":" + options.User
-	options.Transient = false
-}
-
-// scriptOf returns nil for a request of any other client.
-func scriptOf(headers http.Header) *Script {
-	header := headers.Get(ScriptHeader)
-	if header == "" {
-		return nil
-	}
-	fields, _ := url.ParseQuery(header) // what is malformed names nothing
-	return &Script{Session: fields.Get("session"), Confirmed: fields.Get("confirmed") == "true"}
-}
-
 // namedConnection returns the one that all scripts with a session's name share.
-func (s *Server) namedConnection(a *account, script *Script) (*connection, error) {
-	if err := script.Validate(); err != nil {
+func (s *Server) namedConnection(a *account, named *script.Script) (*connection, error) {
+	if err := named.Validate(); err != nil {
 		return nil, err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	c := a.named[script.Session]
+	c := a.named[named.Session]
 	if c == nil {
 		a.closeIdle()
 		if len(a.named) >= maxBusySessions {
 			return nil, fmt.Errorf("a user may have %d sessions in use", len(a.named))
 		}
 		c = s.newConnection(a)
-		c.script = script
+		c.script = named
 		c.opening.Do(func() { c.failed = c.open(nil) })
 		if c.failed != nil {
 			return nil, c.failed
 		}
-		a.named[script.Session] = c
+		a.named[named.Session] = c
 	}
 	c.lastUse = time.Now()
 	return c, nil
@@ -154,9 +99,9 @@ func (c *connection) approveForScript(ctx context.Context, t *activeRequest, app
 	}
 }
 
-// readTools answers resources/read for a [ToolsURI].
+// readTools answers resources/read for a [script.ToolsURI].
 func (c *connection) readTools(t *activeRequest, uri string) (sdk.Result, error) {
-	fields, _ := url.ParseQuery(strings.TrimPrefix(uri, ToolsURI)) // what is malformed names nothing
+	fields, _ := url.ParseQuery(strings.TrimPrefix(uri, script.ToolsURI)) // what is malformed names nothing
 	limit, err := strconv.Atoi(fields.Get("limit"))
 	if err != nil || limit < 1 {
 		limit = math.MaxInt

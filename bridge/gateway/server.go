@@ -64,7 +64,7 @@ type Options struct {
 	Node string
 	// MaxRequestBytes bounds a request's body; 16 MiB if zero.
 	MaxRequestBytes int
-	// ScriptLimits override the limits of the code tool for a [Script].
+	// ScriptLimits override the limits of the code tool for the command codemode run.
 	ScriptLimits starhost.Limits
 	// RequestsPerSecond, if not zero, bounds each user's requests.
 	RequestsPerSecond int

@@ -56,7 +56,9 @@ func (c *connection) sessionOptions(f fit, sources []bridge.Source) bridge.Sessi
 		options.Policy = f.user.Rules
 	}
 	if c.script != nil {
-		c.script.Apply(&options)
+		options.Scripted = true
+		options.ID, options.WriteScope = c.script.Names(options.User)
+		options.Transient = options.ID == ""
 		options.Limits = options.Limits.With(f.options.ScriptLimits)
 	}
 	return options

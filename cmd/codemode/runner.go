@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/gateway"
 	"github.com/codemode/codemode/cmd/internal/input"
+	"github.com/codemode/codemode/internal/script"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -44,7 +44,7 @@ type runnerFlags struct {
 	catalogFlags
 }
 
-func (f runnerFlags) script() gateway.Script { return gateway.Script{Session: f.Session} }
+func (f runnerFlags) script() script.Script { return script.Script{Session: f.Session} }
 
 // open returns a runner, which history will name as client.
 func (f runnerFlags) open(ctx context.Context, g globals, client string, profile *starhost.Profile) (runner, error) {

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/gateway"
 	"github.com/codemode/codemode/cmd/internal/input"
 	"github.com/codemode/codemode/cmd/internal/remote"
 	"github.com/codemode/codemode/internal/printable"
+	"github.com/codemode/codemode/internal/script"
 	"github.com/codemode/codemode/starhost"
 )
 
@@ -20,8 +20,8 @@ type gatewayFlag struct {
 
 var errNotForGateway = input.Usagef(`a gateway has its own tools, profile and limits: leave out the flags for those, or add --gateway "" to use none`)
 
-func (f gatewayFlag) connect(ctx context.Context, client string, script gateway.Script) (*remote.Gateway, error) {
-	options := remote.Options{URL: f.Gateway, Token: strings.TrimSpace(os.Getenv(tokenVariable)), Client: client, Script: script}
+func (f gatewayFlag) connect(ctx context.Context, client string, sender script.Script) (*remote.Gateway, error) {
+	options := remote.Options{URL: f.Gateway, Token: strings.TrimSpace(os.Getenv(tokenVariable)), Client: client, Script: sender}
 	if canAsk() {
 		options.Confirm = func(asking context.Context, question string) bool {
 			asking, cancel := context.WithCancel(asking)

@@ -36,7 +36,9 @@ func (f runnerFlags) openHere(ctx context.Context, g globals, client string, pro
 	options.Client = client
 	options.OutDir = f.Out
 	options.Approver = r.approve
-	f.script().Apply(&options)
+	options.Scripted = true
+	options.ID, options.WriteScope = f.script().Names(options.User)
+	options.Transient = options.ID == ""
 	switch {
 	case r.onTerminal:
 		r.plan.OnLog(r.live.Log)

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/gateway"
 	"github.com/codemode/codemode/cmd/internal/setup"
+	"github.com/codemode/codemode/internal/script"
 )
 
 // shownMatches is as many as a model can ask for.
@@ -54,7 +54,7 @@ func (c *toolsCommand) search(ctx context.Context, g globals, query string, limi
 	case c.namesTools():
 		return nil, errNotForGateway
 	}
-	connection, err := c.connect(ctx, "tools", gateway.Script{})
+	connection, err := c.connect(ctx, "tools", script.Script{})
 	if err != nil {
 		return nil, err
 	}

@@ -17,9 +17,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/codemode/codemode/bridge"
-	"github.com/codemode/codemode/bridge/gateway"
 	"github.com/codemode/codemode/cmd/internal/input"
 	"github.com/codemode/codemode/internal/files"
+	"github.com/codemode/codemode/internal/script"
 	"github.com/codemode/codemode/internal/version"
 	"github.com/codemode/codemode/internal/world"
 	"github.com/codemode/codemode/starhost"
@@ -34,7 +34,7 @@ const stopTime = time.Minute
 // Options say which gateway to use, and how.
 type Options struct {
 	URL, Token string
-	Script     gateway.Script
+	Script     script.Script
 	// Client is how history names where the programs came from.
 	Client string
 	// Confirm puts a question to the user. With none, nobody can be asked.
@@ -84,7 +84,7 @@ type withHeaders struct {
 
 func (h *withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	r.Header.Set(gateway.ScriptHeader, gateway.Script{Session: h.Script.Session, Confirmed: h.isConfirmed.Load()}.Header())
+	script.Script{Session: h.Script.Session, Confirmed: h.isConfirmed.Load()}.AddTo(r.Header)
 	if h.Token != "" {
 		r.Header.Set("Authorization", "Bearer "+h.Token)
 	}
@@ -175,7 +175,7 @@ func (g *Gateway) stop(request context.Context, token string) {
 
 // Search returns up to limit of the gateway's tools, as [bridge.Session.Search] does.
 func (g *Gateway) Search(ctx context.Context, query string, limit int) (matches []bridge.Match, err error) {
-	uri := gateway.ToolsURI + url.Values{"q": {query}, "limit": {strconv.Itoa(limit)}}.Encode()
+	uri := script.ToolsURI + url.Values{"q": {query}, "limit": {strconv.Itoa(limit)}}.Encode()
 	list, err := g.session.ReadResource(ctx, &sdk.ReadResourceParams{URI: uri})
 	if err != nil {
 		return nil, err
@@ -196,7 +196,7 @@ func (g *Gateway) Download(ctx context.Context, file starhost.File, folder strin
 	if err != nil {
 		return file, err
 	}
-	request.Header.Set(gateway.FileHeader, g.links[file.Name])
+	request.Header.Set(script.FileHeader, g.links[file.Name])
 	response, err := g.headers.RoundTrip(request)
 	if err != nil {
 		return file, err
