@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -13,18 +14,26 @@ const (
 	// timerSlack is how late the gateway's timers may be. With Linux's default, Go's monitor
 	// thread wakes every 70 µs while a program makes calls, which takes a sixth of the gateway's time.
 	timerSlack = time.Millisecond
-	// slackVariable marks a process that has started again.
-	slackVariable = "CODEMODE_HAS_TIMER_SLACK"
+	// nameVariable marks a process that has started again, and has the name by which ps knew it.
+	nameVariable = "CODEMODE_PROCESS_NAME"
+	nameFile     = "/proc/self/comm"
+	// ownBinary is the very binary that runs, though its path may have another by now.
+	ownBinary = "/proc/self/exe"
 )
 
 // The monitor is running by now, and a thread can set only its own slack. So a gateway
 // starts again in the same process, from its first thread, on which init runs.
 func init() {
-	if _, isSet := os.LookupEnv(slackVariable); isSet || !slices.Contains(os.Args, "serve") {
+	if !slices.Contains(os.Args, "serve") {
 		return
 	}
-	self, err := os.Executable()
+	if name, ok := os.LookupEnv(nameVariable); ok {
+		_ = os.WriteFile(nameFile, []byte(name), 0) // else it is called exe
+		return
+	}
+	name, err := os.ReadFile(nameFile)
 	if err == nil && unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(timerSlack), 0, 0, 0) == nil {
-		_ = syscall.Exec(self, os.Args, append(os.Environ(), slackVariable+"=1")) // it is only slower without
+		mark := nameVariable + "=" + strings.TrimSuffix(string(name), "\n")
+		_ = syscall.Exec(ownBinary, os.Args, append(os.Environ(), mark)) // it is only slower without
 	}
 }
