@@ -50,6 +50,13 @@ func (stack Stack) deepen() {
 	r.stack.deepest = levels
 }
 
+// CheckDepth throws unless call_depth allows one more call.
+func (stack Stack) CheckDepth() {
+	if r := stack.run; r.Thread.CallStackDepth()-r.stack.uncounted >= r.CallDepth {
+		panic(stack.tooDeep())
+	}
+}
+
 func (stack Stack) tooDeep() *Thrown {
 	return stack.overflow(fmt.Sprintf(": call_depth is %d", stack.run.CallDepth),
 		"Check that the recursion ends, or use a loop with an array as its stack.")

@@ -81,7 +81,8 @@ func newCoroutine(r *js.Run, f *js.Function, slots int, this js.Value, args js.A
 		c.slots[1+i] = args.At(i)
 	}
 	if f.Code.Variadic {
-		c.slots[1+f.Code.Params] = append(starlark.Tuple(nil), args.From(f.Code.Params)...)
+		rest := args.From(f.Code.Params)
+		c.slots[1+f.Code.Params] = starlark.Tuple(append(js.Make[js.Value](r, len(rest))[:0], rest...))
 	}
 	return c
 }

@@ -38,6 +38,7 @@ func (c *Function) start(r *js.Run, f *js.Object, this js.Value, args js.Args) j
 	if c.Kind == js.AsyncFunction {
 		return startAsync(r, body)
 	}
+	r.Stack().CheckDepth() // here, as a recursion by yield* has no frame to blame later
 	if c.BindsFirst {
 		if how, v := body.resume(Next, js.Undefined); how == threw {
 			panic(v)

@@ -40,6 +40,8 @@ func (l *lowerer) countingLoop(n *syntax.WhileStmt) *syntax.ForStmt {
 	if length, ok := bound.(*syntax.IndexExpr); ok && length.Y == l.shared[rt.Property("length")] {
 		count.ToLength = true
 		bound, at = length.X, length.Lbrack
+	} else if step.Y != l.shared[rt.One] {
+		at = step.OpPos // the head has one position, and a step that mixes BigInts is the likeliest to throw
 	}
 	variable := nameIn(update.LHS)
 	if !slices.Contains(head.variables, variable) || nameIn(test.X) != variable || nameIn(step.X) != variable {
