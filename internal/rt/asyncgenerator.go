@@ -95,9 +95,8 @@ func (g *AsyncGenerator) proceed(r *js.Run, how Resumption, sent js.Value) {
 	case Yielding:
 		g.answer(r, v, Yielding)
 	case Delegating:
-		if g.attempt(r, func() { g.delegate = iterateAsync(r, v) }) {
-			g.forward(r, Next, js.Undefined)
-		}
+		g.delegate = v.(*asyncIterator)
+		g.forward(r, Next, js.Undefined)
 	default:
 		g.body = nil
 		g.answer(r, v, why)

@@ -25,7 +25,7 @@ const (
 	threw          // the value is a *js.Thrown
 	Awaiting
 	Yielding
-	Delegating
+	Delegating // the value is the iterator of a yield*
 )
 
 // Cut is a yield or an await. A resumable def pauses by return cut[v].

@@ -55,7 +55,8 @@ func (g *Generator) advance(r *js.Run, how Resumption, v js.Value) (_ js.Value, 
 		var why Pause
 		why, v = g.body.resume(how, v)
 		if why == Delegating {
-			how, v = g.beginDelegating(r, v)
+			g.delegate = v.(*js.Iterator)
+			how, v = Next, js.Undefined
 			continue
 		}
 		g.running = false
@@ -67,13 +68,6 @@ func (g *Generator) advance(r *js.Run, how Resumption, v js.Value) (_ js.Value, 
 		}
 		return v, nil, why == returned
 	}
-}
-
-func (g *Generator) beginDelegating(r *js.Run, iterable js.Value) (Resumption, js.Value) {
-	if thrown := r.Try(func() { g.delegate = r.Iterators().Get(iterable) }); thrown != nil {
-		return ThrowInto, thrown
-	}
-	return Next, js.Undefined
 }
 
 // forward hands a resumption to the delegate. If that yields, it returns the

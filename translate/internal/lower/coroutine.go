@@ -119,7 +119,11 @@ func (l *lowerer) await(value expr, at file.Idx) expr {
 func (l *lowerer) yield(n *ast.YieldExpression) expr {
 	value := l.valueOrUndefined(n.Argument, "")
 	if n.Delegate {
-		return l.suspend(rt.Delegating, value, n.Yield)
+		iterate := rt.IterateAcross
+		if l.kind == js.AsyncGeneratorFunction {
+			iterate = rt.IterateAsync
+		}
+		return l.suspend(rt.Delegating, l.apply(iterate, value, n.Yield), n.Yield)
 	}
 	if l.kind == js.AsyncGeneratorFunction {
 		value = l.await(value, n.Yield)
