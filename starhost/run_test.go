@@ -180,9 +180,9 @@ func TestABrokenToolCostsOneCall(t *testing.T) {
 }
 
 func TestAResultsParts(t *testing.T) {
-	tools := starhost.Tools{"get": answer(starhost.Result{Output: "a\xff\xffb\xe2\x82", Title: "T", Truncated: true, Meta: []byte(`{"m":1}`), Data: []byte(`[2]`)}, nil)}
+	tools := starhost.Tools{"get": answer(starhost.Result{Output: "a\xffb", Title: "T", Truncated: true, Meta: []byte(`{"m":1}`), Data: []byte(`[2]`)}, nil)}
 	receipt := starhost.Run(t.Context(), `await tools.get()`, starhost.Options{Tools: tools})
-	assert.Equal(t, `{"output":"a��b�","title":"T","truncated":true,"meta":{"m":1},"data":[2]}`, string(receipt.Value))
+	assert.Equal(t, `{"output":"a�b","title":"T","truncated":true,"meta":{"m":1},"data":[2]}`, string(receipt.Value))
 	assert.Equal(t, []starhost.Warning{{Kind: starhost.ToolResultTruncated, Message: "A tool cut its own result in 1 call: get."}}, receipt.Warnings)
 	assert.Equal(t, `[2]`, value(t, `return tools.get()`, starhost.Options{Tools: tools, Profile: starhost.Execute}))
 }

@@ -241,10 +241,14 @@ func (o *Object) elementFlags() Flags {
 }
 
 func (o *Object) lengthProperty() Property {
-	if o.flags&fixedLength != 0 {
-		return Property{Integer(int(o.length)), 0}
+	flags := Writable
+	switch {
+	case o.flags&isBuiltin != 0:
+		flags = overridable
+	case o.flags&fixedLength != 0:
+		flags = 0
 	}
-	return Property{Integer(int(o.length)), Writable}
+	return Property{Integer(int(o.length)), flags}
 }
 
 func (r *Run) toArrayLength(v Value) int {

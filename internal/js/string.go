@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/codemode/codemode/internal/diag"
-	"github.com/codemode/codemode/internal/wellformed"
 )
 
 // MaxStringLength is V8's limit, in UTF-16 units.
@@ -116,7 +115,10 @@ func (r *Run) ASCII(text string) *String { return r.newString(text, len(text)) }
 // Foreign returns a string for text from outside, which need not be UTF-8.
 func (r *Run) Foreign(text string) *String {
 	r.Scan(len(text))
-	return r.Str(wellformed.String(text))
+	if !utf8.ValidString(text) { // a paused program's log may hold such bytes, so how they read cannot change
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return r.Str(text)
 }
 
 // Len returns the number of UTF-16 units.

@@ -21,7 +21,6 @@ import (
 	"github.com/codemode/codemode/bridge/internal/secret"
 	"github.com/codemode/codemode/bridge/internal/web"
 	"github.com/codemode/codemode/internal/lazy"
-	"github.com/codemode/codemode/internal/wellformed"
 )
 
 const (
@@ -121,7 +120,7 @@ func (r *remote) statusError(response *http.Response, s *session) error {
 		return failed
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
-	body = wellformed.Bytes(body)
+	body = asUTF8(body)
 	if failure := jsontext.Find(body, "error"); failure.Get("code").Kind() == jsontext.Number {
 		failed.inside = refusalOf(failure)
 		failed.detail = failed.inside.Error()

@@ -10,7 +10,6 @@ import (
 
 	"github.com/codemode/codemode/bridge/internal/jsontext"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
-	"github.com/codemode/codemode/internal/wellformed"
 )
 
 // outlined is how many levels of a message are found as it is checked: the message, its
@@ -20,7 +19,7 @@ const outlined = 5
 // receive takes over a message or a batch, or what a server wrote in place of one.
 // origin is the request on whose own stream it came, if any.
 func (l *Link) receive(text []byte, s *session, origin *exchange) {
-	text = wellformed.Bytes(text)
+	text = asUTF8(text)
 	asked := false
 	switch m, err := jsontext.Outline(text, outlined); {
 	case err != nil:

@@ -11,7 +11,6 @@ import (
 	"github.com/codemode/codemode/bridge/internal/lines"
 	"github.com/codemode/codemode/bridge/internal/mcpwire"
 	"github.com/codemode/codemode/bridge/mcp/internal/child"
-	"github.com/codemode/codemode/internal/wellformed"
 )
 
 // Start runs a server and connects to it. It begins with initialize, since an
@@ -61,7 +60,7 @@ func (p *pipes) read() {
 		default:
 			p.heard.Add(1)
 			if whole := spread.add(line); bytes.Contains(whole, []byte(`"jsonrpc"`)) {
-				p.link.salvage(wellformed.Bytes(whole), nil, nil)
+				p.link.salvage(asUTF8(whole), nil, nil)
 			}
 			p.link.receive(line, nil, nil)
 		}
