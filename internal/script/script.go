@@ -18,7 +18,7 @@ const (
 	// FileHeader gives a GET the URI of a saved file. The answer is its bytes, as a
 	// stream, where resources/read holds several copies of them in memory.
 	FileHeader = "Codemode-File"
-	// ToolsURI, before a query with the fields q and limit, is a resource that a script can read:
+	// ToolsURI comes before a query with the fields q and limit. That names a resource:
 	// the tools that match, as a list of bridge.Match.
 	ToolsURI = "codemode://tools?"
 )
