@@ -118,6 +118,7 @@ func objectHasOwn(r *js.Run, _ js.Value, args js.Args) js.Value {
 func objectCloser(level js.Integrity) js.Native {
 	return func(r *js.Run, _ js.Value, args js.Args) js.Value {
 		if a, ok := js.InternalOf[*typedArray](args.At(0)); ok && level == js.Frozen && (a.length() > 0 || a.buffer.resizable) {
+			args[0].(*js.Object).Close(js.NotExtensible) // that much is done before the refusal
 			panic(r.TypeError("Cannot freeze array buffer views with elements"))
 		}
 		if o, ok := args.At(0).(*js.Object); ok {
