@@ -34,12 +34,14 @@ func timesOfFamily(pid int) map[int]time.Duration {
 	return times
 }
 
-// timeOfReaped returns the time of all the children that a child of ours has waited
-// for. /proc has that only in steps of 10 ms, but the news of a stop has it exactly.
-func timeOfReaped(pid int) time.Duration {
+// exactTimes stops a child of ours for a moment, and returns its own time and that of all
+// the children that it has waited for. While a process runs, its clock lags by up to a tick
+// of 4 ms, and /proc has its children's time only in steps of 10 ms.
+func exactTimes(pid int) (own, reaped time.Duration) {
 	var usage unix.Rusage
 	_ = unix.Kill(pid, unix.SIGSTOP)   // a child that has died has no receipt
 	defer unix.Kill(pid, unix.SIGCONT) //nolint:errcheck // the same
 	_, _ = unix.Wait4(pid, nil, unix.WUNTRACED, &usage)
-	return time.Duration(usage.Utime.Nano()+usage.Stime.Nano()) - timeOf(pid)
+	own = timeOf(pid)
+	return own, time.Duration(usage.Utime.Nano()+usage.Stime.Nano()) - own
 }

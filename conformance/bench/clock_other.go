@@ -10,5 +10,5 @@ var started = time.Now()
 func timeOf(int) time.Duration { return time.Since(started) }
 
 // By the clock, a worker's time is part of its gateway's.
-func timesOfFamily(int) map[int]time.Duration { return nil }
-func timeOfReaped(int) time.Duration          { return 0 }
+func timesOfFamily(int) map[int]time.Duration        { return nil }
+func exactTimes(pid int) (own, reaped time.Duration) { return timeOf(pid), 0 }

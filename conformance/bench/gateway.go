@@ -82,12 +82,13 @@ func (g *gateway) run(source string) (receipt []byte, own, worker time.Duration)
 	pid := g.process.Process.Pid
 
 	before := g.settle()
-	reaped := timeOfReaped(pid)
+	_, reapedBefore := exactTimes(pid)
 	start := timeOf(pid)
 	receipt = g.send(source)
 	answered := timeOf(pid)
 	after := g.settle()
-	worker = timeOfReaped(pid) - reaped
+	_, reaped := exactTimes(pid)
+	worker = reaped - reapedBefore
 	for child, warmingUp := range before {
 		if _, ok := after[child]; !ok {
 			worker -= warmingUp

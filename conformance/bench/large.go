@@ -101,13 +101,13 @@ func (t largeTask) run(engine string) time.Duration {
 	// Whatever fails here leaves no receipt.
 	lines := bufio.NewReader(output)
 	_, _ = lines.ReadBytes('\n')
-	start := timeOf(child.Process.Pid)
+	start, _ := exactTimes(child.Process.Pid)
 	_, _ = fmt.Fprintln(input)
 	receipt, _ := lines.ReadBytes('\n')
-	spent := timeOf(child.Process.Pid) - start
+	end, _ := exactTimes(child.Process.Pid)
 	cancel()
 	_ = child.Wait()
-	return t.ifRight(receipt, spent)
+	return t.ifRight(receipt, end-start)
 }
 
 func (t largeTask) ifRight(receipt []byte, spent time.Duration) time.Duration {
